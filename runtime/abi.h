@@ -1,0 +1,134 @@
+/* The contract between generated code and the runtime. The back ends know the runtime through this header alone.
+ *
+ * Every runtime function that generated code calls is a row of calls.def. */
+#ifndef AKC_RUNTIME_ABI_H
+#define AKC_RUNTIME_ABI_H
+
+#include <stdint.h>
+
+/* ---- Objects: buffers, strings and lists share a header and are reference counted. NULL is a valid reference. */
+
+typedef enum { AKC_OBJECT_BUFFER, AKC_OBJECT_STRING, AKC_OBJECT_LIST } AkcObjectKind;
+
+#define AKC_IMMORTAL (-1) /* the count of an object that is never freed, such as a string literal */
+
+typedef struct {
+    int64_t references; /* changed atomically */
+    int64_t kind;
+    char *data;
+    int64_t length; /* bytes of a buffer or a string (UTF-8, with a NUL after them); items of a list */
+} AkcObject;
+
+/* A list item is `width` 8-byte words. Bit k of `reference_mask` says that word k is a reference which the list owns.
+ * The functions that add items are told both, since a list is made before its item type is known. */
+
+/* A buffer's `data` is its host copy: 64-byte aligned, never NULL and never moved. With a GPU, the runtime tracks which
+ * side holds current data. Host code calls buffer_to_host before it touches `data`, unless `host_access` (the word
+ * after the header) already has the bits for that access. */
+enum { AKC_ACCESS_READ = 1, AKC_ACCESS_WRITE = 2 };
+
+typedef struct {
+    AkcObject object;
+    int64_t host_access;
+} AkcBufferHeader;
+
+typedef enum {
+    AKC_BOOL,
+    AKC_INT8,
+    AKC_INT16,
+    AKC_INT32,
+    AKC_INT64,
+    AKC_UINT8,
+    AKC_UINT16,
+    AKC_UINT32,
+    AKC_UINT64,
+    AKC_FLOAT32,
+    AKC_FLOAT64,
+    AKC_COMPLEX64,
+    AKC_COMPLEX128,
+} AkcDtype;
+
+/* ---- Words and templates.
+ *
+ * Where values of any type cross the boundary, each is one 8-byte word: its bits, zero-extended.
+ * A template is text with fields, "{K}" or "{K:SPEC}", each of which takes the next word; "{{" and "}}" are braces.
+ * SPEC is Python's format specification, and "{K:*}" takes it from a string in the word after the value's.
+ * Without one, a field prints as Python's str() does. K is:
+ *     b bool    i int64    u uint64    d float64    f float32 (as NumPy prints it)
+ *     z complex128 (two words)    c complex64 (two words)    s string    r string, as repr() gives it */
+
+/* ---- Errors. A function that can fail returns non-zero once the thread holds an error. */
+
+enum { AKC_ERROR_WORDS = 4 };
+
+/* A place where the program can fail. Runtime calls that can fail take the index of one. */
+typedef struct {
+    const char *kind;     /* the exception's name; NULL where the runtime supplies the kind and message */
+    const char *message;  /* a template of at most AKC_ERROR_WORDS words */
+    const char *position; /* "FILE:LINE:COL" */
+    const char *excerpt;  /* whole lines: the source line, its caret and the inlined calls that led there */
+    const char *as_call;  /* whole lines: "called from ..." for this place and those calls */
+    const char *hint;     /* or NULL */
+} AkcSite;
+
+/* Each function that can fail takes the calling thread's state first. The runtime's own fields follow these. */
+typedef struct {
+    uintptr_t stack_limit; /* a recursive call below this address is a RecursionError */
+} AkcThreadHeader;
+
+typedef struct AkcThread AkcThread;
+
+/* ---- Parallel regions.
+ *
+ * A region is `count` iterations. Its captured values are an array of words.
+ *
+ * A reduction has a fixed shape, so that every device and thread count gives the same bits. The iterations are cut into
+ * blocks of akc_reduction_block(count). In a block, iteration i is added in order to lane i % 32. The lanes, and then
+ * the blocks, are combined pairwise, neighbours first; an odd one out moves up unchanged. */
+enum { AKC_REDUCTION_LANES = 32 };
+
+static inline int64_t akc_reduction_block(int64_t count) {
+    int64_t block = AKC_REDUCTION_LANES;
+    while (block < 2048 && block * 512 <= count) block *= 2;
+    return block;
+}
+
+/* Runs iterations [begin, end). With reductions the range lies in one block, and `partial` receives a word for each. */
+typedef int32_t (*AkcChunkFn)(AkcThread *thread, const uint64_t *captures, int64_t begin, int64_t end,
+                              uint64_t *partial);
+/* Combines two sets of partial results into `left`. */
+typedef void (*AkcCombineFn)(uint64_t *left, const uint64_t *right);
+
+/* The first failure of a kernel, in device memory. A failing thread claims it by swapping `claimed` from 0 to 1. */
+typedef struct {
+    uint32_t claimed, site;
+    uint64_t words[AKC_ERROR_WORDS];
+    uint32_t block[3], thread[3];
+} AkcKernelFault;
+
+/* A kernel's parameters are all 8 bytes: the address of the AkcKernelFault, the address of the partial results (block
+ * by block; 0 without reductions), `count`, then the captures, with each buffer replaced by its device address.
+ * A flat kernel strides over its iterations, so any one-dimensional grid is right; its blocks must be whole warps.
+ * With reductions each warp takes one block of iterations at a time. */
+typedef struct {
+    const char *kernel;    /* the PTX entry, or NULL to run on the CPU */
+    const uint8_t *access; /* for each capture, the AKC_ACCESS bits of a buffer, or 0 for any other value */
+    int32_t capture_count, reduction_count;
+    int32_t lanes;   /* the CPU code is fastest on multiples of this many iterations */
+    int32_t cost;    /* rough cycles for an iteration; 0 when it holds a loop of unknown length */
+    int32_t is_grid; /* a CUDA launch: the first six captures are the grid's and the block's x, y, z */
+    int32_t can_fail;
+} AkcRegion;
+
+/* The tables that generated code refers to by index. */
+typedef struct {
+    const AkcSite *sites;
+    const AkcRegion *regions;
+    int32_t site_count, region_count;
+    const char *ptx; /* every kernel, or NULL */
+} AkcProgram;
+
+/* The program's entry. `words` holds the arguments, and receives the results. */
+typedef int32_t (*AkcEntryFn)(AkcThread *thread, uint64_t *words);
+
+#endif

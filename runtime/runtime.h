@@ -1,0 +1,77 @@
+/* The runtime as its host sees it: start it, run a program, move arrays in and out. */
+#ifndef AKC_RUNTIME_RUNTIME_H
+#define AKC_RUNTIME_RUNTIME_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "runtime/abi.h"
+
+enum { AKC_MAX_RANK = 32 };
+
+/* ---- GPUs. A function that returns false has put the cause, as a phrase, in `why`. */
+
+typedef struct {
+    char text[512];
+} AkcReason;
+
+typedef struct {
+    char name[256];
+    int major, minor;   /* compute capability */
+    int driver_version; /* 12040 for CUDA 12.4 */
+    size_t memory;
+} AkcGpuInfo;
+
+/* Loads the driver at first need. */
+bool akc_gpu_count(int *count, AkcReason *why);
+bool akc_gpu_describe(int ordinal, AkcGpuInfo *info, AkcReason *why);
+
+/* ---- Running */
+
+typedef struct {
+    int threads; /* 0 for the default */
+    bool use_gpu;
+} AkcRunOptions;
+
+typedef struct {
+    int64_t launches, uploads, downloads, uploaded_bytes, downloaded_bytes;
+} AkcGpuTraffic;
+
+typedef struct {
+    int status;    /* the exit status: 0, 1 for an uncaught error, 3 if the GPU cannot be used, or sys.exit's */
+    char *message; /* whole lines for standard error, or NULL; the caller frees it */
+    AkcGpuTraffic traffic;
+} AkcOutcome;
+
+/* The CPUs that this process may use, after AKC_NUM_THREADS, its affinity and its cgroup. */
+int akc_default_thread_count(void);
+
+/* Runs a program's entry to its end: the GPU is synchronised and output flushed. A buffer that outlives the run, such
+ * as an argument or a result, is then current on the host. */
+AkcOutcome akc_run(const AkcProgram *program, AkcEntryFn entry, uint64_t *words, AkcRunOptions options);
+
+/* The address of akc_rt_<name>, for a JIT; NULL if calls.def has no such row. */
+void *akc_runtime_symbol(const char *name);
+
+void akc_rt_release(AkcObject *object);
+
+/* ---- .npy files */
+
+/* The offset and strides count scalars: a complex element is two. */
+typedef struct {
+    AkcObject *buffer;
+    AkcDtype dtype;
+    int rank;
+    int64_t offset, shape[AKC_MAX_RANK], strides[AKC_MAX_RANK];
+} AkcArray;
+
+/* The array is in C order whatever the file's order, and the caller releases its buffer. */
+bool akc_npy_load(const char *path, AkcArray *array, AkcReason *why);
+/* Writes the whole file or leaves the old one as it was. */
+bool akc_npy_save(const char *path, const AkcArray *array, AkcReason *why);
+/* The same promise, for any bytes. A path that is no regular file, such as /dev/stdout, is written directly. */
+bool akc_write_file(const char *path, const void *bytes, size_t length, AkcReason *why);
+/* A zeroed host buffer, or NULL. */
+AkcObject *akc_buffer_create(int64_t bytes);
+
+#endif

@@ -1,0 +1,79 @@
+#include "support/arena.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_BYTES = 120 * 1024, ALIGNMENT = 16 };
+
+struct ArenaChunk {
+    ArenaChunk *previous;
+    size_t size;
+    _Alignas(ALIGNMENT) char data[];
+};
+
+static void add_chunk(Arena *arena, size_t size) {
+    if (size < CHUNK_BYTES) size = CHUNK_BYTES;
+    ArenaChunk *chunk = malloc(sizeof *chunk + size);
+    if (!chunk) {
+        if (arena->on_exhausted) arena->on_exhausted(arena->owner);
+        abort();
+    }
+    *chunk = (ArenaChunk){arena->chunk, size};
+    arena->chunk = chunk;
+    arena->used = 0;
+}
+
+void *arena_alloc(Arena *arena, size_t size) {
+    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (!arena->chunk || size > arena->chunk->size - arena->used) add_chunk(arena, size);
+    void *memory = arena->chunk->data + arena->used;
+    arena->used += size;
+    return memset(memory, 0, size);
+}
+
+void *arena_copy(Arena *arena, const void *data, size_t size) {
+    void *copy = arena_alloc(arena, size);
+    return size ? memcpy(copy, data, size) : copy;
+}
+
+char *arena_string(Arena *arena, const char *text, size_t length) {
+    char *copy = arena_alloc(arena, length + 1);
+    return length ? memcpy(copy, text, length) : copy;
+}
+
+char *arena_printf(Arena *arena, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, args) + 1;
+    va_end(args);
+    char *text = arena_alloc(arena, size);
+    va_start(args, format);
+    vsnprintf(text, size, format, args);
+    va_end(args);
+    return text;
+}
+
+ArenaMark arena_mark(const Arena *arena) {
+    return (ArenaMark){arena->chunk, arena->used};
+}
+
+void arena_release(Arena *arena, ArenaMark mark) {
+    while (arena->chunk != mark.chunk) {
+        ArenaChunk *previous = arena->chunk->previous;
+        free(arena->chunk);
+        arena->chunk = previous;
+    }
+    arena->used = mark.used;
+}
+
+void arena_free(Arena *arena) {
+    arena_release(arena, (ArenaMark){0});
+}
+
+void *vec_grow(Arena *arena, void *items, int count, int *capacity, size_t item_size) {
+    *capacity = count < 2 ? 4 : 2 * count;
+    void *grown = arena_alloc(arena, (size_t)*capacity * item_size);
+    return count ? memcpy(grown, items, (size_t)count * item_size) : grown;
+}
