@@ -1,0 +1,173 @@
+# Builds akc. Plain `make` installs nothing; demo, test, lint, format and bench first set up what they need.
+#
+#   make            build/akc and build/libakcrt.a
+#   make demo       build, and run an example
+#   make test       every test; PYTEST_FLAGS='-k name' picks some
+#   make sanitize   build/sanitize/akc, with ASan and UBSan
+#   make ptxsim     the stand-in CUDA driver
+#   make lint, make format, make bench, make install PREFIX=DIR, make clean
+
+VERSION := 0.1.0
+BUILD ?= build
+PREFIX ?= /usr/local
+VENV ?= .venv
+CFLAGS ?= -O2 -g
+JOBS := $(shell nproc)
+
+ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(JOBS)
+endif
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+export VENV
+.DELETE_ON_ERROR:
+.PHONY: all prerequisites sanitize units demo test test-programs bench lint lint-all lint-format lint-python format \
+        install clean
+
+all: $(BUILD)/akc $(BUILD)/libakcrt.a
+
+include $(wildcard frontend/syntax/syntax.mk)
+include $(wildcard tests/ptxsim/ptxsim.mk)
+
+# ---- Compiling
+
+LLVM_CONFIG ?= $(shell tools/setup --find llvm-config)
+LLVM_CONFIG := $(LLVM_CONFIG)
+LLVM_INCLUDE := $(if $(LLVM_CONFIG),-isystem $(shell $(LLVM_CONFIG) --includedir))
+
+LANGUAGE := -std=c11 -D_GNU_SOURCE -Wall -Wextra -I. -I$(BUILD)/gen -DAKC_VERSION='"$(VERSION)"'
+SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+COMPILE = $(CC) $(LANGUAGE) $(PART_FLAGS) -ffunction-sections -fdata-sections $(SANITIZERS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+
+COMPILER_FOLDERS := support frontend frontend/* ir ir/passes backend_llvm backend_cpu backend_ptx api cli
+COMPILER_SOURCES := $(wildcard $(COMPILER_FOLDERS:%=%/*.c))
+GENERATED_SOURCES := $(SYNTAX_GENERATED) $(BUILD)/gen/library.c
+COMPILER_OBJECTS := $(COMPILER_SOURCES:%.c=$(BUILD)/obj/%.o) $(GENERATED_SOURCES:$(BUILD)/%.c=$(BUILD)/obj/%.o)
+RUNTIME_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard runtime/*.c))
+
+$(BUILD)/obj/backend_%.o: PART_FLAGS = $(LLVM_INCLUDE)
+$(BUILD)/obj/api/%.o: PART_FLAGS = $(LLVM_INCLUDE)
+# The runtime also links into shared libraries.
+$(BUILD)/obj/runtime/%.o: PART_FLAGS = -fPIC -fno-semantic-interposition
+
+prerequisites:
+	@CC='$(CC)' CXX='$(CXX)' LLVM_CONFIG='$(LLVM_CONFIG)' tools/setup --check
+
+$(COMPILER_OBJECTS) $(SYNTAX_GENERATED): | prerequisites
+$(filter $(BUILD)/obj/frontend/% $(BUILD)/obj/gen/%,$(COMPILER_OBJECTS)): | $(SYNTAX_GENERATED)
+
+$(BUILD)/obj/gen/%.o: $(BUILD)/gen/%.c
+	@mkdir -p $(@D) && echo "  CC    $<"
+	@$(COMPILE) -c $< -o $@
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D) && echo "  CC    $<"
+	@$(COMPILE) -c $< -o $@
+
+# The folders are prerequisites too, so that a deleted file is noticed.
+$(BUILD)/gen/library.c: tools/embed $(shell find frontend/lib -name '*.py' -o -type d)
+	@mkdir -p $(@D) && echo "  EMBED frontend/lib"
+	@tools/embed frontend/lib >$@
+
+# ---- Linking
+#
+# Start-up time is mostly the dynamic loader's, so the program is at a fixed address and needs only libc and libm.
+
+static_if_possible = $(or $(filter /%,$(shell $(CC) -print-file-name=lib$1.a)),-l$1)
+LINKER = $(if $(shell command -v ld.lld),-fuse-ld=lld,$(if $(shell command -v ld.gold),-fuse-ld=gold))
+LLVM_SYSTEM_LIBS = $(shell $(LLVM_CONFIG) --link-static --system-libs)
+LLVM_LIBS = $(shell $(LLVM_CONFIG) --link-static --ldflags --libs x86 nvptx orcjit passes) \
+            $(foreach name,z zstd,$(if $(filter -l$(name),$(LLVM_SYSTEM_LIBS)),$(call static_if_possible,$(name))))
+RUNTIME_LIBS := -pthread -ldl -lm
+
+$(BUILD)/libakcrt.a: $(RUNTIME_OBJECTS)
+	@echo "  AR    $@"
+	@rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/akc: $(COMPILER_OBJECTS) $(BUILD)/libakcrt.a
+	@echo "  LINK  $@"
+	@$(CXX) $(LINKER) $(SANITIZERS) -no-pie -static-libstdc++ -static-libgcc -Wl,--gc-sections,--as-needed $(LDFLAGS) \
+	    $^ $(LLVM_LIBS) $(RUNTIME_LIBS) -o $@
+
+SANITIZED = BUILD=$(BUILD)/sanitize SANITIZE=address,undefined CFLAGS='-O1 -g'
+
+sanitize:
+	@$(MAKE) $(SANITIZED) $(BUILD)/sanitize/akc
+
+install: all
+	install -D -m 755 -s $(BUILD)/akc $(DESTDIR)$(PREFIX)/bin/akc
+	install -D -m 644 $(BUILD)/libakcrt.a $(DESTDIR)$(PREFIX)/lib/libakcrt.a
+
+clean:
+	rm -rf $(BUILD)
+
+# ---- Running. Each goes on in a new make, which sees what the set-up installed.
+
+demo:
+	@tools/setup build
+	@$(MAKE) all
+	$(BUILD)/akc examples/mandelbrot.py
+
+bench:
+	@tools/setup build bench
+	@$(MAKE) all
+	AKC=$(abspath $(BUILD))/akc $(VENV)/bin/python bench/run.py
+
+UNIT_SOURCES := $(wildcard tests/unit/*.c)
+UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
+UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(filter tests/unit/test_%,$(UNIT_SOURCES)))
+
+$(UNIT_PROGRAMS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/obj/tests/unit/harness.o $(BUILD)/libakcrt.a
+	@mkdir -p $(@D) && echo "  LINK  $@"
+	@$(CC) $(SANITIZERS) $(LDFLAGS) $^ -lcmocka $(RUNTIME_LIBS) -o $@
+
+# For the tests that call the runtime through ctypes.
+$(BUILD)/unit/libakcrt.so: $(RUNTIME_OBJECTS)
+	@mkdir -p $(@D) && echo "  LINK  $@"
+	@$(CC) -shared $(LDFLAGS) $^ $(RUNTIME_LIBS) -o $@
+
+units: $(UNIT_PROGRAMS) $(if $(SANITIZE),,$(BUILD)/unit/libakcrt.so)
+
+test-programs: all ptxsim units
+	@$(MAKE) $(SANITIZED) $(BUILD)/sanitize/akc units
+
+test:
+	@tools/setup build test
+	@$(MAKE) test-programs
+	AKC_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest -n $(if $(filter 1,$(JOBS)),2,$(JOBS)) $(PYTEST_FLAGS)
+
+# ---- Style
+
+SOURCE_FOLDERS := $(wildcard support frontend ir backend_* api cli runtime tests bench examples tools)
+C_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.[ch]')
+TYPED_PYTHON := $(shell find $(wildcard bench tools) -name '*.py' -not -path 'bench/programs/*')
+TIDY_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.ok,$(filter %.c,$(C_FILES)))
+CLANG_FORMAT ?= $$(tools/setup --find clang-format)
+CLANG_TIDY ?= $$(tools/setup --find clang-tidy)
+
+lint:
+	@tools/setup build lint
+	@$(MAKE) --keep-going lint-all
+
+lint-all: lint-format lint-python $(TIDY_STAMPS)
+
+lint-format:
+	@echo "  clang-format"
+	@$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
+
+lint-python:
+	$(VENV)/bin/ruff check --quiet
+	$(VENV)/bin/ruff format --quiet --diff
+	$(if $(TYPED_PYTHON),$(VENV)/bin/mypy $(TYPED_PYTHON))
+
+$(BUILD)/lint/%.ok: %.c .clang-tidy | $(SYNTAX_GENERATED)
+	@mkdir -p $(@D) && echo "  TIDY  $<"
+	@$(CLANG_TIDY) --quiet $< -- $(LANGUAGE) $(LLVM_INCLUDE) -fno-caret-diagnostics
+	@$(CC) $(LANGUAGE) $(LLVM_INCLUDE) -MM -MP -MT $@ -MF $(@:.ok=.d) $< && touch $@
+
+format:
+	@tools/setup lint
+	@$(CLANG_FORMAT) -i $(C_FILES)
+	$(VENV)/bin/ruff check --quiet --select I --fix
+	$(VENV)/bin/ruff format --quiet
+
+-include $(COMPILER_OBJECTS:.o=.d) $(RUNTIME_OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d) $(TIDY_STAMPS:.ok=.d)
