@@ -64,8 +64,8 @@ def tanh(x: Float) -> Float:
     a, b = power - 1.0, power + 1.0
     inverse = 1.0 / fma(a, t, b)
     quotient = fma(b, t, a) * inverse
-    slope = fma(-quotient, a, b)
-    residual = fma(t_low, slope, fma(r, slope, fma(-quotient, b, a)))
+    # As b = a + 2, the residual is (a - quotient*b) + 2t + t*(a - quotient*a), whose first terms cancel.
+    residual = fma(t, fma(-quotient, a, a), fma(2.0, t_low, fma(2.0, r, fma(-quotient, b, a))))
     return copysign(fma(residual, inverse, quotient), x)
 
 

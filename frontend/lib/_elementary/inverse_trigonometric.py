@@ -45,9 +45,9 @@ def acos(x: Float) -> Float:
 def atan_of_ratio(small: Float, large: Float) -> tuple[Float, Float, Float]:
     """(count, high, low) with atan(small/large) = count * pi/2 + high + low.
 
-    A ratio above 1/2 is turned back by pi/4, to (small - large)/(small + large), whose numerator is exact.
+    A ratio of 1/2 or more is turned back by pi/4, to (small - large)/(small + large), whose numerator is exact.
     """
-    turned = small + small > large
+    turned = small + small >= large
     below, below_low = ordered_sum(large, select(turned, small, 0.0))
     r, r_low = divide(select(turned, small - large, small), 0.0, below, below_low)
     z = r * r
