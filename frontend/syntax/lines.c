@@ -1,0 +1,129 @@
+/* Logical lines and their indentation.
+ *
+ * The rules are CPython's, except that the first line sets the margin, so that a uniformly indented snippet parses. */
+#include "frontend/syntax/lexer.h"
+
+enum { TAB_STOP = 8 };
+
+Lexer *lexer_new(Context *cx, const Source *source) {
+    Lexer *lexer = NEW(&cx->arena, Lexer);
+    lexer->cx = cx;
+    lexer->source = source;
+    lexer->cursor = source->text;
+    lexer->line = 1;
+    return lexer;
+}
+
+/* Reads the white space that starts a line. Where a backslash splits it, the first part with any width counts. */
+static Indent measure_indent(Lexer *lexer) {
+    Indent indent = {0}, before_backslash = {0};
+    for (const char *at = lexer->cursor;; at++) {
+        if (*at == ' ' || *at == '\t') {
+            indent.width += *at == ' ' ? 1 : TAB_STOP - indent.width % TAB_STOP;
+            indent.characters++;
+        } else if (*at == '\f') {
+            indent = (Indent){0};
+        } else if (at[0] == '\\' && at[1] == '\n' && at[2]) {
+            if (!before_backslash.width) before_backslash = indent;
+            lexer->line++;
+            at++;
+        } else {
+            lexer->cursor = at;
+            return before_backslash.width ? before_backslash : indent;
+        }
+    }
+}
+
+/* Moves to the next word or to the end of the file, and returns the indentation there. */
+static Indent skip_blank_lines(Lexer *lexer) {
+    for (;;) {
+        Indent indent = measure_indent(lexer);
+        if (*lexer->cursor == '#') lexer->cursor = strchrnul(lexer->cursor, '\n');
+        if (*lexer->cursor != '\n') return indent;
+        lexer->cursor++;
+        lexer->line++;
+    }
+}
+
+static void add_marker(Lexer *lexer, int kind, Span at) {
+    PUSH(&lexer->cx->arena, lexer->tokens, (Token){.span = at, .kind = kind});
+}
+
+static _Noreturn void refuse_tabs(Context *cx, Span at) {
+    diag_error(cx, (Loc){.span = at}, "TabError", "inconsistent use of tabs and spaces in indentation");
+    diag_hint(cx, "indent with spaces only");
+    diag_raise(cx);
+}
+
+static void open_block(Lexer *lexer, Indent indent, Span at) {
+    if (lexer->indent_level == MOST_INDENTS)
+        REFUSE_AS(lexer->cx, "IndentationError", at, "too many levels of indentation (the limit is %d)", MOST_INDENTS);
+    if (indent.characters <= lexer->indents[lexer->indent_level].characters) refuse_tabs(lexer->cx, at);
+    indent.holds_cases = lexer->previous_head.kind == TOKEN_MATCH;
+    lexer->indents[++lexer->indent_level] = indent;
+    add_marker(lexer, TOKEN_INDENT, at);
+}
+
+static void close_blocks(Lexer *lexer, Indent indent, Span at) {
+    if (indent.width < lexer->indents[0].width)
+        REFUSE_AS(lexer->cx, "IndentationError", lexer->first_word, "unexpected indent");
+    for (; indent.width < lexer->indents[lexer->indent_level].width; lexer->indent_level--)
+        add_marker(lexer, TOKEN_DEDENT, at);
+    const Indent *block = &lexer->indents[lexer->indent_level];
+    if (indent.width != block->width)
+        REFUSE_AS(lexer->cx, "IndentationError", at, "unindent does not match any outer indentation level");
+    if (indent.characters != block->characters) refuse_tabs(lexer->cx, at);
+}
+
+static void apply_indent(Lexer *lexer, Indent indent) {
+    Span at = lexer_span(lexer, lexer->cursor, lexer->cursor);
+    if (!lexer->first_word.source) {
+        lexer->first_word = at;
+        lexer->indents[0] = indent;
+    } else if (indent.width > lexer->indents[lexer->indent_level].width) {
+        open_block(lexer, indent, at);
+    } else {
+        close_blocks(lexer, indent, at);
+    }
+}
+
+/* The closing tokens sit at the end of the last line, so that an error there has a line to show. */
+static void end_file(Lexer *lexer) {
+    Span at = lexer_span(lexer, lexer->cursor, lexer->cursor);
+    if (at.start && lexer->cursor[-1] == '\n') at = (Span){at.source, at.start - 1, at.start - 1, at.line - 1};
+    close_blocks(lexer, lexer->indents[0], at);
+    add_marker(lexer, TOKEN_END, at);
+}
+
+/* Lines from a console or a notebook are named before they are scanned, since anything may follow their first mark. */
+static void refuse_pasted_line(Lexer *lexer) {
+    const char *at = lexer->cursor;
+    if (at[0] == '>' && at[1] == '>' && at[2] == '>')
+        REFUSE_WITH_HINT(lexer->cx, lexer_span(lexer, at, at + 3), "remove the '>>>' and '...' prompts, and the output",
+                         "'>>>' is an interactive prompt, not Python code");
+    if ((at[0] == '%' || at[0] == '!') && at[1] != ' ' && at[1] != '=')
+        REFUSE_WITH_HINT(lexer->cx, lexer_span(lexer, at, at + 1), "remove the line, or make it a comment",
+                         "a line that starts with '%c' is a notebook command, not Python code", at[0]);
+}
+
+static void scan_line(Lexer *lexer) {
+    int start = lexer->tokens.count;
+    do PUSH(&lexer->cx->arena, lexer->tokens, lexer_scan(lexer));
+    while (lexer->tokens.items[lexer->tokens.count - 1].kind != TOKEN_NEWLINE);
+    Token *first = &lexer->tokens.items[start], *newline = &lexer->tokens.items[lexer->tokens.count - 1];
+    resolve_soft_keywords(first, newline, lexer->indents[lexer->indent_level].holds_cases);
+    lexer->head = first[first->kind == TOKEN_ASYNC];
+}
+
+void lexer_read_line(Lexer *lexer) {
+    lexer->tokens.count = 0;
+    lexer->previous_head = lexer->head;
+    Indent indent = skip_blank_lines(lexer);
+    if (!*lexer->cursor) {
+        end_file(lexer);
+        return;
+    }
+    refuse_pasted_line(lexer);
+    apply_indent(lexer, indent);
+    scan_line(lexer);
+}
