@@ -35,13 +35,13 @@ static const char *unicode_name_end(const char *start) {
     */
 }
 
-/* Makes a token of the text from `start` to `end`, and moves past it. */
-static Token take(Lexer *lexer, int kind, const char *start, const char *end) {
+/* Adds a token for the text from `start` to `end`, and moves past it. */
+static Token *take(Lexer *lexer, int kind, const char *start, const char *end) {
     lexer->cursor = end;
-    return (Token){.span = lexer_span(lexer, start, end), .kind = kind};
+    return lexer_add_token(lexer, kind, lexer_span(lexer, start, end));
 }
 
-static Token take_unicode_name(Lexer *lexer, const char *start) {
+static Token *take_unicode_name(Lexer *lexer, const char *start) {
     const char *end = unicode_name_end(start);
     if (end == start) refuse_character(lexer, start);
     return take(lexer, TOKEN_NAME, start, end);
@@ -57,7 +57,7 @@ static bool runs_into_number(const char *cursor) {
     */
 }
 
-static Token take_number(Lexer *lexer, const char *start, const char *end, const char *notation) {
+static Token *take_number(Lexer *lexer, const char *start, const char *end, const char *notation) {
     if (runs_into_number(end)) REFUSE(lexer->cx, lexer_span(lexer, start, end + 1), "invalid %s literal", notation);
     return take(lexer, TOKEN_NUMBER, start, end);
 }
@@ -88,25 +88,26 @@ static _Noreturn void refuse_unterminated_string(Lexer *lexer, Span opener, Quot
     refuse_unterminated(lexer, opener, quoting, "string");
 }
 
-static Token scan_string(Lexer *lexer, const char *start, const char *at) {
+static Token *scan_string(Lexer *lexer, const char *start, const char *at) {
     Quoting quoting = read_quoting(start, at);
-    Token token = take(lexer, TOKEN_STRING, start, at);
+    Token *token = take(lexer, TOKEN_STRING, start, at);
     for (;; at++) {
         at += strcspn(at, "\"'\\\n");
         int quotes = closing_quotes(at, quoting);
         if (quotes) {
-            token.span.end = take(lexer, TOKEN_STRING, start, at + quotes).span.end;
+            lexer->cursor = at + quotes;
+            token->span.end = lexer_span(lexer, start, lexer->cursor).end;
             return token;
         }
-        if (!*at || (*at == '\n' && !quoting.is_triple)) refuse_unterminated_string(lexer, token.span, quoting);
+        if (!*at || (*at == '\n' && !quoting.is_triple)) refuse_unterminated_string(lexer, token->span, quoting);
         if (*at == '\\' && at[1]) at++;
         if (*at == '\n') lexer->line++;
     }
 }
 
-static Token open_fstring(Lexer *lexer, const char *start, const char *end) {
-    Token token = take(lexer, TOKEN_FSTRING_START, start, end);
-    nest_open(lexer, NEST_FSTRING, token.span, read_quoting(start, end));
+static Token *open_fstring(Lexer *lexer, const char *start, const char *end) {
+    Token *token = take(lexer, TOKEN_FSTRING_START, start, end);
+    nest_open(lexer, NEST_FSTRING, token->span, read_quoting(start, end));
     return token;
 }
 
@@ -133,33 +134,33 @@ static const char *fstring_text_end(Lexer *lexer, const Nest *nest) {
     }
 }
 
-static Token take_opener(Lexer *lexer, NestKind nest_kind, int kind, const char *at) {
+static Token *take_opener(Lexer *lexer, NestKind nest_kind, int kind, const char *at) {
     const Nest *outer = innermost_nest(lexer);
-    Token token = take(lexer, kind, at, at + 1);
-    nest_open(lexer, nest_kind, token.span, outer ? outer->quoting : (Quoting){0});
+    Token *token = take(lexer, kind, at, at + 1);
+    nest_open(lexer, nest_kind, token->span, outer ? outer->quoting : (Quoting){0});
     return token;
 }
 
-static Token take_closer(Lexer *lexer, const char *at) {
+static Token *take_closer(Lexer *lexer, const char *at) {
     return take(lexer, nest_close(lexer, lexer_span(lexer, at, at + 1)), at, at + 1);
 }
 
 /* Scans what stopped a run of text in a format spec, other than an opening brace. */
-static Token scan_spec_end(Lexer *lexer, Nest *nest, const char *at) {
+static Token *scan_spec_end(Lexer *lexer, Nest *nest, const char *at) {
     if (*at == '}') return take_closer(lexer, at);
     if (*at != '\n') REFUSE(lexer->cx, nest->opener, "f-string: expecting '}'");
     nest->kind = NEST_FIELD; /* between single quotes, the end of the line ends the spec */
     return lexer_scan(lexer);
 }
 
-static Token scan_fstring(Lexer *lexer, Nest *nest) {
+static Token *scan_fstring(Lexer *lexer, Nest *nest) {
     const char *start = lexer->cursor;
     uint32_t line = lexer->line;
     const char *end = fstring_text_end(lexer, nest);
     if (end > start) {
-        Token text = take(lexer, TOKEN_FSTRING_MIDDLE, start, end);
-        text.span.line = line;
-        text.is_raw = nest->quoting.is_raw;
+        Token *text = take(lexer, TOKEN_FSTRING_MIDDLE, start, end);
+        text->span.line = line;
+        text->is_raw = nest->quoting.is_raw;
         return text;
     }
     if (*start == '{') return take_opener(lexer, NEST_FIELD, TOKEN_FIELD_OPEN, start);
@@ -174,20 +175,20 @@ static Token scan_fstring(Lexer *lexer, Nest *nest) {
 }
 
 /* Directly inside a replacement field a colon always starts the format spec, even that of `:=`. */
-static Token take_colon(Lexer *lexer, int kind, const char *start, const char *end) {
+static Token *take_colon(Lexer *lexer, int kind, const char *start, const char *end) {
     Nest *nest = innermost_nest(lexer);
     if (!nest || nest->kind != NEST_FIELD) return take(lexer, kind, start, end);
     nest->kind = NEST_SPEC;
     return take(lexer, TOKEN_SPEC_COLON, start, start + 1);
 }
 
-static Token take_newline(Lexer *lexer, const char *at) {
-    Token token = take(lexer, TOKEN_NEWLINE, at, at + 1);
+static Token *take_newline(Lexer *lexer, const char *at) {
+    Token *token = take(lexer, TOKEN_NEWLINE, at, at + 1);
     lexer->line++;
     return token;
 }
 
-static Token take_end_of_file(Lexer *lexer, const char *at) {
+static Token *take_end_of_file(Lexer *lexer, const char *at) {
     if (lexer->nest_count) refuse_unclosed(lexer);
     return take(lexer, TOKEN_NEWLINE, at, at);
 }
@@ -201,7 +202,7 @@ static void continue_line(Lexer *lexer, const char *backslash) {
 #define TAKE(kind) return take(lexer, kind, start, cursor)
 #define HERE lexer_span(lexer, start, cursor)
 
-static Token scan_code(Lexer *lexer) {
+static Token *scan_code(Lexer *lexer) {
     const char *cursor = lexer->cursor, *marker;
     for (;;) {
         const char *start = cursor;
@@ -292,7 +293,7 @@ static Token scan_code(Lexer *lexer) {
     }
 }
 
-Token lexer_scan(Lexer *lexer) {
+Token *lexer_scan(Lexer *lexer) {
     Nest *nest = innermost_nest(lexer);
     if (nest && (nest->kind == NEST_FSTRING || nest->kind == NEST_SPEC)) return scan_fstring(lexer, nest);
     return scan_code(lexer);

@@ -33,10 +33,7 @@ int syntax_lex(SYNTAX_STYPE *value, Span *span, Parser *p);
 #define YYFREE(memory) ((void)(memory))
 /* Room for the deepest tree that validate_module accepts: an elif takes four entries. */
 #define YYMAXDEPTH (6 * DEEPEST_TREE)
-
-/* An empty rule sits at the end of what precedes it, so no rule whose span matters may start with one. */
-#define YYLLOC_DEFAULT(result, parts, count) \
-    ((result) = (count) ? span_through(YYRHSLOC(parts, 1), YYRHSLOC(parts, count)) : span_after(YYRHSLOC(parts, 0)))
+#define YYLLOC_DEFAULT(result, parts, count) ((result) = rule_span(parts, count))
 
 #define EXPR(kind_, at, ...) new_expr(p, &(Expr){.kind = EXPR_##kind_, .span = at, __VA_ARGS__})
 #define STMT(kind_, at, ...) new_stmt(p, &(Stmt){.kind = STMT_##kind_, .span = at, __VA_ARGS__})
@@ -45,6 +42,13 @@ int syntax_lex(SYNTAX_STYPE *value, Span *span, Parser *p);
 #define BINARY(at, left, op, right) EXPR(BINARY, at, .binary = {OPR_##op, left, right})
 #define ADD(list, ...) PUSH(p->arena, list, __VA_ARGS__)
 
+/* `parts` counts from 1. An empty rule sits at the end of what precedes it, so no rule whose span matters may start
+ * with one. */
+static Span rule_span(const Span *parts, int count) {
+    const Span *first = &parts[count > 0];
+    return (Span){first->source, count ? first->start : first->end, parts[count].end, first->line};
+}
+
 /* With custom error reports, Bison calls this only when its stack is full. */
 static void syntax_error(const Span *at, Parser *p, const char *message) {
     (void)message;
@@ -52,7 +56,10 @@ static void syntax_error(const Span *at, Parser *p, const char *message) {
 }
 }
 
-%initial-action { @$ = (Span){.source = p->source, .line = 1}; }
+%initial-action {
+    @$ = (Span){.source = p->source, .line = 1};
+    (void)yynerrs; /* Bison sets it and never reads it, which Clang warns about */
+}
 
 %token END 0 NEWLINE INDENT DEDENT
 %token <Name> NAME

@@ -29,11 +29,6 @@ static inline Span span_through(Span first, Span last) {
     return first;
 }
 
-static inline Span span_after(Span span) {
-    span.start = span.end;
-    return span;
-}
-
 static inline const char *span_text(Span span) {
     return span.source->text + span.start;
 }

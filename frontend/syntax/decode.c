@@ -133,9 +133,18 @@ static void apply_coding_line(Context *cx, Source *source, bool has_byte_order_m
     convert_to_utf8(cx, source, coding, offset);
 }
 
+/* Returns how many bytes come before the first NUL or invalid character. */
+static size_t valid_length(const char *text) {
+    for (const char *at = text;;) {
+        while ((signed char)*at > 0) at++;
+        int length = character_length(at);
+        if (!length) return (size_t)(at - text);
+        at += length;
+    }
+}
+
 static void check_characters(Context *cx, const Source *source) {
-    size_t at = 0;
-    for (int length; (length = character_length(source->text + at));) at += (size_t)length;
+    size_t at = valid_length(source->text);
     if (at == source->length) return;
     unsigned char byte = (unsigned char)source->text[at];
     Span place = place_of(cx, source, at);

@@ -150,13 +150,15 @@ static void explain_omission(const Mistake *m) {
     if (m->expected & EXPECTS_ELSE) REFUSE(m->cx, span, "expected 'else' after 'if' expression");
     if (m->bracket && ends_operand(m->previous.kind) && starts_operand(m->token.kind))
         REFUSE(m->cx, m->previous.span, "invalid syntax. Perhaps you forgot a comma?");
-    if (m->expected == EXPECTS_COLON || ((m->expected & EXPECTS_COLON) && m->token.kind == TOKEN_NEWLINE))
+    bool lacks_colon = (m->expected & EXPECTS_COLON) || m->lexer->head.kind == TOKEN_MATCH;
+    if (m->expected == EXPECTS_COLON || (lacks_colon && m->token.kind == TOKEN_NEWLINE))
         REFUSE(m->cx, span, "expected ':'");
     if (m->expected == EXPECTS_PARENTHESIS) REFUSE(m->cx, span, "expected '('");
 }
 
 static void explain_keyword_as_name(const Mistake *m) {
-    bool wants_name = (m->expected & EXPECTS_NAME) && !(m->expected & EXPECTS_OPERAND);
+    bool in_parameters = m->lexer->head.kind == TOKEN_DEF && (m->previous.kind == '(' || m->previous.kind == ',');
+    bool wants_name = in_parameters || (m->expected & (EXPECTS_NAME | EXPECTS_OPERAND)) == EXPECTS_NAME;
     const Token *word = m->token.kind == '=' ? &m->previous : wants_name ? &m->token : NULL;
     if (word && token_is_keyword(word))
         REFUSE_WITH_HINT(m->cx, word->span, "choose another name", "invalid syntax: '%.*s' is a keyword",
@@ -176,8 +178,8 @@ void explain_unexpected_token(Parser *p, unsigned expected) {
     explain_block(&m);
     explain_field(&m);
     explain_habit(&m);
-    explain_omission(&m);
     explain_keyword_as_name(&m);
+    explain_omission(&m);
     if (m.token.kind == TOKEN_NEWLINE && (expected & EXPECTS_OPERAND))
         REFUSE_WITH_HINT(p->cx, m.token.span,
                          "finish the expression, or put it in parentheses to go on to the next line", "invalid syntax");

@@ -53,8 +53,8 @@ Lexer *lexer_new(Context *cx, const Source *source);
 void lexer_read_line(Lexer *lexer);
 
 /* lexer.re */
-/* Returns the next token of the current logical line. */
-Token lexer_scan(Lexer *lexer);
+/* Adds the next token to the current logical line, and returns it. */
+Token *lexer_scan(Lexer *lexer);
 
 /* nesting.c */
 void nest_open(Lexer *lexer, NestKind kind, Span opener, Quoting quoting);
@@ -72,6 +72,16 @@ _Noreturn void refuse_character(Lexer *lexer, const char *at);
 static inline Span lexer_span(const Lexer *lexer, const char *start, const char *end) {
     const char *text = lexer->source->text;
     return (Span){lexer->source, (uint32_t)(start - text), (uint32_t)(end - text), lexer->line};
+}
+
+/* Writes the token in place: building it first and copying it in, as PUSH does, stalls the scanner's inner loop. */
+static inline Token *lexer_add_token(Lexer *lexer, int kind, Span span) {
+    if (lexer->tokens.count == lexer->tokens.capacity)
+        lexer->tokens.items = vec_grow(&lexer->cx->arena, lexer->tokens.items, lexer->tokens.count,
+                                       &lexer->tokens.capacity, sizeof(Token));
+    Token *token = &lexer->tokens.items[lexer->tokens.count++];
+    *token = (Token){.span = span, .kind = kind};
+    return token;
 }
 
 static inline Nest *innermost_nest(Lexer *lexer) {

@@ -45,10 +45,6 @@ static Indent skip_blank_lines(Lexer *lexer) {
     }
 }
 
-static void add_marker(Lexer *lexer, int kind, Span at) {
-    PUSH(&lexer->cx->arena, lexer->tokens, (Token){.span = at, .kind = kind});
-}
-
 static _Noreturn void refuse_tabs(Context *cx, Span at) {
     diag_error(cx, (Loc){.span = at}, "TabError", "inconsistent use of tabs and spaces in indentation");
     diag_hint(cx, "indent with spaces only");
@@ -61,14 +57,14 @@ static void open_block(Lexer *lexer, Indent indent, Span at) {
     if (indent.characters <= lexer->indents[lexer->indent_level].characters) refuse_tabs(lexer->cx, at);
     indent.holds_cases = lexer->previous_head.kind == TOKEN_MATCH;
     lexer->indents[++lexer->indent_level] = indent;
-    add_marker(lexer, TOKEN_INDENT, at);
+    lexer_add_token(lexer, TOKEN_INDENT, at);
 }
 
 static void close_blocks(Lexer *lexer, Indent indent, Span at) {
     if (indent.width < lexer->indents[0].width)
         REFUSE_AS(lexer->cx, "IndentationError", lexer->first_word, "unexpected indent");
     for (; indent.width < lexer->indents[lexer->indent_level].width; lexer->indent_level--)
-        add_marker(lexer, TOKEN_DEDENT, at);
+        lexer_add_token(lexer, TOKEN_DEDENT, at);
     const Indent *block = &lexer->indents[lexer->indent_level];
     if (indent.width != block->width)
         REFUSE_AS(lexer->cx, "IndentationError", at, "unindent does not match any outer indentation level");
@@ -92,7 +88,7 @@ static void end_file(Lexer *lexer) {
     Span at = lexer_span(lexer, lexer->cursor, lexer->cursor);
     if (at.start && lexer->cursor[-1] == '\n') at = (Span){at.source, at.start - 1, at.start - 1, at.line - 1};
     close_blocks(lexer, lexer->indents[0], at);
-    add_marker(lexer, TOKEN_END, at);
+    lexer_add_token(lexer, TOKEN_END, at);
 }
 
 /* Lines from a console or a notebook are named before they are scanned, since anything may follow their first mark. */
@@ -108,9 +104,9 @@ static void refuse_pasted_line(Lexer *lexer) {
 
 static void scan_line(Lexer *lexer) {
     int start = lexer->tokens.count;
-    do PUSH(&lexer->cx->arena, lexer->tokens, lexer_scan(lexer));
-    while (lexer->tokens.items[lexer->tokens.count - 1].kind != TOKEN_NEWLINE);
-    Token *first = &lexer->tokens.items[start], *newline = &lexer->tokens.items[lexer->tokens.count - 1];
+    Token *newline = lexer_scan(lexer);
+    while (newline->kind != TOKEN_NEWLINE) newline = lexer_scan(lexer);
+    Token *first = &lexer->tokens.items[start];
     resolve_soft_keywords(first, newline, lexer->indents[lexer->indent_level].holds_cases);
     lexer->head = first[first->kind == TOKEN_ASYNC];
 }

@@ -18,7 +18,7 @@ typedef struct {
     int depth;
 } Printer;
 
-static void print_expr(Printer at, const char *role, const Expr *expr);
+static void print_expr(Printer outside, const char *role, const Expr *expr);
 static void print_block(Printer at, const char *role, StmtList block);
 
 /* Starts a node's line, ending the one before. Returns the printer for its children. */
