@@ -25,8 +25,8 @@ export VENV
 
 all: $(BUILD)/akc $(BUILD)/libakcrt.a
 
-include $(wildcard frontend/syntax/syntax.mk)
-include $(wildcard tests/ptxsim/ptxsim.mk)
+include frontend/syntax/syntax.mk
+include tests/ptxsim/ptxsim.mk
 
 # ---- Compiling
 
@@ -52,8 +52,15 @@ $(BUILD)/obj/runtime/%.o: PART_FLAGS = -fPIC -fno-semantic-interposition
 prerequisites:
 	@CC='$(CC)' CXX='$(CXX)' LLVM_CONFIG='$(LLVM_CONFIG)' tools/setup --check
 
-$(COMPILER_OBJECTS) $(SYNTAX_GENERATED): | prerequisites
-$(filter $(BUILD)/obj/frontend/% $(BUILD)/obj/gen/%,$(COMPILER_OBJECTS)): | $(SYNTAX_GENERATED)
+$(COMPILER_OBJECTS) $(SYNTAX_GENERATED) $(SYNTAX_HEADER): | prerequisites
+$(filter $(BUILD)/obj/frontend/% $(BUILD)/obj/gen/%,$(COMPILER_OBJECTS)): | $(SYNTAX_GENERATED) $(SYNTAX_HEADER)
+
+CALLS_HEADER := $(BUILD)/gen/runtime/calls.h
+$(RUNTIME_OBJECTS): | $(CALLS_HEADER)
+
+$(CALLS_HEADER): runtime/calls.awk runtime/calls.def
+	@mkdir -p $(@D) && echo "  AWK   runtime/calls.def"
+	@awk -f $^ >$@
 
 $(BUILD)/obj/gen/%.o: $(BUILD)/gen/%.c
 	@mkdir -p $(@D) && echo "  CC    $<"
@@ -116,6 +123,8 @@ UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(filter tests/unit/test_%,$(UNIT_SOURCES)))
 
+$(UNIT_OBJECTS): | $(CALLS_HEADER)
+
 $(UNIT_PROGRAMS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/obj/tests/unit/harness.o $(BUILD)/libakcrt.a
 	@mkdir -p $(@D) && echo "  LINK  $@"
 	@$(CC) $(SANITIZERS) $(LDFLAGS) $^ -lcmocka $(RUNTIME_LIBS) -o $@
@@ -159,7 +168,7 @@ lint-python:
 	$(VENV)/bin/ruff format --quiet --diff
 	$(if $(TYPED_PYTHON),$(VENV)/bin/mypy $(TYPED_PYTHON))
 
-$(BUILD)/lint/%.ok: %.c .clang-tidy | $(SYNTAX_GENERATED)
+$(BUILD)/lint/%.ok: %.c .clang-tidy | $(SYNTAX_GENERATED) $(CALLS_HEADER)
 	@mkdir -p $(@D) && echo "  TIDY  $<"
 	@$(CLANG_TIDY) --quiet $< -- $(LANGUAGE) $(LLVM_INCLUDE) -fno-caret-diagnostics
 	@$(CC) $(LANGUAGE) $(LLVM_INCLUDE) -MM -MP -MT $@ -MF $(@:.ok=.d) $< && touch $@

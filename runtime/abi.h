@@ -8,7 +8,7 @@
 
 /* ---- Objects: buffers, strings and lists share a header and are reference counted. NULL is a valid reference. */
 
-typedef enum { AKC_OBJECT_BUFFER, AKC_OBJECT_STRING, AKC_OBJECT_LIST } AkcObjectKind;
+typedef enum { AKC_OBJECT_BUFFER, AKC_OBJECT_STRING, AKC_OBJECT_LIST, AKC_OBJECT_ERROR } AkcObjectKind;
 
 #define AKC_IMMORTAL (-1) /* the count of an object that is never freed, such as a string literal */
 

@@ -1,0 +1,36 @@
+/* Buffers: the memory behind arrays. buffer.c keeps the host copy, and transfer.c the device copy. */
+#ifndef AKC_RUNTIME_BUFFER_H
+#define AKC_RUNTIME_BUFFER_H
+
+#include "runtime/pages.h"
+#include "runtime/thread.h"
+
+enum { ACCESS_ALL = AKC_ACCESS_READ | AKC_ACCESS_WRITE };
+
+/* A buffer that nobody has written needs no upload. */
+typedef enum { CONTENTS_WRITTEN, CONTENTS_UNDEFINED, CONTENTS_ZERO } Contents;
+
+typedef struct Buffer Buffer;
+typedef struct DeviceBlock DeviceBlock;
+
+struct Buffer {
+    AkcBufferHeader header;
+    Pages pages; /* none for a small buffer, whose data follows it */
+
+    /* The GPU that tracks the buffer. Without one the host has every access, and the other fields mean nothing. */
+    Gpu *gpu;
+    Buffer *previous, *next;
+    DeviceBlock *block; /* NULL until a kernel needs it */
+    Contents contents;
+    int peeks; /* since a kernel last wrote it */
+    bool host_current, device_current;
+};
+
+static inline Buffer *as_buffer(AkcObject *object) {
+    return (Buffer *)object;
+}
+
+/* NumPy's MemoryError. `where` follows its words, and may be empty. */
+int32_t akc_fail_to_allocate(AkcThread *thread, int64_t site, int64_t bytes, const char *where);
+
+#endif

@@ -1,0 +1,106 @@
+/* Loading the CUDA driver, asking it about GPUs, and putting its failures into words. */
+#include "runtime/driver.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+#define ASK(why, call, ...) akc_driver_check(driver.call(__VA_ARGS__), #call, why)
+
+static Driver driver;
+
+/* Each step is tried once, and its failure remembered. */
+typedef struct {
+    pthread_once_t once;
+    bool succeeded;
+    AkcReason why;
+} Step;
+
+static Step loading = {.once = PTHREAD_ONCE_INIT}, opening = {.once = PTHREAD_ONCE_INIT};
+static CUcontext primary_context;
+
+static const char *known_cause(CUresult result) {
+    switch (result) {
+    case CUDA_ERROR_OUT_OF_MEMORY: return "the GPU is out of memory";
+    case CUDA_ERROR_NOT_INITIALIZED: return "the driver did not start, or was started before a fork";
+    case CUDA_ERROR_STUB_LIBRARY: return "libcuda.so.1 is the toolkit's stub library, not a driver";
+    case CUDA_ERROR_DEVICE_UNAVAILABLE: return "the GPU is busy or reserved for another process";
+    case CUDA_ERROR_NO_DEVICE: return "the driver finds no device";
+    case CUDA_ERROR_NO_BINARY_FOR_GPU: return "the code is for a newer GPU";
+    case CUDA_ERROR_INVALID_PTX: return "the driver rejects the PTX";
+    case CUDA_ERROR_JIT_COMPILER_NOT_FOUND: return "the driver's PTX compiler is not installed";
+    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION: return "the driver is too old for this PTX version";
+    case CUDA_ERROR_SYSTEM_DRIVER_MISMATCH: return "libcuda and the kernel's driver are of different versions";
+    default: return NULL;
+    }
+}
+
+bool akc_driver_check(CUresult result, const char *call, AkcReason *why) {
+    if (result == CUDA_SUCCESS) return true;
+    const char *cause = known_cause(result), *name = NULL;
+    if (!cause && (driver.cuGetErrorString(result, &cause) || !cause)) cause = "the driver gives no reason";
+    if (driver.cuGetErrorName(result, &name) || !name)
+        return akc_refuse(why, "%s (%s returned %u)", cause, call, result);
+    return akc_refuse(why, "%s (%s returned %s)", cause, call, name);
+}
+
+static bool find_functions(void *library, AkcReason *why) {
+    static const struct {
+        const char *symbol;
+        size_t offset;
+    } functions[] = {
+#define FUNCTION(name, symbol, parameters) {#symbol, offsetof(Driver, name)},
+#include "runtime/driver.def"
+    };
+    for (size_t i = 0; i < COUNT_OF(functions); i++) {
+        void *address = dlsym(library, functions[i].symbol);
+        if (!address) return akc_refuse(why, "the driver is too old: it has no %s", functions[i].symbol);
+        memcpy((char *)&driver + functions[i].offset, &address, sizeof address);
+    }
+    return true;
+}
+
+static void load(void) {
+    AkcReason *why = &loading.why;
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (library)
+        loading.succeeded = find_functions(library, why) && ASK(why, cuInit, 0);
+    else
+        akc_refuse(why, "no NVIDIA driver is installed (%s)", dlerror());
+}
+
+static bool take_step(Step *step, void (*action)(void), AkcReason *why) {
+    pthread_once(&step->once, action);
+    if (!step->succeeded) *why = step->why;
+    return step->succeeded;
+}
+
+bool akc_gpu_count(int *count, AkcReason *why) {
+    *count = 0;
+    if (!take_step(&loading, load, why) || !ASK(why, cuDeviceGetCount, count)) return false;
+    return *count > 0 || akc_refuse(why, "%s (cuDeviceGetCount gives 0)", known_cause(CUDA_ERROR_NO_DEVICE));
+}
+
+static bool find_device(int ordinal, CUdevice *device, AkcReason *why) {
+    int count;
+    return akc_gpu_count(&count, why) && ASK(why, cuDeviceGet, device, ordinal);
+}
+
+bool akc_gpu_describe(int ordinal, AkcGpuInfo *info, AkcReason *why) {
+    CUdevice device;
+    return find_device(ordinal, &device, why) && ASK(why, cuDeviceGetName, info->name, sizeof info->name, device) &&
+           ASK(why, cuDeviceGetAttribute, &info->major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device) &&
+           ASK(why, cuDeviceGetAttribute, &info->minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device) &&
+           ASK(why, cuDeviceTotalMem, &info->memory, device) && ASK(why, cuDriverGetVersion, &info->driver_version);
+}
+
+static void open_context(void) {
+    CUdevice device;
+    AkcReason *why = &opening.why;
+    opening.succeeded = find_device(0, &device, why) && ASK(why, cuDevicePrimaryCtxRetain, &primary_context, device);
+}
+
+const Driver *akc_driver_open(CUcontext *context, AkcReason *why) {
+    if (!take_step(&opening, open_context, why)) return NULL;
+    *context = primary_context;
+    return &driver;
+}

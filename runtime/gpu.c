@@ -1,0 +1,209 @@
+/* Starting and finishing a run on the GPU, waiting for it, and raising what went wrong there. */
+#include "runtime/gpu.h"
+
+#include <stdlib.h>
+
+#include "runtime/transfer.h"
+
+enum { JIT_LOG_BYTES = 2 * KIB, FAULTS_READ_AT_ONCE = 256 };
+
+/* ---- Driver failures */
+
+static bool is_kernel_crash(CUresult result) {
+    switch (result) {
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+    case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_INVALID_PC:
+    case CUDA_ERROR_LAUNCH_FAILED: return true;
+    default: return false;
+    }
+}
+
+/* Any call may be the one to report the crash of an earlier kernel. */
+int32_t akc_gpu_check(const GpuAccess *access, CUresult result, const char *call) {
+    if (result == CUDA_SUCCESS) return OK;
+    Gpu *gpu = access->gpu;
+    AkcThread *thread = access->thread;
+    AkcReason why;
+    akc_driver_check(result, call, &why);
+    if (result == CUDA_ERROR_OUT_OF_MEMORY) return akc_fail(thread, access->site, "MemoryError", "%s", why.text);
+    gpu->has_pending_work = false;
+    gpu->suspect_count = 0;
+    if (!is_kernel_crash(result)) return akc_fail_unusable_gpu(thread, access->site, why.text);
+    akc_fail(thread, gpu->last_launch_site, "RuntimeError", "this launch or an earlier one failed on the GPU: %s",
+             why.text);
+    thread->error.is_trace_closed = gpu->last_launch_site != access->site;
+    return FAILED;
+}
+
+/* Pushing the context leaves the calling thread's own as it was. */
+int32_t akc_gpu_enter(const GpuAccess *access) {
+    pthread_mutex_lock(&access->gpu->lock);
+    if (GPU_CALL(access, cuCtxPushCurrent, access->gpu->context) == OK) return OK;
+    pthread_mutex_unlock(&access->gpu->lock);
+    return FAILED;
+}
+
+int32_t akc_gpu_leave(const GpuAccess *access, int32_t status) {
+    CUcontext popped;
+    CUresult result = access->gpu->driver->cuCtxPopCurrent(&popped);
+    if (status == OK) status = akc_gpu_check(access, result, "cuCtxPopCurrent");
+    pthread_mutex_unlock(&access->gpu->lock);
+    return status;
+}
+
+/* ---- Kernel faults */
+
+static int32_t raise_fault(const GpuAccess *access, const AkcKernelFault *fault, Suspect launch) {
+    AkcThread *thread = access->thread;
+    /* An unchecked kernel can write anywhere. */
+    if (fault->site >= (uint32_t)thread->run->program->site_count)
+        return akc_fail(thread, launch.site, "RuntimeError", "a kernel wrote outside its arrays");
+    const int64_t *words = (const int64_t *)fault->words;
+    akc_rt_raise(thread, fault->site, words[0], words[1], words[2], words[3]);
+    if (launch.is_grid) {
+        const uint32_t *block = fault->block, *index = fault->thread;
+        akc_rt_blame_thread(thread, block[0], block[1], block[2], index[0], index[1], index[2]);
+        akc_rt_trace(thread, launch.site);
+    }
+    thread->error.is_trace_closed = launch.site != access->site;
+    return FAILED;
+}
+
+static int32_t clear_faults(const GpuAccess *access, int count) {
+    return GPU_CALL(access, cuMemsetD8, access->gpu->faults->address, 0, count * sizeof(AkcKernelFault));
+}
+
+static int32_t raise_first_fault(const GpuAccess *access, int count) {
+    Gpu *gpu = access->gpu;
+    AkcKernelFault faults[FAULTS_READ_AT_ONCE];
+    for (int first = 0; first < count; first += FAULTS_READ_AT_ONCE) {
+        int64_t batch = min64(count - first, FAULTS_READ_AT_ONCE);
+        if (GPU_CALL(access, cuMemcpyDtoH, faults, gpu->faults->address + first * sizeof *faults,
+                     batch * sizeof *faults))
+            return FAILED;
+        for (int i = 0; i < batch; i++)
+            if (faults[i].claimed)
+                return clear_faults(access, count) ? FAILED : raise_fault(access, &faults[i], gpu->suspects[first + i]);
+    }
+    return OK;
+}
+
+int32_t akc_gpu_wait(const GpuAccess *access) {
+    Gpu *gpu = access->gpu;
+    if (!gpu->has_pending_work) return OK;
+    int suspect_count = gpu->suspect_count;
+    gpu->has_pending_work = false;
+    gpu->suspect_count = 0;
+    if (akc_gpu_check(access, gpu->driver->cuCtxSynchronize(), "cuCtxSynchronize")) return FAILED;
+    return raise_first_fault(access, suspect_count);
+}
+
+/* Launches in a row from one site share a record, since the first to claim it keeps it. */
+int32_t akc_gpu_fault_address(const GpuAccess *access, const AkcRegion *region, CUdeviceptr *address) {
+    Gpu *gpu = access->gpu;
+    const Suspect *last = gpu->suspect_count ? &gpu->suspects[gpu->suspect_count - 1] : NULL;
+    if (region->can_fail && !(last && last->site == access->site && last->is_grid == (bool)region->is_grid)) {
+        if (gpu->suspect_count == FAULT_SLOTS && akc_gpu_wait(access)) return FAILED;
+        gpu->suspects[gpu->suspect_count++] = (Suspect){access->site, region->is_grid};
+    }
+    gpu->has_pending_work = true;
+    *address = gpu->faults->address + max64(gpu->suspect_count - 1, 0) * sizeof(AkcKernelFault);
+    return OK;
+}
+
+int32_t akc_rt_synchronize(AkcThread *thread, int64_t site) {
+    GpuAccess access = {thread->run->gpu, thread, site};
+    if (!access.gpu) return OK;
+    return akc_gpu_enter(&access) ? FAILED : akc_gpu_leave(&access, akc_gpu_wait(&access));
+}
+
+int32_t akc_gpu_raise_pending_fault(AkcThread *thread, int64_t site) {
+    Gpu *gpu = thread->run->gpu;
+    pthread_mutex_lock(&gpu->lock);
+    bool may_have_failed = gpu->suspect_count > 0;
+    pthread_mutex_unlock(&gpu->lock);
+    return may_have_failed ? akc_rt_synchronize(thread, site) : OK;
+}
+
+/* ---- Starting and finishing */
+
+static int32_t refuse_module(const GpuAccess *access, CUresult result, const char *log) {
+    AkcReason why;
+    akc_driver_check(result, "cuModuleLoadDataEx", &why);
+    Writer text = {0};
+    akc_write_printf(&text, "%s\n%s", why.text, log);
+    while (!text.failed && text.data[text.length - 1] == '\n') text.data[--text.length] = '\0';
+    akc_fail_unusable_gpu(access->thread, access->site, text.failed ? why.text : text.data);
+    free(text.data);
+    return FAILED;
+}
+
+static int32_t load_kernels(const GpuAccess *access, const char *ptx) {
+    Gpu *gpu = access->gpu;
+    char log[JIT_LOG_BYTES] = "";
+    CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    void *values[] = {log, (void *)(sizeof log - 1)};
+    CUmodule module;
+    CUresult result = gpu->driver->cuModuleLoadDataEx(&module, ptx, COUNT_OF(options), options, values);
+    if (result != CUDA_SUCCESS) return refuse_module(access, result, log);
+    gpu->module = module;
+    if (akc_gpu_allocate(access, FAULT_SLOTS * sizeof(AkcKernelFault), &gpu->faults)) return FAILED;
+    return clear_faults(access, FAULT_SLOTS);
+}
+
+int32_t akc_gpu_start(AkcThread *thread) {
+    const AkcProgram *program = thread->run->program;
+    CUcontext context;
+    AkcReason why;
+    const Driver *driver = akc_driver_open(&context, &why);
+    if (!driver) return akc_fail_unusable_gpu(thread, NO_SITE, why.text);
+    Gpu *gpu = calloc(1, sizeof *gpu + program->region_count * sizeof(Kernel));
+    if (!gpu) return akc_fail_no_memory(thread, NO_SITE);
+    pthread_mutex_init(&gpu->lock, NULL);
+    gpu->driver = driver;
+    gpu->context = context;
+    gpu->kernels = (Kernel *)(gpu + 1);
+    gpu->last_launch_site = NO_SITE;
+    thread->run->gpu = gpu;
+    if (!program->ptx) return OK;
+    GpuAccess access = {gpu, thread, NO_SITE};
+    return akc_gpu_enter(&access) ? FAILED : akc_gpu_leave(&access, load_kernels(&access, program->ptx));
+}
+
+/* Forgets everything even if the driver no longer answers. Returns its first complaint. */
+static CUresult release_resources(Gpu *gpu, const char **call) {
+    akc_transfer_forget_all(gpu);
+    akc_gpu_recycle(gpu, gpu->faults);
+    CUresult freed = akc_gpu_empty_pool(gpu);
+    CUresult unloaded = gpu->module ? gpu->driver->cuModuleUnload(gpu->module) : CUDA_SUCCESS;
+    *call = freed ? "cuMemFree" : "cuModuleUnload";
+    return freed ? freed : unloaded;
+}
+
+static void shut_down(const GpuAccess *access) {
+    bool entered = akc_gpu_enter(access) == OK;
+    int32_t status = entered ? akc_transfer_download_all(access) : FAILED;
+    const char *call;
+    CUresult result = release_resources(access->gpu, &call);
+    if (entered) akc_gpu_leave(access, status ? status : akc_gpu_check(access, result, call));
+}
+
+void akc_gpu_finish(AkcThread *thread, AkcGpuTraffic *traffic) {
+    Gpu *gpu = thread->run->gpu;
+    if (gpu->has_pending_work) akc_rt_synchronize(thread, NO_SITE);
+    /* A crash makes every later call fail too, which is not news. */
+    Error earlier = {0};
+    if (thread->error.kind) akc_error_move(&earlier, &thread->error);
+    shut_down(&(GpuAccess){gpu, thread, NO_SITE});
+    if (earlier.kind) akc_error_move(&thread->error, &earlier);
+    *traffic = gpu->traffic;
+    pthread_mutex_destroy(&gpu->lock);
+    free(gpu);
+    thread->run->gpu = NULL;
+}

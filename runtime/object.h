@@ -1,0 +1,11 @@
+/* How each kind of object is freed, once its last reference is gone. Strings are a single allocation. */
+#ifndef AKC_RUNTIME_OBJECT_H
+#define AKC_RUNTIME_OBJECT_H
+
+#include "runtime/common.h"
+
+void akc_buffer_free(AkcObject *object);
+void akc_list_free(AkcObject *object);
+void akc_error_free(AkcObject *object);
+
+#endif

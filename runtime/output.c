@@ -1,0 +1,55 @@
+/* print. Standard output is buffered, by lines on a terminal; standard error is written at once, after it. */
+#include "runtime/output.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "runtime/file.h"
+#include "runtime/format.h"
+#include "runtime/gpu.h"
+
+enum { BUFFER_BYTES = 8 * KIB };
+
+/* Text that could not be written is dropped, so that one failure is reported once. */
+static int flush(Output *output) {
+    Writer *pending = &output->pending;
+    int code = pending->length ? akc_write_all(STDOUT_FILENO, pending->data, pending->length) : 0;
+    pending->length = 0;
+    pending->failed = false;
+    return code;
+}
+
+static int write_now(Output *output, int descriptor, const Writer *text) {
+    int code = flush(output);
+    return code ? code : akc_write_all(descriptor, text->data, text->length);
+}
+
+static int emit(Output *output, int descriptor, const Writer *text) {
+    if (descriptor != STDOUT_FILENO || text->length >= BUFFER_BYTES) return write_now(output, descriptor, text);
+    if (!output->has_printed) output->is_terminal = isatty(descriptor);
+    output->has_printed = true;
+    akc_write(&output->pending, text->data, text->length);
+    if (output->pending.failed) return write_now(output, descriptor, text);
+    bool ends_line = output->is_terminal && text->length && strpbrk(text->data, "\r\n");
+    return ends_line || output->pending.length >= BUFFER_BYTES ? flush(output) : 0;
+}
+
+int32_t akc_rt_print(AkcThread *thread, int64_t site, int64_t descriptor, const char *template, const uint64_t *words) {
+    if (thread->run->gpu && akc_gpu_raise_pending_fault(thread, site)) return FAILED;
+    Writer text = {0};
+    if (akc_write_template(thread, site, &text, template, words)) return FAILED;
+    Output *output = &thread->run->output;
+    pthread_mutex_lock(&output->lock);
+    int code = emit(output, (int)descriptor, &text);
+    pthread_mutex_unlock(&output->lock);
+    free(text.data);
+    return code ? akc_fail_in_system(thread, site, code) : OK;
+}
+
+int32_t akc_rt_flush(AkcThread *thread, int64_t site) {
+    Output *output = &thread->run->output;
+    pthread_mutex_lock(&output->lock);
+    int code = flush(output);
+    pthread_mutex_unlock(&output->lock);
+    return code ? akc_fail_in_system(thread, site, code) : OK;
+}

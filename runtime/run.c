@@ -1,0 +1,34 @@
+/* Runs a program from its entry to its exit status. */
+#include <stdlib.h>
+
+#include "runtime/gpu.h"
+
+/* Lost output is an error unless the program has already failed. */
+static void finish_output(AkcThread *thread) {
+    Error earlier = {0};
+    if (thread->error.kind && thread->error.exit_status != 0) akc_error_move(&earlier, &thread->error);
+    akc_rt_flush(thread, NO_SITE);
+    if (earlier.kind) akc_error_move(&thread->error, &earlier);
+    free(thread->run->output.pending.data);
+}
+
+AkcOutcome akc_run(const AkcProgram *program, AkcEntryFn entry, uint64_t *words, AkcRunOptions options) {
+    Run run = {.program = program, .output.lock = PTHREAD_MUTEX_INITIALIZER, .thread_limit = options.threads};
+    AkcThread thread;
+    akc_thread_start(&thread, &run);
+    if (!options.use_gpu || akc_gpu_start(&thread) == OK) {
+        if (entry(&thread, words) == OK)
+            akc_error_clear(&thread.error);
+        else if (!thread.error.kind)
+            akc_fail(&thread, NO_SITE, "SystemError", "error return without exception set");
+    }
+    AkcOutcome outcome = {0};
+    if (run.gpu) akc_gpu_finish(&thread, &outcome.traffic);
+    finish_output(&thread);
+    if (thread.error.kind) {
+        outcome.status = thread.error.exit_status;
+        outcome.message = akc_error_report(&thread.error, program);
+    }
+    akc_error_clear(&thread.error);
+    return outcome;
+}

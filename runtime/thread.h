@@ -1,0 +1,29 @@
+/* The state of a run, and of each thread that works for it. Runs share only the thread pool and the driver. */
+#ifndef AKC_RUNTIME_THREAD_H
+#define AKC_RUNTIME_THREAD_H
+
+#include "runtime/error.h"
+#include "runtime/output.h"
+
+typedef struct Gpu Gpu;
+
+typedef struct {
+    const AkcProgram *program;
+    Gpu *gpu; /* or NULL */
+    Output output;
+    int thread_limit; /* 0 until it is needed */
+} Run;
+
+struct AkcThread {
+    AkcThreadHeader header;
+    Run *run;
+    int index;        /* among the threads of the region */
+    int thread_count; /* for the regions that it launches; 0 for the run's limit */
+    bool in_region;
+    Error error;
+};
+
+/* Call it on the thread that the state is for. */
+void akc_thread_start(AkcThread *thread, Run *run);
+
+#endif

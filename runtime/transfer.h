@@ -1,0 +1,22 @@
+/* Moving buffers between the host and the GPU, only when the other side needs them. */
+#ifndef AKC_RUNTIME_TRANSFER_H
+#define AKC_RUNTIME_TRANSFER_H
+
+#include "runtime/gpu.h"
+
+/* Takes the host's access to a new buffer away, so that its first write is noticed. */
+void akc_transfer_track_new(Gpu *gpu, Buffer *buffer, Contents contents);
+void akc_transfer_forget(Buffer *buffer);
+/* Fills a new buffer from one that is current on the device. */
+int32_t akc_transfer_copy_on_device(AkcThread *thread, int64_t site, Buffer *copy, Buffer *source, int64_t offset);
+
+/* Makes the device copy current. */
+int32_t akc_transfer_to_device(const GpuAccess *access, Buffer *buffer);
+/* Call it once a kernel that writes the buffer has been launched. */
+void akc_transfer_note_device_write(Buffer *buffer);
+
+int32_t akc_transfer_download_all(const GpuAccess *access);
+/* Leaves every buffer to the host, as it stands. */
+void akc_transfer_forget_all(Gpu *gpu);
+
+#endif
