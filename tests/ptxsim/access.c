@@ -77,11 +77,13 @@ static void locate(Frame *frame, const Instr *instr, Mask active, AccessKind kin
     unsigned size = instr->type->bits / 8 * instr->count;
     const uint64_t *bases = operand(frame, instr, 0);
     uint64_t offset = instr->offset, address_bits = instr->flags & FLAG_SHORT_ADDRESS ? UINT32_MAX : UINT64_MAX;
-    Segment segment = {0};
+    const Access access = {frame, instr, instr->space, kind, size};
+    unsigned first = __builtin_ctz(active);
+    Segment segment = checked_segment(&access, first, (bases[first] + offset) & address_bits);
     EACH_LANE(lane, active) {
         uint64_t address = (bases[lane] + offset) & address_bits;
         if (__builtin_expect(address & (size - 1) || !holds(&segment, address, size), false))
-            segment = checked_segment(&(Access){frame, instr, instr->space, kind, size}, lane, address);
+            segment = checked_segment(&access, lane, address);
         places[lane] = host_address(&segment, lane, address);
     }
 }

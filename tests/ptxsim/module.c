@@ -1,5 +1,4 @@
 /* Reads a module: its header, its functions and their directives. Then links the calls. */
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "parser.h"
@@ -7,13 +6,12 @@
 
 static void parse_version(Parser *parser) {
     expect(parser, ".version");
-    int major, minor, newest = newest_ptx_version();
-    if (sscanf(parser->token.text, "%2d.%1d", &major, &minor) != 2) unexpected(parser, "a version");
-    int line = advance(parser).line;
-    parser->module->version = major * 10 + minor;
-    if (parser->module->version <= newest) return;
+    int version = parser->module->version = parse_dotted(parser->token.text), newest = newest_ptx_version();
+    if (version < 0) unexpected(parser, "a version");
+    Token token = advance(parser);
+    if (version <= newest) return;
     parser->error->result = CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
-    reject(parser, line, "unsupported .version %d.%d; the driver's is %d.%d", major, minor, newest / 10, newest % 10);
+    reject(parser, token.line, "unsupported .version %s; the driver's is %d.%d", token.text, newest / 10, newest % 10);
 }
 
 /* The PTX version that introduced a target, or 0 if there is no such target. */
@@ -29,9 +27,8 @@ static int first_version_for(int target) {
 static void parse_target(Parser *parser) {
     expect(parser, ".target");
     Token name = expect_name(parser);
-    int target = 0, length = 0, device = settings.capability;
-    sscanf(name.text, "sm_%3d%n", &target, &length);
-    const char *suffix = name.text + length;
+    const char *suffix = name.text + (strncmp(name.text, "sm_", 3) == 0 ? 3 : 0);
+    int target = scan_number(&suffix), device = settings.capability;
     if (!first_version_for(target) || !matches("{,a,f}", suffix))
         reject(parser, name.line, "unknown .target %s", name.text);
     if (parser->module->version < first_version_for(target))

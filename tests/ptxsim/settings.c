@@ -13,7 +13,7 @@
 typedef struct {
     char function[64];
     int result;
-    unsigned nth, calls; /* an `nth` of 0 fails every call */
+    int64_t nth, calls; /* an `nth` of 0 fails every call */
 } Injection;
 
 Settings settings;
@@ -47,24 +47,31 @@ static bool read_number(const char *name, uint64_t limit, uint64_t *value) {
 
 static bool read_capability(void) {
     const char *text = variable("PTXSIM_CC");
-    int major = 9, minor = 0, length = 0;
-    if (text && (sscanf(text, "%2d.%1d%n", &major, &minor, &length) != 2 || text[length] || major < 1))
-        return malformed("PTXSIM_CC", "a compute capability such as 7.5");
-    settings.capability = major * 10 + minor;
-    return true;
+    settings.capability = text ? parse_dotted(text) : 90;
+    return settings.capability > 0 || malformed("PTXSIM_CC", "a compute capability such as 7.5");
+}
+
+/* Reads ":number". Returns -1 if something else follows. */
+static int scan_field(const char **text) {
+    if (**text != ':') return -1;
+    ++*text;
+    return scan_number(text);
+}
+
+static bool scan_injection(const char **text, Injection *injection) {
+    size_t length = strcspn(*text, ":,");
+    if (length == 0 || length >= sizeof injection->function) return false;
+    memcpy(injection->function, *text, length);
+    *text += length;
+    injection->result = scan_field(text);
+    injection->nth = **text == ':' ? scan_field(text) : 0;
+    return injection->result >= 0 && injection->nth >= 0 && (!**text || **text == ',');
 }
 
 static bool read_injections(void) {
-    for (const char *text = variable("PTXSIM_FAIL"); text && *text; text += *text == ',') {
-        Injection injection = {0};
-        int length = 0;
-        sscanf(text, "%63[A-Za-z0-9_]:%d%n:%u%n", injection.function, &injection.result, &length, &injection.nth,
-               &length);
-        text += length;
-        if (!length || (*text && *text != ',') || injection_count == COUNT(injections))
+    for (const char *text = variable("PTXSIM_FAIL"); text && *text; text += *text == ',', injection_count++)
+        if (injection_count == COUNT(injections) || !scan_injection(&text, &injections[injection_count]))
             return malformed("PTXSIM_FAIL", "cuName:code[:nth], or up to 16 of them between commas");
-        injections[injection_count++] = injection;
-    }
     return true;
 }
 

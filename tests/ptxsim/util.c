@@ -77,6 +77,19 @@ bool matches(const char *patterns, const char *name) {
     return word_index(patterns, name) >= 0;
 }
 
+int scan_number(const char **text) {
+    size_t digits = strspn(*text, "0123456789");
+    if (digits == 0 || digits > 9) return -1;
+    int number = strtol(*text, NULL, 10);
+    *text += digits;
+    return number;
+}
+
+int parse_dotted(const char *text) {
+    int major = scan_number(&text);
+    return major > 0 && major < 100 && matches(".{0,1,2,3,4,5,6,7,8,9}", text) ? major * 10 + text[1] - '0' : -1;
+}
+
 void complain(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

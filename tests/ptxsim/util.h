@@ -34,6 +34,11 @@ bool matches(const char *patterns, const char *name);
 /* The position of `word` in a list such as "up down bfly", or -1. */
 int word_index(const char *words, const char *word);
 
+/* Reads a decimal number of up to 9 digits and moves `text` past it. Returns -1 if there is none. */
+int scan_number(const char **text);
+/* Reads the whole of "8.7" as 87. Returns -1 for any other form. */
+int parse_dotted(const char *text);
+
 /* Writes one line to standard error, marked as the simulator's. */
 PRINTF_LIKE(1) void complain(const char *format, ...);
 
