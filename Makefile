@@ -122,10 +122,11 @@ bench:
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(filter tests/unit/test_%,$(UNIT_SOURCES)))
+UNIT_HELPERS := $(filter-out $(BUILD)/obj/tests/unit/test_%,$(UNIT_OBJECTS))
 
 $(UNIT_OBJECTS): | $(CALLS_HEADER)
 
-$(UNIT_PROGRAMS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/obj/tests/unit/harness.o $(BUILD)/libakcrt.a
+$(UNIT_PROGRAMS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_HELPERS) $(BUILD)/libakcrt.a
 	@mkdir -p $(@D) && echo "  LINK  $@"
 	@$(CC) $(SANITIZERS) $(LDFLAGS) $^ -lcmocka $(RUNTIME_LIBS) -o $@
 
