@@ -36,7 +36,8 @@ LLVM_INCLUDE := $(if $(LLVM_CONFIG),-isystem $(shell $(LLVM_CONFIG) --includedir
 
 LANGUAGE := -std=c11 -D_GNU_SOURCE -Wall -Wextra -I. -I$(BUILD)/gen -DAKC_VERSION='"$(VERSION)"'
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
-COMPILE = $(CC) $(LANGUAGE) $(PART_FLAGS) -ffunction-sections -fdata-sections $(SANITIZERS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+COMPILE = $(CC) $(LANGUAGE) $(PART_FLAGS) -ffunction-sections -fdata-sections -MMD -MP \
+          $(SANITIZERS) $(CPPFLAGS) $(CFLAGS)
 
 COMPILER_FOLDERS := support frontend frontend/* ir ir/passes backend_llvm backend_cpu backend_ptx api cli
 COMPILER_SOURCES := $(wildcard $(COMPILER_FOLDERS:%=%/*.c))
@@ -149,7 +150,7 @@ test:
 
 SOURCE_FOLDERS := $(wildcard support frontend ir backend_* api cli runtime tests bench examples tools)
 C_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.[ch]')
-TYPED_PYTHON := $(shell find $(wildcard bench tools) -name '*.py' -not -path 'bench/programs/*')
+TYPED_PYTHON := $(shell find $(wildcard bench tools) -name '*.py')
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.ok,$(filter %.c,$(C_FILES)))
 CLANG_FORMAT ?= $$(tools/setup --find clang-format)
 CLANG_TIDY ?= $$(tools/setup --find clang-tidy)

@@ -20,7 +20,8 @@ typedef struct {
 } AkcObject;
 
 /* A list item is `width` 8-byte words. Bit k of `reference_mask` says that word k is a reference which the list owns.
- * The functions that add items are told both, since a list is made before its item type is known. */
+ * The functions that add items are told both, since a list is made before its item type is known.
+ * Code that may race with an append must load `length` before `data`. */
 
 /* A buffer's `data` is its host copy: 64-byte aligned, never NULL and never moved. With a GPU, the runtime tracks which
  * side holds current data. Host code calls buffer_to_host before it touches `data`, unless `host_access` (the word
@@ -53,7 +54,7 @@ typedef enum {
  * Where values of any type cross the boundary, each is one 8-byte word: its bits, zero-extended.
  * A template is text with fields, "{K}" or "{K:SPEC}", each of which takes the next word; "{{" and "}}" are braces.
  * SPEC is Python's format specification, and "{K:*}" takes it from a string in the word after the value's.
- * Without one, a field prints as Python's str() does. K is:
+ * Without one, a field prints as Python's str() does; "{K:}" is format(value, ""), which widens f and c. K is:
  *     b bool    i int64    u uint64    d float64    f float32 (as NumPy prints it)
  *     z complex128 (two words)    c complex64 (two words)    s string    r string, as repr() gives it */
 

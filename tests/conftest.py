@@ -40,7 +40,7 @@ def has_real_gpu():
 
 def run_program(command, *, simulator=False, stdin=None, env=None, timeout=120):
     """Run a program that we built, and fail the test if it crashes."""
-    environment = {**SANITIZER_OPTIONS, **os.environ}
+    environment = {**SANITIZER_OPTIONS, **os.environ, "AKC_VERIFY": "1"}
     for setting in ("AKC_DEVICE", "AKC_NUM_THREADS"):
         environment.pop(setting, None)
     if simulator:

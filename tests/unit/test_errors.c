@@ -58,12 +58,13 @@ TEST(long_traces_are_collapsed) {
 
 /* Like generated code, it calls the runtime from the deepest frame. */
 static int32_t recurse(AkcThread *thread) {
+    volatile char frame[KIB] = "";
     if ((uintptr_t)__builtin_frame_address(0) < ((AkcThreadHeader *)thread)->stack_limit) {
         akc_rt_raise(thread, SITE_INDEX, 0, 0, 0, 0);
         return FAILED;
     }
     int32_t status = recurse(thread);
-    akc_rt_trace(thread, SITE_CALL);
+    akc_rt_trace(thread, SITE_CALL + frame[0]);
     return status;
 }
 
