@@ -1,0 +1,30 @@
+/* The inside of a compilation, for the files of this folder. */
+#ifndef AKC_API_COMPILATION_H
+#define AKC_API_COMPILATION_H
+
+#include "api/pipeline.h"
+#include "backend_llvm/backend.h"
+
+/* How far the module has come. Passes change it in place, so there is no way back but to specialise again. */
+typedef enum { PHASE_NONE, PHASE_BUILT, PHASE_OPTIMISED, PHASE_LOWERED } Phase;
+
+struct Compilation {
+    PassObserver observer; /* first, so that a pointer to it is one to the compilation */
+    Context cx;
+    CompileOptions options;
+    const Source *source;
+    Program program;
+    Phase phase;
+    Backend *backend;
+    Text report;
+    TimingList timings;
+    double step_start;
+};
+
+/* Charges the time since the last step ended to this one. */
+void end_step(Compilation *compilation, const char *step);
+
+/* Orders a report's lines by file and line number, and otherwise leaves them as they came. */
+const char *sort_report(Arena *arena, const char *report);
+
+#endif

@@ -1,0 +1,194 @@
+/* The pipeline: specialise, run the shared passes, run a target's passes, and hand the module to a back end. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "api/compilation.h"
+#include "frontend/parse.h"
+
+const char *stage_name(Stage stage) {
+    static const char *const names[STAGE_COUNT] = {
+        [STAGE_TOKENS] = "tokens", [STAGE_AST] = "ast", [STAGE_SSA] = "ssa",           [STAGE_OPT] = "opt",
+        [STAGE_LLVM] = "llvm",     [STAGE_ASM] = "asm", [STAGE_LLVM_GPU] = "llvm-gpu", [STAGE_PTX] = "ptx",
+    };
+    return names[stage];
+}
+
+const char *pass_name(int index) {
+    const Pass *const pipelines[] = {shared_passes, gpu_passes, cpu_passes};
+    for (int i = 0; i < COUNT_OF(pipelines); i++)
+        for (const Pass *pass = pipelines[i]; pass->name; pass++)
+            if (index-- == 0) return pass->name;
+    return NULL;
+}
+
+/* ---- Moving the module along */
+
+static void dump(Compilation *c, Module *module, const char *pass) {
+    Text text = {.arena = &c->cx.arena};
+    text_printf(&text, "==> after %s <==\n", pass);
+    module_print(module, &text);
+    c->options.print(text_string(&text));
+    end_step(c, "print");
+}
+
+/* The dump comes first, since it is most wanted when the module is broken. */
+static void after_pass(PassObserver *observer, Module *module, const char *pass) {
+    Compilation *c = (Compilation *)observer;
+    const char *wanted = c->options.print_after;
+    end_step(c, pass);
+    if (wanted && (streq(wanted, "all") || streq(wanted, pass))) dump(c, module, pass);
+    if (!c->options.verifies) return;
+    module_verify(module, pass);
+    end_step(c, "verify");
+}
+
+static void drop_backend(Compilation *c) {
+    if (c->backend) backend_free(c->backend);
+    c->backend = NULL;
+}
+
+static Module *built_module(Compilation *c) {
+    if (c->phase == PHASE_BUILT) return c->program.module;
+    drop_backend(c);
+    Text notes = c->cx.notes;
+    bool is_repeat = c->phase != PHASE_NONE;
+    if (is_repeat) c->cx.notes = (Text){.arena = &c->cx.arena};
+    c->program = specialise(&c->cx, c->source, &c->options.frontend);
+    if (is_repeat) c->cx.notes = notes;
+    c->phase = PHASE_BUILT;
+    after_pass(&c->observer, c->program.module, "specialise");
+    return c->program.module;
+}
+
+static Module *optimised_module(Compilation *c) {
+    if (c->phase == PHASE_OPTIMISED) return c->program.module;
+    Module *module = built_module(c);
+    c->phase = PHASE_LOWERED; /* fit for nothing, should a pass fail */
+    run_passes(module, shared_passes, &c->observer);
+    c->phase = PHASE_OPTIMISED;
+    return module;
+}
+
+static Backend *lower(Compilation *c, bool for_gpu, bool for_host) {
+    Module *module = optimised_module(c);
+    c->phase = PHASE_LOWERED;
+    if (for_gpu) run_passes(module, gpu_passes, &c->observer);
+    if (for_host) run_passes(module, cpu_passes, &c->observer);
+    return c->backend = backend_new(module);
+}
+
+/* ---- Requests. Each runs under `attempt`, which turns a raised error into a status. */
+
+typedef struct {
+    Compilation *c;
+    const char *path;
+    Stage stage;
+    const char **text;
+    Executable *executable;
+} Request;
+
+static Status attempt(void (*work)(void *), Request request) {
+    Compilation *c = request.c;
+    c->step_start = monotonic_seconds();
+    return context_try(&c->cx, work, &request) ? STATUS_OK : c->cx.diag.status;
+}
+
+static void read_source(void *data) {
+    Request *request = data;
+    Compilation *c = request->c;
+    c->source = source_read(&c->cx, request->path);
+    char buffer[128];
+    if (!c->source)
+        diag_fail(&c->cx, STATUS_USAGE, "cannot read '%s': %s", request->path ? request->path : "<stdin>",
+                  strerror_r(errno, buffer, sizeof buffer));
+    end_step(c, "read");
+}
+
+static const char *stage_text(Compilation *c, Stage stage) {
+    Text out = {.arena = &c->cx.arena};
+    switch (stage) {
+    case STAGE_TOKENS: tokens_print(&c->cx, &out, c->source); break;
+    case STAGE_AST: ast_print(&out, parse_module(&c->cx, c->source)); break;
+    case STAGE_SSA: module_print(built_module(c), &out); break;
+    case STAGE_OPT: module_print(optimised_module(c), &out); break;
+    case STAGE_LLVM:
+    case STAGE_ASM: text_puts(&out, cpu_emit(lower(c, c->options.uses_gpu, true), stage == STAGE_LLVM)); break;
+    case STAGE_LLVM_GPU:
+    case STAGE_PTX: text_puts(&out, gpu_emit(lower(c, true, false), c->options.arch, stage == STAGE_LLVM_GPU)); break;
+    default: ICE(&c->cx, "there is no stage %d", stage);
+    }
+    return text_string(&out);
+}
+
+static void emit(void *data) {
+    Request *request = data;
+    *request->text = stage_text(request->c, request->stage);
+    end_step(request->c, stage_name(request->stage));
+}
+
+static void build(void *data) {
+    Request *request = data;
+    Compilation *c = request->c;
+    Backend *backend = lower(c, c->options.uses_gpu, true);
+    const char *ptx = NULL;
+    if (c->options.uses_gpu && c->program.module->launches.count) {
+        ptx = gpu_emit(backend, c->options.arch, false);
+        end_step(c, "ptx");
+    }
+    AkcEntryFn entry = cpu_compile(backend, c->program.entry);
+    *request->executable =
+        (Executable){backend_program(backend, ptx), entry, c->program.results.items, c->program.results.count};
+    end_step(c, "x86");
+}
+
+static void order_report(void *data) {
+    Request *request = data;
+    *request->text = sort_report(&request->c->cx.arena, text_string(&request->c->report));
+}
+
+/* ---- The interface */
+
+Compilation *compilation_new(const CompileOptions *options) {
+    Compilation *c = calloc(1, sizeof *c);
+    if (!c) return NULL;
+    context_init(&c->cx);
+    c->observer.after = after_pass;
+    c->report.arena = &c->cx.arena;
+    c->options = *options;
+    c->options.frontend.report = options->keeps_report ? &c->report : NULL;
+    return c;
+}
+
+void compilation_free(Compilation *compilation) {
+    if (!compilation) return;
+    drop_backend(compilation);
+    context_free(&compilation->cx);
+    free(compilation);
+}
+
+Status compilation_read(Compilation *compilation, const char *path) {
+    return attempt(read_source, (Request){compilation, .path = path});
+}
+
+Status compilation_emit(Compilation *compilation, Stage stage, const char **text) {
+    return attempt(emit, (Request){compilation, .stage = stage, .text = text});
+}
+
+Status compilation_build(Compilation *compilation, Executable *executable) {
+    return attempt(build, (Request){compilation, .executable = executable});
+}
+
+Status compilation_report(Compilation *compilation, const char **text) {
+    return attempt(order_report, (Request){compilation, .text = text});
+}
+
+const Diag *compilation_error(const Compilation *compilation) {
+    return &compilation->cx.diag;
+}
+
+const char *compilation_take_notes(Compilation *compilation) {
+    Context *cx = &compilation->cx;
+    const char *notes = text_string(&cx->notes);
+    cx->notes = (Text){.arena = &cx->arena};
+    return notes;
+}

@@ -1,0 +1,80 @@
+/* The `akc` command. Its files raise errors through the command's context, and main.c prints them. */
+#ifndef AKC_CLI_CLI_H
+#define AKC_CLI_CLI_H
+
+#include "api/pipeline.h"
+#include "api/targets.h"
+
+typedef VEC(const char *) WordList;
+typedef enum { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU } Device;
+
+/* What the command line asks for. A pointer is NULL, and a number 0, for an option that was not given. */
+typedef struct {
+    const char *path; /* NULL for standard input */
+    VEC(Stage) stages;
+    Device device;
+    const char *entry, *signature, *grid, *block, *output, *print_after;
+    WordList arguments, results;
+    int arch, threads;
+    bool help, version, devices;
+    bool time, report, fast_math, unchecked;
+} Options;
+
+typedef struct {
+    Context cx;
+    Options options;
+    Compilation *compilation;
+    VEC(EntryArgument) arguments;
+    VEC(AkcArray) arrays; /* those loaded from files, then those that the entry returned */
+    bool has_run;
+    AkcGpuTraffic traffic;
+    double run_seconds;
+    int status;
+} Command;
+
+/* ---- options.c, values.c, help.c */
+Options parse_options(Context *cx, int argc, char **argv);
+void parse_stages(Context *cx, Options *options, const char *list);
+/* `origin` is the option or the environment variable, for a message. */
+Device parse_device(Context *cx, const char *origin, const char *word);
+int parse_thread_count(Context *cx, const char *origin, const char *word);
+int parse_arch(Context *cx, const char *word);
+void check_pass_name(Context *cx, const char *word);
+void print_help(Context *cx);
+void print_version(Context *cx);
+
+/* ---- devices.c */
+void print_devices(Context *cx);
+/* The architecture of the GPU code that the command needs, or 0 if it needs none. */
+int choose_arch(Context *cx, const Options *options);
+
+/* ---- compile.c */
+void compile_and_act(Command *command);
+
+/* ---- arrays.c */
+void load_arguments(Command *command);
+/* The entry's words: its arguments, with room for its results. */
+uint64_t *pack_arguments(Command *command, const Executable *executable);
+void save_results(Command *command, const Executable *executable, const uint64_t *words);
+
+/* ---- statistics.c */
+void print_report(Command *command);
+void print_timings(Command *command);
+
+/* ---- messages.c */
+/* The hint may be NULL. */
+_Noreturn void refuse(Context *cx, Status status, const char *hint, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+/* Writes to a file, or to standard output if the path is NULL or "-". */
+void write_output(Context *cx, const char *path, const char *text);
+void print_plain(const char *text);
+/* Writes errors and notes to standard error, in colour on a terminal. */
+void print_message(const char *text);
+
+/* ---- process.c */
+/* Runs `work` on a large stack, where a crash ends the process with a message and STATUS_BUG. */
+void run_guarded(void *(*work)(void *), void *data);
+/* From now on a crash is that of the user's program, not of the compiler. */
+void expect_program_crashes(void);
+
+#endif

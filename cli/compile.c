@@ -1,0 +1,91 @@
+/* The command's main work: compile the file, then print its stages or run it. */
+#include <stdlib.h>
+
+#include "cli/cli.h"
+
+/* Shows the compilation's notes, and raises its error as the command's own. */
+static void check_step(Command *command, Status status) {
+    print_message(compilation_take_notes(command->compilation));
+    if (status == STATUS_OK) return;
+    command->cx.diag = *compilation_error(command->compilation);
+    diag_raise(&command->cx);
+}
+
+static FrontendOptions frontend_options(const Command *command) {
+    const Options *options = &command->options;
+    return (FrontendOptions){
+        .goal = options->stages.count ? GOAL_FUNCTIONS
+                : options->entry      ? GOAL_CALL
+                                      : GOAL_SCRIPT,
+        .entry = options->entry,
+        .signature = options->signature,
+        .arguments = command->arguments.items,
+        .argument_count = command->arguments.count,
+        .grid = options->grid,
+        .block = options->block,
+        .kept_results = options->results.count,
+        .fast_math = options->fast_math,
+        .unchecked = options->unchecked,
+    };
+}
+
+static void start_compilation(Command *command) {
+    const Options *options = &command->options;
+    const char *verify = getenv("AKC_VERIFY");
+    command->compilation = compilation_new(&(CompileOptions){
+        .frontend = frontend_options(command),
+        .uses_gpu = options->device == DEVICE_GPU,
+        .arch = choose_arch(&command->cx, options),
+        .verifies = verify && streq(verify, "1"),
+        .keeps_report = options->report,
+        .print_after = options->print_after,
+        .print = print_plain,
+    });
+    if (!command->compilation) refuse(&command->cx, STATUS_ERROR, NULL, "MemoryError: out of memory");
+    check_step(command, compilation_read(command->compilation, options->path));
+}
+
+/* Standard output gets each stage as it is ready. A file gets all of them or none. */
+static void emit_stages(Command *command) {
+    const Options *options = &command->options;
+    Text out = {.arena = &command->cx.arena};
+    EACH (i, options->stages) {
+        Stage stage = options->stages.items[i];
+        const char *text = NULL;
+        check_step(command, compilation_emit(command->compilation, stage, &text));
+        if (options->stages.count > 1) text_printf(&out, "%s==> %s <==\n", i ? "\n" : "", stage_name(stage));
+        text_puts(&out, text);
+        if (options->output && i + 1 < options->stages.count) continue;
+        write_output(&command->cx, options->output, text_string(&out));
+        out = (Text){.arena = out.arena};
+    }
+}
+
+static void run_program(Command *command) {
+    const Options *options = &command->options;
+    Executable executable;
+    check_step(command, compilation_build(command->compilation, &executable));
+    uint64_t *words = pack_arguments(command, &executable);
+    AkcRunOptions how = {.threads = options->threads, .use_gpu = options->device == DEVICE_GPU};
+    expect_program_crashes();
+    double start = monotonic_seconds();
+    AkcOutcome outcome = akc_run(&executable.program, executable.entry, words, how);
+    command->run_seconds = monotonic_seconds() - start;
+    command->has_run = true;
+    command->traffic = outcome.traffic;
+    command->status = outcome.status;
+    if (outcome.message) print_message(outcome.message);
+    free(outcome.message);
+    if (outcome.status == STATUS_OK) save_results(command, &executable, words);
+}
+
+void compile_and_act(Command *command) {
+    load_arguments(command);
+    start_compilation(command);
+    if (command->options.stages.count)
+        emit_stages(command);
+    else
+        run_program(command);
+    if (command->options.report) print_report(command);
+    if (command->options.time) print_timings(command);
+}

@@ -1,0 +1,65 @@
+/* Lists the devices, and picks the GPU's architecture. Starting the driver is slow, so it is done only at need. */
+#include <cpuid.h>
+
+#include "cli/cli.h"
+
+static void describe_cpu(Text *out) {
+    enum { FIRST_BRAND_LEAF = 2, BRAND_LEAVES = 3 };
+    unsigned brand[4 * BRAND_LEAVES + 1] = {0};
+    for (unsigned i = 0; i < BRAND_LEAVES; i++) {
+        unsigned *part = &brand[4 * i];
+        __get_cpuid(0x80000000 + FIRST_BRAND_LEAF + i, &part[0], &part[1], &part[2], &part[3]);
+    }
+    const char *name = (const char *)brand + strspn((const char *)brand, " ");
+    int length = (int)strlen(name), threads = akc_default_thread_count();
+    while (length > 0 && name[length - 1] == ' ') length--;
+    text_printf(out, "cpu: %.*s, %d thread%s\n", length, name, threads, threads == 1 ? "" : "s");
+}
+
+static void describe_gpu(Text *out, int ordinal) {
+    AkcGpuInfo gpu;
+    AkcReason why;
+    text_printf(out, "gpu %d: ", ordinal);
+    if (!akc_gpu_describe(ordinal, &gpu, &why)) {
+        text_printf(out, "unusable: %s\n", why.text);
+        return;
+    }
+    text_printf(out, "%s, sm_%d%d, %.1f GiB, CUDA %d.%d%s\n", gpu.name, gpu.major, gpu.minor,
+                (double)gpu.memory / (1 << 30), gpu.driver_version / 1000, gpu.driver_version % 1000 / 10,
+                target_arch_of(&gpu) ? "" : " (too old to use)");
+}
+
+void print_devices(Context *cx) {
+    Text out = {.arena = &cx->arena};
+    describe_cpu(&out);
+    int count = 0;
+    AkcReason why;
+    if (!akc_gpu_count(&count, &why)) text_printf(&out, "gpu: none: %s\n", why.text);
+    for (int ordinal = 0; ordinal < count; ordinal++) describe_gpu(&out, ordinal);
+    write_output(cx, NULL, text_string(&out));
+}
+
+static int arch_to_emit(const Options *options) {
+    bool is_needed = false;
+    EACH (i, options->stages) is_needed |= stage_is_for_gpu(options->stages.items[i]);
+    if (!is_needed || options->arch) return options->arch;
+    AkcReason why;
+    int present = target_present_arch(&why);
+    return present ? present : DEFAULT_ARCH;
+}
+
+static int arch_to_run(Context *cx, const Options *options) {
+    AkcReason why;
+    int present = target_present_arch(&why);
+    if (!present)
+        refuse(cx, STATUS_NO_DEVICE, "run on the CPU with --device=cpu", "the GPU cannot be used: %s", why.text);
+    if (options->arch > present)
+        refuse(cx, STATUS_NO_DEVICE, "leave --arch out, or run on the CPU with --device=cpu",
+               "the GPU cannot be used: it runs code up to sm_%d, not sm_%d", present, options->arch);
+    return options->arch ? options->arch : present;
+}
+
+int choose_arch(Context *cx, const Options *options) {
+    if (options->stages.count) return arch_to_emit(options);
+    return options->device == DEVICE_GPU ? arch_to_run(cx, options) : 0;
+}

@@ -1,0 +1,40 @@
+/* --help and --version. */
+#include "cli/cli.h"
+
+static const char synopsis[] =
+    "akc compiles Numba and NumPy programs for CPUs and NVIDIA GPUs.\n"
+    "\n"
+    "usage: akc FILE.py [--device=cpu|gpu|auto]\n"
+    "       akc FILE.py --entry=NAME [--arg=VALUE]... [--grid=G --block=B] [--out=FILE.npy]...\n"
+    "       akc FILE.py --emit=STAGE[,STAGE] [-o FILE] [--entry=NAME] [--sig=TYPES] [--arch=sm_NN]\n"
+    "       akc --devices | --version | --help\n"
+    "\n"
+    "With no FILE, or with -, the program is read from standard input.\n"
+    "Options take --name=value or --name value, before or after the file.\n";
+
+static const char epilogue[] =
+    "\n"
+    "Environment: AKC_DEVICE and AKC_NUM_THREADS are defaults for --device and --threads; NO_COLOR.\n"
+    "Exit status: 0 success, 1 error in the program, 2 wrong usage, 3 missing device, 70 bug in akc.\n";
+
+static void describe_option(Text *out, const char *name, const char *placeholder, const char *help) {
+    const char *joint = name[1] == '-' ? "=" : " ";
+    const char *form = placeholder ? arena_printf(out->arena, "%s%s%s", name, joint, placeholder) : name;
+    text_printf(out, "  %-24s %s\n", form, help);
+}
+
+void print_help(Context *cx) {
+    Text out = {.arena = &cx->arena};
+    text_puts(&out, synopsis);
+#define SECTION(title) text_puts(&out, "\n" title ":\n");
+#define OPTION(id, name, placeholder, help) describe_option(&out, name, placeholder, help);
+#include "cli/options.def"
+#undef OPTION
+#undef SECTION
+    text_puts(&out, epilogue);
+    write_output(cx, NULL, text_string(&out));
+}
+
+void print_version(Context *cx) {
+    write_output(cx, NULL, arena_printf(&cx->arena, "akc %s (LLVM %s)\n", AKC_VERSION, target_llvm_version()));
+}

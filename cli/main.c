@@ -1,0 +1,61 @@
+/* The command's start and end. */
+#include <unistd.h>
+
+#include "cli/cli.h"
+
+typedef struct {
+    int argc;
+    char **argv;
+    Command command;
+} Invocation;
+
+static void act(void *data) {
+    Invocation *invocation = data;
+    Command *command = &invocation->command;
+    Context *cx = &command->cx;
+    command->options = parse_options(cx, invocation->argc, invocation->argv);
+    if (command->options.help)
+        print_help(cx);
+    else if (command->options.version)
+        print_version(cx);
+    else if (command->options.devices)
+        print_devices(cx);
+    else
+        compile_and_act(command);
+}
+
+static void print_error(void *data) {
+    Context *cx = data;
+    Text text = {.arena = &cx->arena};
+    diag_print(&text, &cx->diag);
+    print_message(text_string(&text));
+}
+
+/* Freeing memory and running LLVM's destructors would only delay the exit; but a leak check needs them. */
+static void finish(Command *command) {
+#ifdef __SANITIZE_ADDRESS__
+    EACH (i, command->arrays) akc_rt_release(command->arrays.items[i].buffer);
+    compilation_free(command->compilation);
+    context_free(&command->cx);
+#else
+    _exit(command->status);
+#endif
+}
+
+static void *run_command(void *data) {
+    Command *command = &((Invocation *)data)->command;
+    Context *cx = &command->cx;
+    context_init(cx);
+    if (!context_try(cx, act, data)) {
+        command->status = cx->diag.status;
+        if (!context_try(cx, print_error, cx)) print_message("akc: error: MemoryError: out of memory\n");
+    }
+    finish(command);
+    return NULL;
+}
+
+int main(int argc, char **argv) {
+    Invocation invocation = {.argc = argc, .argv = argv};
+    run_guarded(run_command, &invocation);
+    return invocation.command.status;
+}

@@ -1,0 +1,148 @@
+/* Reads the command line, and refuses options that make no sense together. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+
+#define SECTION(title)
+
+typedef enum {
+#define OPTION(id, name, placeholder, help) OPT_##id,
+#include "cli/options.def"
+#undef OPTION
+    OPT_COUNT
+} OptionId;
+
+static const struct {
+    const char *name, *placeholder;
+} option_info[OPT_COUNT] = {
+#define OPTION(id, name, placeholder, help) {name, placeholder},
+#include "cli/options.def"
+#undef OPTION
+};
+
+static const char see_help[] = "akc --help lists the options";
+
+typedef struct {
+    Context *cx;
+    char **rest, **end; /* the words not yet read */
+    Options options;
+    bool given[OPT_COUNT];
+    const char *file;
+} Parser;
+
+static OptionId find_option(Context *cx, const char *name) {
+    if (streq(name, "-h")) return OPT_HELP;
+    if (streq(name, "--compare") || streq(name, "--rtol") || streq(name, "--atol"))
+        refuse(cx, STATUS_USAGE, NULL, "%s is not available in this version", name);
+    Suggestion nearest = {.word = name};
+    for (OptionId id = 0; id < OPT_COUNT; id++) {
+        const char *candidate = option_info[id].name;
+        if (streq(name, candidate)) return id;
+        if (strlen(name) > 2) suggest(&nearest, candidate);
+    }
+    const char *hint = nearest.best ? arena_printf(&cx->arena, "did you mean '%s'?", nearest.best) : see_help;
+    refuse(cx, STATUS_USAGE, hint, "unknown option '%s'", name);
+}
+
+static void set_option(Context *cx, Options *options, OptionId id, const char *value) {
+    switch (id) {
+    case OPT_DEVICE: options->device = parse_device(cx, "--device", value); break;
+    case OPT_THREADS: options->threads = parse_thread_count(cx, "--threads", value); break;
+    case OPT_ENTRY: options->entry = value; break;
+    case OPT_ARG: PUSH(&cx->arena, options->arguments, value); break;
+    case OPT_GRID: options->grid = value; break;
+    case OPT_BLOCK: options->block = value; break;
+    case OPT_OUT: PUSH(&cx->arena, options->results, value); break;
+    case OPT_EMIT: parse_stages(cx, options, value); break;
+    case OPT_OUTPUT: options->output = value; break;
+    case OPT_SIG: options->signature = value; break;
+    case OPT_ARCH: options->arch = parse_arch(cx, value); break;
+    case OPT_PRINT_AFTER: check_pass_name(cx, options->print_after = value); break;
+    case OPT_REPORT: options->report = true; break;
+    case OPT_TIME: options->time = true; break;
+    case OPT_FAST_MATH: options->fast_math = true; break;
+    case OPT_UNCHECKED: options->unchecked = true; break;
+    case OPT_DEVICES: options->devices = true; break;
+    case OPT_VERSION: options->version = true; break;
+    case OPT_HELP: options->help = true; break;
+    case OPT_RUN:
+    case OPT_NO_CACHE:
+    case OPT_COUNT: break;
+    }
+}
+
+/* A value in a word of its own may start with one dash, as a negative number does, but not with two. */
+static void read_option(Parser *p, const char *word) {
+    Context *cx = p->cx;
+    size_t length = strcspn(word, "=");
+    OptionId id = find_option(cx, arena_string(&cx->arena, word, length));
+    const char *name = option_info[id].name, *placeholder = option_info[id].placeholder;
+    const char *value = word[length] ? word + length + 1 : "";
+    if (!placeholder && word[length]) refuse(cx, STATUS_USAGE, NULL, "%s takes no value", name);
+    if (placeholder && !word[length] && p->rest < p->end && strncmp(*p->rest, "--", 2) != 0) value = *p->rest++;
+    if (placeholder && !*value)
+        refuse(cx, STATUS_USAGE, arena_printf(&cx->arena, "write %s %s", name, placeholder), "%s needs a value", name);
+    p->given[id] = true;
+    set_option(cx, &p->options, id, value);
+}
+
+static void read_file_name(Parser *p, const char *word) {
+    if (!p->file && streq(word, "pairs") && access(word, F_OK) != 0)
+        refuse(p->cx, STATUS_USAGE, NULL, "akc pairs is not available in this version");
+    if (p->file)
+        refuse(p->cx, STATUS_USAGE, "to pass values to a function, use --entry and --arg",
+               "expected one file, but got '%s' and '%s'", p->file, word);
+    p->file = word;
+    p->options.path = streq(word, "-") ? NULL : word;
+}
+
+static void require(const Parser *p, OptionId id, OptionId needed, const char *hint) {
+    if (p->given[id] && !p->given[needed])
+        refuse(p->cx, STATUS_USAGE, hint, "%s needs %s", option_info[id].name, option_info[needed].name);
+}
+
+static void forbid_with_emit(const Parser *p, OptionId id, const char *hint) {
+    if (p->given[id] && p->given[OPT_EMIT])
+        refuse(p->cx, STATUS_USAGE, hint, "%s cannot be used with --emit, which runs nothing", option_info[id].name);
+}
+
+static void check_combination(const Parser *p) {
+    forbid_with_emit(p, OPT_RUN, "--print-after=all shows the IR of a program as it is run");
+    forbid_with_emit(p, OPT_ARG, "give the arguments' types with --sig");
+    forbid_with_emit(p, OPT_OUT, "to write the stage to a file, use -o");
+    forbid_with_emit(p, OPT_GRID, NULL);
+    forbid_with_emit(p, OPT_BLOCK, NULL);
+    require(p, OPT_OUTPUT, OPT_EMIT, "to save a function's results, use --entry and --out");
+    require(p, OPT_SIG, OPT_EMIT, "a function that is run takes its types from --arg");
+    const OptionId of_a_call[] = {OPT_ARG, OPT_OUT, OPT_GRID, OPT_BLOCK};
+    for (int i = 0; i < COUNT_OF(of_a_call); i++) require(p, of_a_call[i], OPT_ENTRY, "name the function to run");
+    require(p, OPT_GRID, OPT_BLOCK, NULL);
+    require(p, OPT_BLOCK, OPT_GRID, NULL);
+}
+
+static void read_environment(Parser *p) {
+    const char *device = getenv("AKC_DEVICE"), *threads = getenv("AKC_NUM_THREADS");
+    if (device && *device && !p->given[OPT_DEVICE]) p->options.device = parse_device(p->cx, "AKC_DEVICE", device);
+    if (threads && *threads && !p->given[OPT_THREADS])
+        p->options.threads = parse_thread_count(p->cx, "AKC_NUM_THREADS", threads);
+}
+
+Options parse_options(Context *cx, int argc, char **argv) {
+    Parser p = {.cx = cx, .rest = argv + 1, .end = argv + argc};
+    for (bool takes_options = true; p.rest < p.end;) {
+        const char *word = *p.rest++;
+        if (!takes_options || word[0] != '-' || !word[1])
+            read_file_name(&p, word);
+        else if (streq(word, "--"))
+            takes_options = false;
+        else
+            read_option(&p, word);
+    }
+    if (p.options.help || p.options.version || p.options.devices) return p.options;
+    check_combination(&p);
+    read_environment(&p);
+    if (!p.file && isatty(STDIN_FILENO))
+        print_message("akc: note: reading the program from the terminal; end it with Ctrl-D, or see akc --help\n");
+    return p.options;
+}

@@ -1,0 +1,79 @@
+/* The process itself: its stack, its heap and its signals. */
+#include <malloc.h>
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+
+/* The specialiser recurses as deeply as the source nests. Pages that are never touched cost nothing. */
+enum { STACK_BYTES = 256 << 20, HEAP_STEP_BYTES = 16 << 20, SIGNAL_STACK_BYTES = 64 << 10 };
+
+static volatile sig_atomic_t is_program_running;
+
+void expect_program_crashes(void) {
+    is_program_running = true;
+}
+
+#ifdef __SANITIZE_ADDRESS__
+
+/* The sanitiser's own report says more. */
+static void catch_crashes(void) {}
+
+#else
+
+static const struct {
+    int number;
+    const char *name;
+} crashes[] = {
+    {SIGSEGV, "SIGSEGV"}, {SIGBUS, "SIGBUS"},   {SIGILL, "SIGILL"},
+    {SIGFPE, "SIGFPE"},   {SIGABRT, "SIGABRT"}, {SIGTRAP, "SIGTRAP"},
+};
+
+static void on_crash(int number) {
+    print_plain(is_program_running ? "akc: internal error: the compiled program crashed with "
+                                   : "akc: internal error: the compiler crashed with ");
+    for (int i = 0; i < COUNT_OF(crashes); i++)
+        if (crashes[i].number == number) print_plain(crashes[i].name);
+    print_plain(is_program_running ? "\nhint: unless index checks were turned off, " : "\nhint: ");
+    print_plain("this is a bug in akc; please report it with the program\n");
+    _exit(STATUS_BUG);
+}
+
+/* The handler has a stack of its own, since the crash may be an overflow of this one. */
+static void catch_crashes(void) {
+    static char signal_stack[SIGNAL_STACK_BYTES];
+    sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
+    struct sigaction action = {.sa_handler = on_crash, .sa_flags = SA_ONSTACK};
+    for (int i = 0; i < COUNT_OF(crashes); i++) sigaction(crashes[i].number, &action, NULL);
+}
+
+#endif
+
+typedef struct {
+    void *(*work)(void *);
+    void *data;
+} Job;
+
+static void *run_job(void *data) {
+    Job *job = data;
+    catch_crashes();
+    return job->work(job->data);
+}
+
+void run_guarded(void *(*work)(void *), void *data) {
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    /* A thread's heap otherwise grows by a system call for each page. */
+    mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
+    Job job = {work, data};
+    pthread_t thread;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    if (pthread_create(&thread, &attributes, run_job, &job) == 0)
+        pthread_join(thread, NULL);
+    else
+        run_job(&job);
+    pthread_attr_destroy(&attributes);
+}
