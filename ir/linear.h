@@ -1,0 +1,25 @@
+/* Linear forms: a constant plus multiples of SSA values. */
+#ifndef AKC_IR_LINEAR_H
+#define AKC_IR_LINEAR_H
+
+#include "ir/ir.h"
+
+enum { MOST_TERMS = 6 };
+
+typedef struct {
+    int count;
+    struct {
+        Value *atom;
+        int64_t scale;
+    } terms[MOST_TERMS];
+    int64_t constant;
+} Linear;
+
+/* The value as a constant, or as an atom. */
+Linear linear_of(Value *value);
+/* Adds `scale` times a form. Returns false, leaving the sum spoilt, if the result cannot be written. */
+bool linear_add(Linear *sum, const Linear *form, int64_t scale);
+/* If an op is linear in its operands modulo 2**64, gives what each is multiplied by. */
+bool linear_scales(const Op *op, int64_t scales[2]);
+
+#endif

@@ -1,0 +1,54 @@
+/* Inlining, within a budget.
+ *
+ * A call inside a parallel region is inlined whenever it can be, since the vectoriser and the GPU want one body.
+ * Elsewhere only small functions are, and those with a single caller. A decorated function with loops stays out of
+ * undecorated code, which is compiled for a quick start and not for speed.
+ *
+ * Needs: callees before callers. */
+#include "ir/passes/passes.h"
+#include "ir/rewrite.h"
+
+enum { TINY = 30, SMALL = 200, REGION_CALLEE = 20000, GROWTH = 60000 };
+
+typedef struct {
+    const Func *caller;
+    int growth;
+} Inliner;
+
+static bool has_constant_args(const Rewriter *rw, const Op *call) {
+    EACH (i, call->args)
+        if (!mapped(rw, arg(call, i))->is_constant) return false;
+    return true;
+}
+
+static bool should_inline(const Rewriter *rw, const Op *call) {
+    const Inliner *inliner = rw->data;
+    const Func *callee = call->callee;
+    if (callee->is_recursive || inliner->growth + callee->size > GROWTH) return false;
+    if (callee->is_primitive) return has_constant_args(rw, call) && !callee->is_cold; /* it will fold */
+    if (callee->is_cold) return false;
+    if (in_parallel_region(rw->b.region)) return callee->size <= REGION_CALLEE;
+    bool has_loop = (callee->effects & LAUNCHES) || region_has_loop(callee->body);
+    if (has_loop && callee->is_decorated && !inliner->caller->is_decorated) return false;
+    if (callee->call_count == 1 && !callee->is_root && !rw->call) return true;
+    if (callee->effects & LAUNCHES) return false;
+    return callee->size <= (enclosing_loop(rw->b.region) || (inliner->caller->is_decorated && !has_loop) ? SMALL
+                            : has_loop                                                                   ? 0
+                                                                                                         : TINY);
+}
+
+static bool intercept(Rewriter *rw, Op *op) {
+    if (op->code != OP_CALL || !should_inline(rw, op)) return false;
+    ((Inliner *)rw->data)->growth += op->callee->size;
+    inline_call(rw, op);
+    return true;
+}
+
+void inline_calls(Module *module) {
+    EACH (i, module->funcs) {
+        Func *fn = module->funcs.items[i];
+        remove_dead(module, fn);
+        rewrite_func(module, fn, intercept, &(Inliner){fn, 0});
+        remove_dead(module, fn);
+    }
+}

@@ -1,0 +1,41 @@
+/* The passes that both devices share, and the pipeline that runs them. */
+#ifndef AKC_IR_PASSES_PASSES_H
+#define AKC_IR_PASSES_PASSES_H
+
+#include "ir/builder.h"
+
+/* Told after each pass, to verify, print or time it. */
+typedef struct PassObserver {
+    void (*after)(struct PassObserver *observer, Module *module, const char *pass);
+} PassObserver;
+
+typedef struct {
+    const char *name;
+    void (*run)(Module *module);
+} Pass;
+
+/* Ends with a NULL name. */
+extern const Pass shared_passes[];
+void run_passes(Module *module, const Pass *passes, PassObserver *observer);
+
+void inline_calls(Module *module);
+void simplify(Module *module);
+void fuse(Module *module);
+void bufferise(Module *module);
+void remove_checks(Module *module);
+void contract(Module *module);
+void hoist(Module *module);
+
+/* For one function; the back ends use these on what they build. */
+void simplify_func(Module *module, Func *fn);
+void remove_dead(Module *module, Func *fn);
+void hoist_func(Module *module, Func *fn);
+
+/* Turns each parallel region into a launch of a function of its own. */
+void outline_regions(Module *module);
+/* Gives the index on each axis of a launch's nth iteration. */
+void split_iteration(Builder *b, const Launch *launch, ValueList captures, Value *iteration, Value **indices);
+void report_checks(Module *module, const Loc *loc, const Region *region);
+void count_references(Module *module);
+
+#endif

@@ -1,0 +1,15 @@
+/* The order of the shared passes. */
+#include "ir/passes/passes.h"
+
+const Pass shared_passes[] = {
+    {"inline", inline_calls},         {"simplify", simplify}, {"fuse", fuse},   {"bufferise", bufferise},
+    {"remove_checks", remove_checks}, {"contract", contract}, {"hoist", hoist}, {NULL, NULL},
+};
+
+void run_passes(Module *module, const Pass *passes, PassObserver *observer) {
+    for (const Pass *pass = passes; pass->name; pass++) {
+        pass->run(module);
+        module_order(module);
+        if (observer) observer->after(observer, module, pass->name);
+    }
+}
