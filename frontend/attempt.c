@@ -1,0 +1,284 @@
+/* Exceptions: raise, try and with.
+ *
+ * Any op in a `try` body may fail, so the handler cannot take its variables from an edge. The body is built once to see
+ * which variables it assigns, and then again with a copy of each kept in cells, which the handler reads. */
+#include "frontend/specialiser.h"
+
+struct Attempt {
+    Attempt *outer;
+    const Stmt *stmt;
+    TermList patterns; /* by slot: all that the variable may hold when the body fails; NULL if it is not assigned */
+    TermList entry;
+    ValueList *cells;
+    bool grew, import_failed;
+    Label *end;
+    Term *caught;
+    int next_handler;
+};
+
+static void store_in_cells(Specialiser *s, const Attempt *attempt, int slot, Term *value) {
+    ValueList values = {0};
+    fill_holes(s, attempt->patterns.items[slot], value, &values);
+    EACH (i, values) build_op(&s->b, OP_CELL_STORE, VALUES(attempt->cells[slot].items[i], values.items[i]));
+}
+
+void attempt_note_write(Specialiser *s, int slot, Term *value) {
+    for (Attempt *attempt = s->at.attempt; attempt; attempt = attempt->outer) {
+        if (slot >= attempt->patterns.count) continue;
+        Term *pattern = attempt->patterns.items[slot],
+             *joined = join(s, pattern ? pattern : attempt->entry.items[slot], value);
+        attempt->grew |= !same_pattern(pattern, joined);
+        attempt->patterns.items[slot] = joined;
+        if (!attempt->grew) store_in_cells(s, attempt, slot, value);
+    }
+}
+
+void raise_error(Specialiser *s, const char *kind, Term *message) {
+    if (message->leaves.count > AKC_ERROR_WORDS) message = make_runtime_string(s, string_object(s, message));
+    build_op(&s->b, OP_RAISE, message->leaves)->failure = new_failure(s, kind, message->text);
+    end_path(s);
+}
+
+void attempt_fail_import(Specialiser *s, Name module) {
+    if (!s->at.attempt) return;
+    s->at.attempt->import_failed = true;
+    raise_error(s, "ModuleNotFoundError", make_string(s, arena_printf(s->arena, "No module named '%s'", module)));
+}
+
+_Noreturn static void rethrow(Specialiser *s, const Term *caught) {
+    build_runtime(&s->b, RT_error_rethrow, NULL, item(caught, 0)->leaves);
+    end_unreachable(s);
+}
+
+void exec_raise(Specialiser *s, const Stmt *stmt) {
+    Term *error = stmt->raise.exception ? eval(s, stmt->raise.exception) : s->at.frame->handled;
+    locate(s, stmt->span);
+    if (!error) raise_error(s, "RuntimeError", make_string(s, "No active exception to reraise"));
+    if (error->kind == TERM_CLASS) error = call(s, error, (Args){0});
+    if (is_instance_of(s, error, "_Caught")) rethrow(s, error);
+    if (!is_instance_of(s, error, "BaseException"))
+        fail(s, "TypeError", NULL, "exceptions must derive from BaseException, and this is %s", describe(s, error));
+    if (is_instance_of(s, error, "SystemExit")) call_library(s, "sys", "exit", ARGS(item(error, 0)));
+    raise_error(s, error->class->name, format_term(s, error, NULL, 0));
+}
+
+static Value *class_matches(Specialiser *s, const Attempt *attempt, const Class *class) {
+    bool is_import_error = streq(class->name, "ImportError") || streq(class->name, "ModuleNotFoundError");
+    if (is_import_error) return build_bool(&s->b, attempt->import_failed);
+    Value *error = leaf(item(attempt->caught, 0), 0);
+    Value *matches =
+        build_runtime(&s->b, RT_error_matches, NULL, VALUES(error, string_object(s, make_string(s, class->name))));
+    EACH (i, s->user_exceptions) {
+        const Class *derived = s->user_exceptions.items[i];
+        if (derived->base && class_derives(derived->base, class))
+            matches = build2(&s->b, OP_OR, matches, class_matches(s, attempt, derived));
+    }
+    return matches;
+}
+
+static Value *handler_matches(Specialiser *s, const Attempt *attempt, Term *type) {
+    if (type->kind == TERM_CLASS) return class_matches(s, attempt, type->class);
+    if (type->kind != TERM_TUPLE)
+        fail(s, "TypeError", NULL, "`except` needs an exception class, not %s", describe(s, type));
+    Value *matches = build_bool(&s->b, false);
+    EACH (i, type->items) matches = build2(&s->b, OP_OR, matches, handler_matches(s, attempt, item(type, i)));
+    return matches;
+}
+
+static Term *run_handler(Specialiser *s, void *data) {
+    const Attempt *attempt = data;
+    const Handler *handler = &attempt->stmt->attempt.handlers.items[attempt->next_handler - 1];
+    s->at.frame->handled = attempt->caught;
+    if (handler->name) write_name(s, handler->name, attempt->caught);
+    exec_block(s, handler->body);
+    if (handler->name) write_name(s, handler->name, NULL);
+    jump(s, attempt->end, s->none);
+}
+
+static Term *try_next_handler(Specialiser *s, void *data) {
+    Attempt *attempt = data;
+    if (attempt->next_handler == attempt->stmt->attempt.handlers.count) rethrow(s, attempt->caught);
+    const Handler *handler = &attempt->stmt->attempt.handlers.items[attempt->next_handler++];
+    Term *type = handler->type ? eval(s, handler->type) : library_name(s, "builtins", "BaseException");
+    return branch(s, handler_matches(s, attempt, type), run_handler, attempt, try_next_handler, attempt);
+}
+
+/* What a `try` protects, and what it does when that fails. */
+typedef struct {
+    Attempt attempt;
+    Action body, on_failure;
+} Guard;
+
+/* A kernel's error surfaces at a synchronisation, which must lie on the same side of the `try` as its launch. */
+static void synchronise(Specialiser *s) {
+    if (!(s->at.rules.options & OPTION_IN_REGION)) build_runtime(&s->b, RT_synchronize, NULL, (ValueList){0});
+}
+
+static Term *run_guarded(Specialiser *s, void *data) {
+    Guard *guard = data;
+    s->at.attempt = &guard->attempt;
+    return guard->body(s, &guard->attempt);
+}
+
+static Op *build_guarded_body(Specialiser *s, Guard *guard, Label **finished) {
+    Attempt *attempt = &guard->attempt;
+    attempt->cells = NEW_ARRAY(s->arena, ValueList, attempt->entry.count);
+    EACH (slot, attempt->entry) {
+        list_holes(s, attempt->patterns.items[slot], &attempt->cells[slot]);
+        EACH (i, attempt->cells[slot]) {
+            Op *cell = build_op(&s->b, OP_CELL, (ValueList){0});
+            cell->number = attempt->cells[slot].items[i]->type;
+            attempt->cells[slot].items[i] = op_add_result(s->b.module, cell, TY_CELL);
+        }
+        store_in_cells(s, attempt, slot, attempt->entry.items[slot]);
+    }
+    *finished = label_open(s);
+    Op *op = build_op(&s->b, OP_TRY, (ValueList){0});
+    build_enter(&s->b, op);
+    if (run_path(s, run_guarded, guard)) add_edge(s, *finished, s->none);
+    for (int i = (*finished)->first_edge; i < s->edges.count && (region_effects(op->regions[0]) & LAUNCHES); i++) {
+        s->b.region = s->edges.items[i].region;
+        synchronise(s);
+    }
+    return op;
+}
+
+static Term *catch_error(Specialiser *s, void *data) {
+    Guard *guard = data;
+    Attempt *attempt = &guard->attempt;
+    restore_slots(s, attempt->entry);
+    EACH (slot, attempt->entry) {
+        ValueList values = {0};
+        EACH (i, attempt->cells[slot]) {
+            Value *cell = attempt->cells[slot].items[i];
+            PUSH(s->arena, values,
+                 op_add_result(s->b.module, build_op(&s->b, OP_CELL_LOAD, VALUES(cell)), (Type)cell->op->number));
+        }
+        if (attempt->patterns.items[slot])
+            s->at.unit->slots.items[slot] = rebuild(s, attempt->patterns.items[slot], &values);
+    }
+    Value *error = build_runtime(&s->b, RT_error_take, NULL, (ValueList){0});
+    attempt->caught =
+        call_library(s, "builtins", "_Caught", ARGS(term_with_leaves(s, (Term){.kind = TERM_HANDLE}, VALUES(error))));
+    return guard->on_failure(s, attempt);
+}
+
+/* Builds a `try` op, and carries on where its body finishes. `on_failure` must not return. */
+static void run_guard(Specialiser *s, Guard *guard) {
+    Attempt *attempt = &guard->attempt;
+    synchronise(s);
+    Checkpoint start = checkpoint(s);
+    attempt->outer = s->at.attempt;
+    attempt->entry = start.slots;
+    attempt->patterns = (TermList){NEW_ARRAY(s->arena, Term *, start.slots.count), start.slots.count, 0};
+    Label *finished;
+    Op *op;
+    do {
+        roll_back(s, &start);
+        attempt->grew = false;
+        op = build_guarded_body(s, guard, &finished);
+    } while (attempt->grew);
+    build_enter(&s->b, op);
+    if (region_effects(op->regions[0]) & FAILS)
+        run_path(s, catch_error, guard);
+    else
+        build_op(&s->b, OP_UNREACHABLE, (ValueList){0});
+    label_close(s, finished);
+}
+
+static Term *run_try_body(Specialiser *s, void *attempt) {
+    return exec_action(s, (void *)&((Attempt *)attempt)->stmt->attempt.body);
+}
+
+static Term *guard_then_else(Specialiser *s, void *guard) {
+    run_guard(s, guard);
+    return exec_action(s, (void *)&((Guard *)guard)->attempt.stmt->attempt.orelse);
+}
+
+static Term *run_try_except(Specialiser *s, void *data) {
+    const Stmt *stmt = ((Attempt *)data)->stmt;
+    if (!stmt->attempt.handlers.count) return run_try_body(s, data);
+    Guard guard = {{.stmt = stmt, .end = label_open(s)}, run_try_body, try_next_handler};
+    return run_to_label(s, guard.attempt.end, guard_then_else, &guard);
+}
+
+static Term *clean_up_and_rethrow(Specialiser *s, void *data) {
+    const Attempt *attempt = data;
+    exec_block(s, attempt->stmt->attempt.finally);
+    rethrow(s, attempt->caught);
+}
+
+/* Code that must run however a body is left. Each of return, break and continue is sent to a label of its own first. */
+typedef struct {
+    Action body, clean_up;
+    void *body_data, *clean_up_data;
+    int way_out;
+    Label *end, *targets[3];
+} Finally;
+
+static Term *intercept_way_out(Specialiser *s, void *data) {
+    Finally finally = *(Finally *)data;
+    Frame *frame = s->at.frame;
+    Label **ways[] = {&frame->on_return, &frame->on_break, &frame->on_continue};
+    while (finally.way_out < COUNT_OF(ways) && !*ways[finally.way_out]) finally.way_out++;
+    if (finally.way_out == COUNT_OF(ways)) {
+        finally.body(s, finally.body_data);
+        jump(s, finally.end, s->none);
+    }
+    Label **way = ways[finally.way_out++], *target = *way, *stop = *way = label_open(s);
+    run_path(s, intercept_way_out, &finally);
+    for (int i = 0; i < COUNT_OF(ways); i++) *ways[i] = finally.targets[i];
+    Term *value = label_close(s, stop);
+    finally.clean_up(s, finally.clean_up_data);
+    jump(s, target, value);
+}
+
+static void run_finally(Specialiser *s, Finally finally) {
+    const Frame *frame = s->at.frame;
+    finally.targets[0] = frame->on_return;
+    finally.targets[1] = frame->on_break;
+    finally.targets[2] = frame->on_continue;
+    finally.end = label_open(s);
+    run_to_label(s, finally.end, intercept_way_out, &finally);
+    finally.clean_up(s, finally.clean_up_data);
+}
+
+static Term *guard_action(Specialiser *s, void *guard) {
+    run_guard(s, guard);
+    return s->none;
+}
+
+void exec_try(Specialiser *s, const Stmt *stmt) {
+    if (stmt->attempt.is_star) unsupported(s, "`except*`", "use a plain `except`");
+    Guard guard = {{.stmt = stmt}, run_try_except, clean_up_and_rethrow};
+    if (stmt->attempt.finally.count)
+        run_finally(s, (Finally){.body = guard_action,
+                                 .body_data = &guard,
+                                 .clean_up = exec_action,
+                                 .clean_up_data = (void *)&stmt->attempt.finally});
+    else
+        run_try_except(s, &guard.attempt);
+}
+
+static Term *leave_managers(Specialiser *s, void *data) {
+    const TermList *managers = data;
+    for (int i = managers->count - 1; i >= 0; i--) try_method(s, managers->items[i], "__exit__", (Args){0});
+    return s->none;
+}
+
+/* Only the library has context managers, and none of them has anything to do about an exception. */
+void exec_with(Specialiser *s, const Stmt *stmt) {
+    TermList managers = {0};
+    EACH (i, stmt->with.items) {
+        const WithItem *with = &stmt->with.items.items[i];
+        Term *manager = eval(s, with->manager), *value = try_method(s, manager, "__enter__", (Args){0});
+        if (!value)
+            fail(s, "TypeError", NULL, "%s does not support the context manager protocol", describe(s, manager));
+        if (with->target) assign(s, with->target, value);
+        PUSH(s->arena, managers, manager);
+    }
+    run_finally(s, (Finally){.body = exec_action,
+                             .body_data = (void *)&stmt->with.body,
+                             .clean_up = leave_managers,
+                             .clean_up_data = &managers});
+}

@@ -1,0 +1,100 @@
+/* Classes, records and attributes.
+ *
+ * The library's classes are immutable records: the annotated names of the class body are their fields. The methods of
+ * numbers, strings, arrays and the other built-in kinds come from library classes too. */
+#include "frontend/specialiser.h"
+
+Class *class_new(Specialiser *s, const Stmt *stmt, Namespace *module) {
+    Class *class = NEW(s->arena, Class);
+    class->name = stmt->class_def.name;
+    class->members = NEW(s->arena, Namespace);
+    *class->members = (Namespace){.name = class->name, .body = stmt->class_def.body, .parent = module};
+    if (stmt->class_def.bases.count) {
+        class->base = eval(s, stmt->class_def.bases.items[0])->class;
+        EACH (i, class->base->fields) PUSH(s->arena, class->fields, class->base->fields.items[i]);
+    }
+    EACH (i, stmt->class_def.body)
+        if (stmt->class_def.body.items[i]->kind == STMT_ANN_ASSIGN)
+            PUSH(s->arena, class->fields, stmt->class_def.body.items[i]);
+    return class;
+}
+
+Class *class_of(Specialiser *s, const Term *term) {
+    static const char *const array_classes[][2] = {
+        [DIALECT_NUMPY] = {"numpy._ndarray", "Array"},
+        [DIALECT_CUDA] = {"numba.cuda._memory", "DeviceArray"},
+    };
+    switch (term->kind) {
+    case TERM_RECORD: return term->class;
+    case TERM_ARRAY: return library_name(s, array_classes[term->dialect][0], array_classes[term->dialect][1])->class;
+    case TERM_NUMBER: return library_name(s, "_types", "Number")->class;
+    case TERM_DTYPE: return library_name(s, "_types", "Dtype")->class;
+    case TERM_FUNCTION: return library_name(s, "_types", "Function")->class;
+    case TERM_STRING: return library_name(s, "_strings", "String")->class;
+    case TERM_TUPLE: return library_name(s, "_sequences", "Tuple")->class;
+    case TERM_LIST: return library_name(s, "_sequences", "List")->class;
+    default: return NULL;
+    }
+}
+
+bool class_derives(const Class *class, const Class *base) {
+    while (class && class != base) class = class->base;
+    return class != NULL;
+}
+
+bool is_instance_of(Specialiser *s, const Term *term, const char *builtin_class) {
+    return term->kind == TERM_RECORD && class_derives(term->class, library_name(s, "builtins", builtin_class)->class);
+}
+
+Term *class_member(Specialiser *s, const Class *class, const char *name) {
+    Name key = intern(s->cx, name);
+    for (; class; class = class->base) {
+        Term *member = class->members ? namespace_find(s, class->members, key) : NULL;
+        if (member) return member;
+    }
+    return NULL;
+}
+
+Term *construct(Specialiser *s, Class *class, Args args) {
+    Term *record = term_new(s, TERM_RECORD, class), *constructor = class_member(s, class, "__new__");
+    if (constructor) {
+        Term *method = term_new(s, TERM_METHOD, NULL);
+        method->items = make_tuple(s, TERMS(constructor, term_new(s, TERM_CLASS, class)))->items;
+        return call(s, method, args);
+    }
+    if (args.keyword.count || args.positional.count != class->fields.count)
+        fail(s, "TypeError", NULL, "%s() takes %d positional arguments", class->name, class->fields.count);
+    record->items = make_tuple(s, args.positional)->items;
+    return record;
+}
+
+static Term *find_attribute(Specialiser *s, Term *object, Name name) {
+    const Class *class = class_of(s, object);
+    if (object->kind == TERM_RECORD)
+        EACH (i, class->fields)
+            if (class->fields.items[i]->ann_assign.target->name == name) return item(object, i);
+    Term *member = class_member(s, class, name);
+    if (!member || member->kind != TERM_FUNCTION) return member;
+    if (member->flags & OPTION_PROPERTY) return call(s, member, ARGS(object));
+    Term *method = term_new(s, TERM_METHOD, NULL);
+    method->items = make_tuple(s, TERMS(member, object))->items;
+    return method;
+}
+
+Term *get_attribute(Specialiser *s, Term *object, Name name) {
+    if (object->kind == TERM_MODULE) return module_attribute(s, object->module, name);
+    if (object->kind == TERM_CLASS && streq(name, "__name__")) return make_string(s, object->class->name);
+    Term *attribute =
+        object->kind == TERM_CLASS ? class_member(s, object->class, name) : find_attribute(s, object, name);
+    if (attribute) return attribute;
+    Suggestion suggestion = {.word = name};
+    for (const Class *class = class_of(s, object); class; class = class->base)
+        if (class->members) suggest_names(&suggestion, class->members);
+    fail(s, "AttributeError", suggestion.best ? arena_printf(s->arena, "did you mean '%s'?", suggestion.best) : NULL,
+         "%s has no attribute '%s' that akc supports", describe(s, object), name);
+}
+
+Term *try_method(Specialiser *s, Term *object, const char *name, Args args) {
+    Term *method = find_attribute(s, object, intern(s->cx, name));
+    return method ? call(s, method, args) : NULL;
+}

@@ -1,0 +1,231 @@
+/* Calls: binding arguments, choosing the callee's rules, and expanding a body in place. */
+#include "frontend/specialiser.h"
+
+static Term *decorate(Specialiser *s, const FunctionDef *def, Term *function) {
+    for (int i = def->decorators.count - 1; i >= 0; i--) {
+        Term *decorator = eval(s, def->decorators.items[i]);
+        locate(s, def->decorators.items[i]->span);
+        function = call(s, decorator, ARGS(function));
+    }
+    return function;
+}
+
+static Term *define(Specialiser *s, void *data) {
+    const FunctionDef *def = data;
+    Frame *frame = s->at.frame;
+    Term *function = term_new(s, TERM_FUNCTION, scope_of_function(s, def, frame->scope->home));
+    if (frame->scope->def || !frame->scope->home) function->frame = frame;
+    Term *defaults = make_tuple(s, (TermList){0});
+    /* A library's defaults are constants, so they can wait until they are needed. */
+    EACH (i, def->params) {
+        const Expr *value = def->params.items[i].default_value;
+        if (!frame->scope->home) PUSH(s->arena, defaults->items, value ? eval(s, value) : NULL);
+    }
+    function->items = make_tuple(s, TERMS(defaults, make_tuple(s, (TermList){0}), s->none))->items;
+    return decorate(s, def, function);
+}
+
+/* A def whose decorator or defaults are beyond akc is an error only if it is used. */
+Term *make_function(Specialiser *s, const FunctionDef *def) {
+    bool is_plain = !def->decorators.count;
+    EACH (i, def->params) is_plain &= !def->params.items[i].default_value;
+    if (is_plain || in_library(s)) return define(s, (void *)def);
+    Term *function;
+    if (try_action(s, define, (void *)def, &function)) return function;
+    Term *problem = make_problem(s, s->cx->diag.kind, s->cx->diag.message, s->cx->diag.hint);
+    ((Problem *)problem->problem)->loc = arena_copy(s->arena, &s->cx->diag.loc, sizeof(Loc));
+    return problem;
+}
+
+static int find_param(const FunctionDef *def, Name name) {
+    EACH (i, def->params) {
+        ParamKind kind = def->params.items[i].kind;
+        if (def->params.items[i].name == name && (kind == PARAM_PLAIN || kind == PARAM_KEYWORD_ONLY)) return i;
+    }
+    return -1;
+}
+
+_Noreturn static void refuse_keyword(Specialiser *s, const Term *function, Name name) {
+    const FunctionDef *def = function->scope->def;
+    Suggestion suggestion = {.word = name};
+    EACH (i, def->params) suggest(&suggestion, def->params.items[i].name);
+    const char *hint = suggestion.best ? arena_printf(s->arena, "did you mean '%s'?", suggestion.best) : NULL;
+    if (function->scope->home && !hint)
+        fail(s, "TypeError", "write it with a loop, or leave it out", "the argument '%s' of %s() is not supported",
+             name, def->name);
+    fail(s, "TypeError", hint, "%s() got an unexpected keyword argument '%s'", def->name, name);
+}
+
+static void bind_positional(Specialiser *s, const FunctionDef *def, TermList given, TermList bound) {
+    int used = 0;
+    EACH (i, def->params) {
+        ParamKind kind = def->params.items[i].kind;
+        if (kind == PARAM_KWARGS)
+            unsupported(s, arena_printf(s->arena, "the `**` parameter of %s()", def->name),
+                        "name each keyword parameter");
+        if (kind <= PARAM_PLAIN && used < given.count) bound.items[i] = given.items[used++];
+        if (kind != PARAM_VARARGS) continue;
+        bound.items[i] =
+            make_tuple(s, used < given.count ? (TermList){given.items + used, given.count - used, 0} : (TermList){0});
+        used = given.count;
+    }
+    if (used < given.count)
+        fail(s, "TypeError", NULL, "%s() takes %d positional argument%s but %d %s given", def->name, used,
+             used == 1 ? "" : "s", given.count, given.count == 1 ? "was" : "were");
+}
+
+TermList bind_arguments(Specialiser *s, Term *function, Args args) {
+    const FunctionDef *def = function->scope->def;
+    TermList bound = {NEW_ARRAY(s->arena, Term *, def->params.count), def->params.count, def->params.count};
+    bind_positional(s, def, args.positional, bound);
+    EACH (i, args.keyword) {
+        int position = find_param(def, args.names.items[i]);
+        if (position < 0) refuse_keyword(s, function, args.names.items[i]);
+        if (bound.items[position])
+            fail(s, "TypeError", NULL, "%s() got multiple values for argument '%s'", def->name, args.names.items[i]);
+        bound.items[position] = args.keyword.items[i];
+    }
+    EACH (i, bound) {
+        const Param *parameter = &def->params.items[i];
+        if (bound.items[i]) continue;
+        if (!parameter->default_value)
+            fail(s, "TypeError", NULL, "%s() missing required argument '%s'", def->name, parameter->name);
+        bound.items[i] = function->scope->home ? eval_in(s, function->scope->home, parameter->default_value)
+                                               : item(item(function, FUNCTION_DEFAULTS), i);
+    }
+    return bound;
+}
+
+Rules callee_rules(const Specialiser *s, const Term *function) {
+    Rules caller = s->at.user_rules;
+    if (function->scope->home && !(function->flags & OPTION_CALLERS_RULES))
+        return (Rules){&library_rules, caller.options & OPTION_IN_REGION};
+    if (!(function->flags & OPTION_JIT)) return caller;
+    unsigned everywhere =
+        (s->options->fast_math ? OPTION_FAST_MATH : 0) | (s->options->unchecked ? OPTION_UNCHECKED : 0);
+    return (Rules){&numba_rules,
+                   (function->flags & (OPTION_JIT - 1)) | (caller.options & OPTION_IN_REGION) | everywhere};
+}
+
+Term *expand(Specialiser *s, Term *function, TermList args, Consumer *consumer) {
+    Position caller = s->at;
+    const Loc *loc = s->b.loc;
+    Label *end = label_open(s);
+    Frame *frame = frame_push(s, function->scope, function);
+    EACH (i, args) s->at.unit->slots.items[frame->base + i] = args.items[i];
+    frame->on_return = end;
+    frame->consumer = consumer;
+    bool is_call = function->scope->def->name[0] != '<' && caller.frame->unit == frame->unit;
+    frame->calls = is_call ? loc : caller.frame->unit == frame->unit ? caller.frame->calls : NULL;
+    if (function->scope->home) frame->calls = caller.frame->calls;
+    s->at.frame = frame;
+    s->at.rules = callee_rules(s, function);
+    s->at.depth += 4;
+    if (!function->scope->home) s->at.user_rules = s->at.rules;
+    if (run_path(s, exec_action, (void *)&function->scope->def->body)) add_edge(s, end, s->none);
+    Term *value = label_close(s, end);
+    s->at = caller;
+    s->b.loc = loc;
+    return value;
+}
+
+static bool is_running(const Specialiser *s, const Scope *scope) {
+    for (const Frame *frame = s->at.frame; frame; frame = frame->caller)
+        if (frame->scope == scope) return true;
+    return false;
+}
+
+typedef struct {
+    Term *function;
+    TermList args;
+} Call;
+
+static Term *call_unit_action(Specialiser *s, void *data) {
+    return call_unit(s, ((Call *)data)->function, ((Call *)data)->args);
+}
+
+/* A user's function is compiled once for each set of types. That fails if it needs an argument as a constant or rebinds
+ * its caller's variables; it is then expanded in place, which either works or gives the error with its full call chain.
+ */
+static Term *call_user_function(Specialiser *s, Term *function, TermList args) {
+    Scope *scope = function->scope;
+    Term *value;
+    if (scope->def->name[0] == '<' && !is_running(s, scope)) return expand(s, function, args, NULL);
+    if (is_running(s, scope)) return call_unit(s, function, args);
+    if (!scope->must_expand && try_action(s, call_unit_action, &(Call){function, args}, &value)) return value;
+    scope->must_expand = true;
+    return expand(s, function, args, NULL);
+}
+
+static void remember_arguments(Specialiser *s, const Term *function, TermList args) {
+    void **seen = map_slot(&s->seen_arguments, (const void *)&function->scope->def, sizeof(FunctionDef *));
+    if (!*seen) *seen = make_tuple(s, args);
+}
+
+Term *call_bound(Specialiser *s, Term *function, TermList args) {
+    const Scope *scope = function->scope;
+    if (scope->def->is_async) unsupported(s, "calling an `async def`", "make it a plain `def`");
+    if (scope->first_yield && (function->flags & OPTION_KERNEL)) {
+        locate(s, scope->first_yield->span);
+        fail(s, "TypeError", "store the values in an output array",
+             "a kernel cannot be a generator: `yield` is not allowed here");
+    }
+    if (scope->first_yield) {
+        if (!scope->home && scope->def->name[0] != '<' && is_running(s, scope))
+            unsupported(s, "a recursive generator", "collect the values in a list");
+        Term *generator = term_new(s, TERM_GENERATOR, NULL);
+        PUSH(s->arena, generator->items, function);
+        EACH (i, args) PUSH(s->arena, generator->items, args.items[i]);
+        return generator;
+    }
+    if (scope->home)
+        return function->flags & OPTION_COMPILED ? call_unit(s, function, args) : expand(s, function, args, NULL);
+    Term *signatures = item(function, FUNCTION_SIGNATURES), *result_type = s->none;
+    if (signatures->kind != TERM_NONE) {
+        Term *match = call_library(s, "numba._signatures", "match",
+                                   ARGS(make_string(s, scope->def->name), signatures, make_tuple(s, args)));
+        args = item(match, 0)->items;
+        result_type = item(match, 1);
+    }
+    remember_arguments(s, function, args);
+    Term *value = call_user_function(s, function, args);
+    if (result_type->kind != TERM_NONE)
+        value = call_library(s, "numba._signatures", "convert_result", ARGS(usable(s, value, NULL), result_type));
+    return (function->flags & OPTION_JIT) && s->at.user_rules.scalars->has_weak_scalars ? as_python_scalars(s, value)
+                                                                                        : value;
+}
+
+static Args with_receiver(Specialiser *s, Term *receiver, Args args) {
+    TermList all = {0};
+    PUSH(s->arena, all, receiver);
+    EACH (i, args.positional) PUSH(s->arena, all, args.positional.items[i]);
+    args.positional = all;
+    return args;
+}
+
+static Term *call_dtype(Specialiser *s, Term *dtype, Args args) {
+    Term *only = args.positional.count == 1 && !args.keyword.count ? args.positional.items[0] : s->none;
+    bool is_plain = only->kind == TERM_NUMBER && dtype_info[only->dtype].parts == 1;
+    if (is_plain && (dtype->dialect != DIALECT_PYTHON || in_library(s)))
+        return cast_checked(s, only, number_type(dtype));
+    return call_library(s, "_types", "convert", with_receiver(s, dtype, args));
+}
+
+Term *call(Specialiser *s, Term *callee, Args args) {
+    switch (callee->kind) {
+    case TERM_FUNCTION:
+        if (callee->flags & OPTION_KERNEL)
+            fail(s, "ValueError", "launch it as kernel[blocks, threads](...), or mark a helper with device=True",
+                 "the kernel '%s' is called without a launch configuration", callee->scope->def->name);
+        return call_bound(s, callee, bind_arguments(s, callee, args));
+    case TERM_METHOD: return call(s, item(callee, 0), with_receiver(s, item(callee, 1), args));
+    case TERM_INTRINSIC:
+        return callee->intrinsic->run(s, args.positional.items, args.positional.count, callee->intrinsic->variant);
+    case TERM_CLASS: return construct(s, callee->class, args);
+    case TERM_DTYPE: return call_dtype(s, callee, args);
+    default: break;
+    }
+    Term *value = try_method(s, usable(s, callee, NULL), "__call__", args);
+    if (!value) fail(s, "TypeError", NULL, "%s is not callable", describe(s, callee));
+    return value;
+}

@@ -1,0 +1,259 @@
+/* Paths through the program: how they end, branch and meet again, and how an attempt is undone.
+ *
+ * A path that returns, breaks or raises leaves by longjmp, to whoever started it. The code between never sees a path
+ * that has ended, and needs no checks for one. */
+#include "frontend/specialiser.h"
+
+void fail(Specialiser *s, const char *kind, const char *hint, const char *format, ...) {
+    Text message = {.arena = s->arena};
+    va_list args;
+    va_start(args, format);
+    text_vprintf(&message, format, args);
+    va_end(args);
+    diag_error(s->cx, s->b.loc ? *s->b.loc : (Loc){0}, kind, "%s", text_string(&message));
+    s->cx->diag.hint = hint;
+    diag_raise(s->cx);
+}
+
+void unsupported(Specialiser *s, const char *what, const char *hint) {
+    fail(s, NULL, hint, "%s is not supported", what);
+}
+
+Term *usable(Specialiser *s, Term *term, Name name) {
+    if (term->kind != TERM_PROBLEM) return term;
+    const Problem *problem = term->problem;
+    if (problem->loc) s->b.loc = problem->loc;
+    if (problem->message) fail(s, problem->kind, problem->hint, "%s", problem->message);
+    const char *subject = name ? arena_printf(s->arena, "'%s'", name) : "this value";
+    bool has_none = problem->left->kind == TERM_NONE || problem->right->kind == TERM_NONE;
+    const char *hint = has_none
+                           ? "use a value of the same type in place of None, such as -1, math.nan or an empty array"
+                           : "give it one type on every path, or use two names";
+    fail(s, problem->kind, hint, "%s is %s on one path and %s on another", subject, describe(s, problem->left),
+         describe(s, problem->right));
+}
+
+/* The library leaves the place alone, so that what goes wrong in it points at the user's call. */
+void locate(Specialiser *s, Span span) {
+    if (span.source->is_library) return;
+    Loc *loc = NEW(s->arena, Loc);
+    *loc = (Loc){span, s->at.frame->calls};
+    s->b.loc = loc;
+}
+
+const Failure *new_failure(Specialiser *s, const char *kind, const char *message) {
+    Failure failure = {kind, message, NULL};
+    return arena_copy(s->arena, &failure, sizeof failure);
+}
+
+void check(Specialiser *s, Value *condition, const char *kind, const char *message, ValueList words) {
+    build_check(&s->b, condition, new_failure(s, kind, message), words);
+    if (region_ended(s->b.region)) end_path(s);
+}
+
+void end_path(Specialiser *s) {
+    longjmp(*s->at.on_path_end, 1);
+}
+
+void end_unreachable(Specialiser *s) {
+    build_op(&s->b, OP_UNREACHABLE, (ValueList){0});
+    end_path(s);
+}
+
+Term *run_path(Specialiser *s, Action action, void *data) {
+    const Position at = s->at;
+    const Frame frame = *at.frame;
+    const Loc *const loc = s->b.loc;
+    const int slot_count = at.unit->slots.count;
+    jmp_buf here;
+    Term *volatile outcome = NULL;
+    s->at.on_path_end = &here;
+    if (!setjmp(here)) outcome = action(s, data);
+    s->at = at;
+    *at.frame = frame;
+    s->b.loc = loc;
+    at.unit->slots.count = slot_count;
+    return outcome;
+}
+
+static TermList copy_slots(Specialiser *s, int count) {
+    Term **slots = NEW_ARRAY(s->arena, Term *, count + 1);
+    for (int i = 0; i < count; i++) slots[i] = s->at.unit->slots.items[i];
+    return (TermList){slots, count, 0};
+}
+
+void restore_slots(Specialiser *s, TermList slots) {
+    s->at.unit->slots.count = slots.count;
+    EACH (i, slots) s->at.unit->slots.items[i] = slots.items[i];
+}
+
+Checkpoint checkpoint(Specialiser *s) {
+    return (Checkpoint){s->at, s->b, s->b.region->last, copy_slots(s, s->at.unit->slots.count), s->edges.count};
+}
+
+void roll_back(Specialiser *s, const Checkpoint *point) {
+    s->at = point->at;
+    s->b = point->b;
+    while (s->b.region->last != point->last) op_remove(s->b.region->last);
+    restore_slots(s, point->slots);
+    s->edges.count = point->edge_count;
+}
+
+typedef struct {
+    Specialiser *s;
+    Action action;
+    void *data;
+    Term *outcome;
+} Trial;
+
+static void run_trial(void *data) {
+    Trial *trial = data;
+    trial->outcome = run_path(trial->s, trial->action, trial->data);
+}
+
+bool try_action(Specialiser *s, Action action, void *data, Term **outcome) {
+    Checkpoint start = checkpoint(s);
+    Frame frame = *s->at.frame;
+    int unit_count = s->units.count;
+    Trial trial = {s, action, data, NULL};
+    if (context_try(s->cx, run_trial, &trial)) {
+        if (!trial.outcome) end_path(s);
+        *outcome = trial.outcome;
+        return true;
+    }
+    if (s->cx->diag.status != STATUS_ERROR || s->fuel < 0) diag_raise(s->cx);
+    roll_back(s, &start);
+    *s->at.frame = frame;
+    s->units.count = unit_count;
+    return false;
+}
+
+Label *label_open(Specialiser *s) {
+    Label *label = NEW(s->arena, Label);
+    *label = (Label){s->b.region, s->b.region->last, s->at.unit->slots.count, s->edges.count};
+    return label;
+}
+
+void add_edge(Specialiser *s, Label *label, Term *value) {
+    Term **slots = copy_slots(s, label->slot_count).items;
+    slots[label->slot_count] = value;
+    PUSH(s->arena, s->edges, (Edge){label, s->b.region, slots});
+}
+
+void jump(Specialiser *s, Label *label, Term *value) {
+    add_edge(s, label, value);
+    end_path(s);
+}
+
+typedef VEC(Edge) EdgeList;
+
+static EdgeList take_edges(Specialiser *s, const Label *label) {
+    EdgeList taken = {0};
+    int kept = label->first_edge;
+    for (int i = label->first_edge; i < s->edges.count; i++) {
+        if (s->edges.items[i].label == label)
+            PUSH(s->arena, taken, s->edges.items[i]);
+        else
+            s->edges.items[kept++] = s->edges.items[i];
+    }
+    s->edges.count = kept;
+    return taken;
+}
+
+static bool is_from_outside(const Term *term, const Op *op) {
+    if (!term) return true;
+    EACH (i, term->leaves)
+        if (value_is_inside(leaf(term, i), op)) return false;
+    EACH (i, term->items)
+        if (!is_from_outside(item(term, i), op)) return false;
+    return true;
+}
+
+/* Ends each edge by handing its variables to `op`, and carries on after that op. */
+static Term *merge_edges(Specialiser *s, Op *op, EdgeList edges, int slot_count) {
+    Term **merged = NEW_ARRAY(s->arena, Term *, slot_count + 1);
+    VEC(int) passed = {0};
+    for (int slot = 0; slot <= slot_count; slot++) {
+        Term *first = merged[slot] = edges.items[0].slots[slot];
+        bool differs = false;
+        EACH (i, edges) differs |= !same_term(first, edges.items[i].slots[slot]);
+        if (!differs && is_from_outside(first, op)) continue;
+        EACH (i, edges) merged[slot] = join(s, merged[slot], edges.items[i].slots[slot]);
+        PUSH(s->arena, passed, slot);
+    }
+    ValueList values = {0};
+    EACH (i, edges) {
+        s->b.region = edges.items[i].region;
+        values.count = 0;
+        EACH (k, passed) fill_holes(s, merged[passed.items[k]], edges.items[i].slots[passed.items[k]], &values);
+        if (s->b.region->owner == op)
+            build_op(&s->b, OP_YIELD, values);
+        else
+            build_exit(&s->b, op, values);
+    }
+    EACH (i, values) op_add_result(s->b.module, op, values.items[i]->type);
+    s->b.region = op->parent;
+    ValueList results = op->results;
+    EACH (k, passed) merged[passed.items[k]] = rebuild(s, merged[passed.items[k]], &results);
+    restore_slots(s, (TermList){merged, slot_count, 0});
+    return merged[slot_count];
+}
+
+/* Moves all that was built since the label opened into a new block. */
+static Op *wrap_in_block(Specialiser *s, const Label *label) {
+    s->b.region = label->region;
+    Op *block = build_op(&s->b, OP_BLOCK, (ValueList){0});
+    Region *body = block->regions[0] = region_new(s->b.module, block);
+    while (block->prev != label->after) {
+        Op *op = block->prev;
+        op_remove(op);
+        op_insert(op, body, body->first);
+    }
+    for (int i = label->first_edge; i < s->edges.count; i++)
+        if (s->edges.items[i].region == label->region) s->edges.items[i].region = body;
+    return block;
+}
+
+Term *label_close(Specialiser *s, Label *label) {
+    int count = 0;
+    bool is_straight = true;
+    for (int i = label->first_edge; i < s->edges.count; i++) {
+        if (s->edges.items[i].label != label) continue;
+        count++;
+        is_straight &= s->edges.items[i].region == label->region;
+    }
+    if (!count) end_path(s);
+    Op *block = is_straight ? NULL : wrap_in_block(s, label);
+    EdgeList edges = take_edges(s, label);
+    if (block) return merge_edges(s, block, edges, label->slot_count);
+    s->b.region = label->region;
+    restore_slots(s, (TermList){edges.items[0].slots, label->slot_count, 0});
+    return edges.items[0].slots[label->slot_count];
+}
+
+Term *run_to_label(Specialiser *s, Label *label, Action action, void *data) {
+    Term *value = run_path(s, action, data);
+    if (value) add_edge(s, label, value);
+    return label_close(s, label);
+}
+
+Term *branch(Specialiser *s, Value *condition, Action then, void *then_data, Action otherwise, void *otherwise_data) {
+    if (condition->is_constant) return condition->integer ? then(s, then_data) : otherwise(s, otherwise_data);
+    Op *op = build_op(&s->b, OP_IF, VALUES(condition));
+    Label *end = label_open(s);
+    TermList before = copy_slots(s, end->slot_count);
+    for (int arm = 0; arm < 2; arm++) {
+        restore_slots(s, before);
+        build_enter(&s->b, op);
+        Term *value = arm ? run_path(s, otherwise, otherwise_data) : run_path(s, then, then_data);
+        if (value) add_edge(s, end, value);
+    }
+    EdgeList edges = take_edges(s, end);
+    s->b.region = op->parent;
+    if (!edges.count) end_unreachable(s);
+    return merge_edges(s, op, edges, end->slot_count);
+}
+
+Term *just(Specialiser *s, void *term) {
+    return term ? term : s->none;
+}

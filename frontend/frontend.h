@@ -1,0 +1,51 @@
+/* The front end: from a source file to a module of typed SSA. */
+#ifndef AKC_FRONTEND_FRONTEND_H
+#define AKC_FRONTEND_FRONTEND_H
+
+#include "ir/ir.h"
+#include "runtime/abi.h"
+
+typedef enum {
+    GOAL_SCRIPT,    /* run the file's top level */
+    GOAL_CALL,      /* call one function with given arguments */
+    GOAL_FUNCTIONS, /* compile functions without calling them */
+} Goal;
+
+/* An argument of GOAL_CALL: a Python expression, or else an array in C order that the entry takes as words (its
+ * buffer, then its shape). */
+typedef struct {
+    const char *expression;
+    AkcDtype dtype;
+    int rank;
+} EntryArgument;
+
+typedef struct {
+    Goal goal;
+    const char *entry;     /* a function's name, or NULL */
+    const char *signature; /* or NULL */
+    const EntryArgument *arguments;
+    int argument_count;
+    const char *grid, *block; /* for a kernel: Python expressions */
+    int kept_results;         /* how many results the call returns as arrays; with 0, they are printed */
+    bool fast_math, unchecked;
+    Text *report; /* becomes the module's */
+} FrontendOptions;
+
+/* A result of GOAL_CALL, which the entry gives as words: buffer, offset, shape, strides. */
+typedef struct {
+    AkcDtype dtype;
+    int rank;
+} EntryResult;
+
+typedef struct {
+    Module *module;
+    Func *entry; /* NULL for GOAL_FUNCTIONS */
+    VEC(EntryResult) results;
+} Program;
+
+Program specialise(Context *cx, const Source *source, const FrontendOptions *options);
+
+/* Reads and decodes a file. Returns NULL, with errno set, if it cannot be read. A NULL path is standard input. */
+Source *source_read(Context *cx, const char *path);
+
+#endif

@@ -1,0 +1,235 @@
+"""The methods of numbers, types and functions, and conversions between types."""
+
+import _akc
+from _akc import (
+    cast,
+    describe,
+    dtype_kind,
+    dtype_name,
+    dtype_of,
+    imag_part,
+    is_weak,
+    kind_of,
+    make_complex,
+    real_part,
+    refuse,
+    runtime,
+)
+from _arithmetic import to_integer
+from _sequences import list, tuple
+from _strings import str
+
+
+def _from_text(target, text):
+    if dtype_kind(target) == "c":
+        refuse(None, "making a complex number from a string is not supported", "write complex(real, imag)")
+    return cast(runtime("string_to_float" if dtype_kind(target) == "f" else "string_to_int", text), target)
+
+
+def _constant_from_text(target, text):
+    """float("inf") is common in kernels, which have no strings."""
+    if dtype_kind(target) == "f" and _akc.is_constant(text):
+        for spelling, value in (("inf", _akc.INF), ("+inf", _akc.INF), ("-inf", -_akc.INF), ("nan", _akc.NAN)):
+            if text == spelling:
+                return cast(value, target)
+    return _from_text(target, text)
+
+
+def _to_python(target, x):
+    kind = dtype_kind(target)
+    if kind == "i":
+        return to_integer(x)
+    if kind == "f" and dtype_kind(x) == "c":
+        refuse(TypeError, "cannot convert a complex number to a float", "take its .real or its abs()")
+    keeps_single = _akc.caller_is_numba() and dtype_name(x) in ("float32", "complex64")
+    if keeps_single and kind != "b":
+        return x if kind == "f" else cast(x, _akc.complex64)
+    return cast(x, target)
+
+
+def convert(target, *args):
+    """What calling a numeric type does."""
+    if not is_weak(target) and any(kind_of(x) in ("dtype", "ArrayType") for x in args):
+        from numba._signatures import Signature
+
+        return Signature(target, args)
+    if len(args) == 2 and dtype_kind(target) == "c":
+        real, imag = _akc.python_float(real_part(args[0])), _akc.python_float(real_part(args[1]))
+        if all(_akc.caller_is_numba() and dtype_name(x) == "float32" for x in args) and is_weak(target):
+            return make_complex(*args)
+        if any(dtype_kind(x) == "c" for x in args):
+            real, imag = real - imag_part(args[1]), imag + imag_part(args[0])
+        return cast(make_complex(real, imag), target)
+    if len(args) > 1:
+        refuse(TypeError, f"calling {describe(target)} with {len(args)} arguments is not supported")
+    x = args[0] if args else 0
+    if is_weak(target) and dtype_kind(target) == "b":
+        return not not x
+    if kind_of(x) == "str":
+        return _constant_from_text(target, x)
+    if kind_of(x) == "number":
+        return _to_python(target, x) if is_weak(target) else cast(x, target)
+    if is_weak(target) and kind_of(x) == "array":
+        return _to_python(target, x.item())
+    if is_weak(target) or kind_of(x) not in ("array", "list", "tuple"):
+        refuse(TypeError, f"cannot convert {describe(x)} to {describe(target)}")
+    from numpy._creation import array
+
+    return array(x, target)
+
+
+class Number:
+    ndim = 0
+    shape = ()
+    size = 1
+
+    @property
+    def real(self):
+        return real_part(self)
+
+    @property
+    def imag(self):
+        return imag_part(self)
+
+    @property
+    def dtype(self):
+        return dtype_of(self)
+
+    def conjugate(self):
+        return make_complex(real_part(self), -imag_part(self)) if dtype_kind(self) == "c" else self
+
+    conj = conjugate
+
+    def item(self):
+        return _akc.python_scalar(self)
+
+    def astype(self, dtype):
+        return cast(self, dtype_of(dtype))
+
+    def is_integer(self):
+        return self - _akc.floor(self) == 0 if dtype_kind(self) == "f" else True
+
+    def bit_length(self):
+        return 64 - _akc.python_int(_akc.clz(_akc.uint64(abs(self))))
+
+    def bit_count(self):
+        count, rest = 0, _akc.uint64(abs(self))
+        while rest:
+            count, rest = count + 1, rest & rest - 1
+        return count
+
+    def __repr__(self):
+        text = _akc.format_value(self)
+        if is_weak(self) or _akc.caller_is_numba():
+            return text
+        if dtype_kind(self) == "c":
+            return f"np.{dtype_name(self)}({text.strip('()')})"
+        return f"np.{text}_" if dtype_kind(self) == "b" else f"np.{dtype_name(self)}({text})"
+
+
+class Dtype:
+    @property
+    def name(self):
+        return dtype_name(self)
+
+    @property
+    def __name__(self):
+        return _python_name(self) if is_weak(self) else dtype_name(self)
+
+    @property
+    def kind(self):
+        return dtype_kind(self)
+
+    @property
+    def itemsize(self):
+        return _akc.dtype_size(self)
+
+    @property
+    def type(self):
+        return self
+
+    def __getitem__(self, axes):
+        from numba._signatures import array_type
+
+        return array_type(self, axes)
+
+    def __operate__(symbol, left, right):
+        if symbol in ("==", "!=") and kind_of(left) == "dtype" and kind_of(right) == "str":
+            return _akc.operate(symbol, dtype_name(left), right)
+
+    def __str__(self):
+        return repr(self) if is_weak(self) else dtype_name(self)
+
+    def __repr__(self):
+        return f"<class '{_python_name(self)}'>" if is_weak(self) else f"dtype('{dtype_name(self)}')"
+
+
+def _python_name(dtype):
+    kind = dtype_kind(dtype)
+    return "bool" if kind == "b" else "float" if kind == "f" else "complex" if kind == "c" else "int"
+
+
+class Function:
+    @property
+    def __name__(self):
+        return _akc.function_name(self)
+
+    @property
+    def py_func(self):
+        return _akc.set_signatures(_akc.set_jit(self, False), None)
+
+    def __getitem__(self, configuration):
+        from numba.cuda._launch import configure
+
+        return configure(self, configuration)
+
+    def forall(self, ntasks, tpb=0, stream=0, sharedmem=0):
+        from numba.cuda._launch import for_all
+
+        return for_all(self, ntasks, tpb)
+
+
+class _KindOfError:
+    error: object
+
+    @property
+    def __name__(self):
+        return self.error._kind()
+
+
+def type(value):
+    if kind_of(value) == "_Caught":
+        return _KindOfError(value)
+    if kind_of(value) != "number":
+        refuse(None, f"type() of {describe(value)} is not supported", "use isinstance()")
+    if not is_weak(value):
+        return dtype_of(value)
+    kind = dtype_kind(value)
+    return bool if kind == "b" else float if kind == "f" else complex if kind == "c" else int
+
+
+def isinstance(value, kind):
+    if kind_of(kind) == "tuple":
+        return any(isinstance(value, one) for one in kind)
+    if kind_of(kind) == "class":
+        if kind_of(value) == "_Caught":
+            return runtime("error_matches", value.error, kind.__name__)
+        return (
+            kind.includes(value)
+            if kind.__name__ in ("integer", "floating", "number")
+            else _akc.is_instance(value, kind)
+        )
+    if kind_of(kind) == "dtype":
+        if kind_of(value) != "number":
+            return False
+        if kind is int:
+            return (is_weak(value) or _akc.caller_is_numba()) and dtype_kind(value) in "biu"
+        return dtype_of(value) == kind and (
+            is_weak(kind) and kind is not bool or is_weak(value) == is_weak(kind) or _akc.caller_is_numba()
+        )
+    if kind is list or kind is tuple:
+        is_list = kind_of(value) == "list" or (kind_of(value) == "tuple" and _akc.is_list_display(value))
+        return is_list if kind is list else kind_of(value) == "tuple" and not is_list
+    if kind is not str:
+        refuse(TypeError, f"isinstance() needs a type, not {describe(kind)}")
+    return kind_of(value) == "str"

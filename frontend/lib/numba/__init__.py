@@ -1,0 +1,98 @@
+"""Numba's decorators and names."""
+
+import _akc
+from _akc import kind_of, make, runtime
+from numba._signatures import parse
+from numba.types import (
+    b1,
+    bool_,
+    boolean,
+    byte,
+    c8,
+    c16,
+    complex64,
+    complex128,
+    double,
+    f4,
+    f8,
+    float32,
+    float64,
+    i1,
+    i2,
+    i4,
+    i8,
+    int8,
+    int16,
+    int32,
+    int64,
+    int_,
+    intc,
+    intp,
+    none,
+    u1,
+    u2,
+    u4,
+    u8,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+    uintp,
+    void,
+)
+
+
+def jit(
+    signature_or_function=None,
+    *,
+    nopython=True,
+    parallel=False,
+    fastmath=False,
+    forceobj=False,
+    cache=False,
+    nogil=False,
+    inline="never",
+    forceinline=False,
+    error_model="python",
+    boundscheck=None,
+    debug=False,
+    looplift=True,
+):
+    def decorate(function, signatures=None):
+        function = _akc.set_jit(function, not forceobj)
+        function = _akc.set_parallel(function, parallel)
+        function = _akc.set_fast_math(function, fastmath)
+        function = _akc.set_numpy_errors(function, error_model == "numpy")
+        function = _akc.set_unchecked(function, boundscheck is False)
+        return _akc.set_signatures(function, signatures)
+
+    if kind_of(signature_or_function) == "function":
+        return decorate(signature_or_function)
+    signatures = parse(signature_or_function)
+    return lambda function: decorate(function, signatures)
+
+
+njit = jit
+
+
+def prange(*bounds):
+    plain = range(*bounds)
+    return make(range, plain.start, plain.stop, plain.step, ...)
+
+
+def get_num_threads():
+    return runtime("thread_count")
+
+
+def set_num_threads(n):
+    if not 1 <= n <= runtime("thread_limit"):
+        raise ValueError(f"The number of threads must be between 1 and {runtime('thread_limit')}")
+    runtime("set_thread_count", _akc.as_index(n))
+
+
+def get_thread_id():
+    return runtime("thread_index")
+
+
+def literal_unroll(items):
+    return items

@@ -1,0 +1,117 @@
+/* Lists, and learning the type of their items.
+ *
+ * `[]` has no item type until something is added. If code was built on a type that later has to widen, the whole
+ * program is specialised again; each list's type is kept under the place that made it, so the next run starts out
+ * right. */
+#include "frontend/specialiser.h"
+
+enum { MOST_ITEM_WORDS = 63, DEEPEST_NESTING = 8 };
+
+ListType *list_type(const Term *list) {
+    ListType *type = list->list;
+    while (type->merged_into) type = type->merged_into;
+    return type;
+}
+
+static bool is_storable(const Term *term, const ListType *owner, int depth) {
+    if (depth > DEEPEST_NESTING) return false;
+    if (term->kind == TERM_LIST)
+        return list_type(term) != owner &&
+               (!list_type(term)->item || is_storable(list_type(term)->item, owner, depth + 1));
+    EACH (i, term->items)
+        if (!item(term, i) || !is_storable(item(term, i), owner, depth)) return false;
+    return term->kind != TERM_FUNCTION && term->kind != TERM_PROBLEM && term->kind != TERM_MODULE;
+}
+
+/* Numba hands a list back with Python's numbers in it, and does not tell them from NumPy's itself. */
+static Term *item_pattern(Specialiser *s, Term *term) {
+    Term *pattern = generalise(s, term, true);
+    if (s->at.user_rules.scalars->has_weak_scalars) return pattern;
+    if (pattern->kind == TERM_NUMBER && (dtype_bytes(dtype_real(pattern->dtype)) == 8 || pattern->dtype == AKC_BOOL))
+        pattern->dialect = DIALECT_PYTHON;
+    if (pattern->kind == TERM_TUPLE)
+        EACH (i, pattern->items) pattern->items.items[i] = item_pattern(s, item(pattern, i));
+    return pattern;
+}
+
+/* Returns false if the list cannot hold such an item. */
+static bool admit(Specialiser *s, ListType *type, Term *pattern) {
+    Term *joined = type->item ? join(s, type->item, pattern) : pattern;
+    if (!is_storable(joined, type, 0)) return false;
+    s->must_restart |= type->item ? !same_pattern(joined, type->item) : type->was_read_blind;
+    type->item = joined;
+    return true;
+}
+
+bool merge_list_types(Specialiser *s, ListType *a, ListType *b) {
+    if (a == b) return true;
+    if ((b->item && !admit(s, a, b->item)) || (a->item && !admit(s, b, a->item))) return false;
+    a->was_read_blind |= b->was_read_blind;
+    b->merged_into = a;
+    return true;
+}
+
+Term *make_list(Specialiser *s, const void *site, TermList items) {
+    uint64_t key = hash_mix(s->at.path, (uintptr_t)site);
+    ListType **type = (ListType **)map_slot(&s->list_types, &key, sizeof key);
+    if (!*type) *type = NEW(s->arena, ListType);
+    Term *list = term_new(s, TERM_LIST, *type), *pattern = NULL;
+    EACH (i, items) pattern = i ? join(s, pattern, items.items[i]) : items.items[i];
+    if (pattern && !admit(s, list_type(list), item_pattern(s, pattern))) {
+        Term *frozen = make_tuple(s, items);
+        frozen->flags = TUPLE_IS_LIST;
+        return frozen;
+    }
+    PUSH(s->arena, list->leaves, build_runtime(&s->b, RT_list_new, NULL, (ValueList){0}));
+    EACH (i, items) list_store(s, list, build_i64(&s->b, -1), items.items[i], true);
+    return list;
+}
+
+Value *list_length(Specialiser *s, Term *list) {
+    Value *length = op_add_result(s->b.module, build_op(&s->b, OP_LIST_LENGTH, list->leaves), TY_I64);
+    length->known_bits = EXTENT_BITS;
+    return length;
+}
+
+static int item_width(ValueList words) {
+    return words.count ? words.count : 1;
+}
+
+Term *list_load(Specialiser *s, Term *list, Value *position) {
+    ListType *type = list_type(list);
+    if (!type->item) {
+        type->was_read_blind = true;
+        end_unreachable(s); /* nothing is ever added, so the check of the position has failed */
+    }
+    ValueList words = {0};
+    list_holes(s, type->item, &words);
+    Value *first = build2(&s->b, OP_MUL, position, build_i64(&s->b, item_width(words)));
+    EACH (i, words) {
+        Op *load =
+            build_op(&s->b, OP_LIST_LOAD, VALUES(leaf(list, 0), build2(&s->b, OP_ADD, first, build_i64(&s->b, i))));
+        words.items[i] = op_add_result(s->b.module, load, words.items[i]->type);
+    }
+    return rebuild(s, type->item, &words);
+}
+
+void list_store(Specialiser *s, Term *list, Value *position, Term *value, bool inserts) {
+    ListType *type = list_type(list);
+    bool fits = type->item && value->kind == TERM_NUMBER && is_constant(value) &&
+                same_pattern(join(s, type->item, value), type->item);
+    if (!fits && !admit(s, type, item_pattern(s, value)))
+        fail(s, "TypeError", "a list's items must have one type; use a tuple, or two lists", "%s cannot hold %s",
+             describe(s, list), describe(s, value));
+    ValueList words = {0}, args = {0};
+    fill_holes(s, list_type(list)->item, value, &words);
+    if (words.count > MOST_ITEM_WORDS) unsupported(s, "a list with items this large", "use a 2-D array");
+    int64_t references = 0;
+    EACH (i, words) references |= (int64_t)type_is_reference(words.items[i]->type) << i;
+    PUSH(s->arena, args, leaf(list, 0));
+    if (inserts) {
+        PUSH(s->arena, args, build_i64(&s->b, item_width(words)));
+        PUSH(s->arena, args, build_i64(&s->b, references));
+    }
+    PUSH(s->arena, args, position);
+    for (int i = 0; i < item_width(words); i++) PUSH(s->arena, args, words.count ? words.items[i] : position);
+    build_runtime(&s->b, inserts ? RT_list_insert : RT_list_replace, NULL, args);
+}

@@ -1,0 +1,284 @@
+/* Loops and iteration.
+ *
+ * Which variables a loop carries, and with what types, is found by trying: the body is built, and built again with
+ * wider patterns until what reaches its end fits what it started with.
+ *
+ * Only a range and a tuple are iterated here. Everything else is a generator, whose body is expanded in place with the
+ * loop's body at each `yield`. */
+#include "frontend/specialiser.h"
+
+enum { MOST_ROUNDS = 40 };
+
+typedef struct {
+    Loop *loop;
+    Value *index;
+} Iteration;
+
+static Term *run_iteration(Specialiser *s, void *data) {
+    Iteration *iteration = data;
+    iteration->loop->body(s, iteration->loop->data, iteration->index);
+    return s->none;
+}
+
+static bool is_plain_data(const Term *term) {
+    if (term->kind == TERM_MAYBE || term->kind == TERM_TUPLE) {
+        EACH (i, term->items)
+            if (!is_plain_data(item(term, i))) return false;
+        return true;
+    }
+    return term->kind == TERM_NUMBER || term->kind == TERM_ARRAY || term->kind == TERM_LIST;
+}
+
+/* A nested loop is built again whenever an outer one is. Starting from its last patterns keeps that from multiplying.
+ */
+static TermList *recall_patterns(Specialiser *s, Loop *loop, TermList entry) {
+    uint64_t key = hash_mix(s->at.path, (uintptr_t)loop->key);
+    TermList **remembered = (TermList **)map_slot(&s->at.unit->loop_patterns, &key, sizeof key);
+    if (!*remembered) *remembered = NEW(s->arena, TermList);
+    TermList *last = *remembered;
+    loop->patterns = (TermList){NEW_ARRAY(s->arena, Term *, entry.count), entry.count, 0};
+    for (int slot = 0; last->count == entry.count && slot < entry.count; slot++) {
+        if (!last->items[slot] || !is_plain_data(last->items[slot])) continue;
+        Term *pattern = join(s, entry.items[slot], last->items[slot]);
+        if (!has_problem(pattern)) loop->patterns.items[slot] = pattern;
+    }
+    return last;
+}
+
+static Op *open_loop(Specialiser *s, Loop *loop, TermList entry) {
+    ValueList initial = {0};
+    loop->carried.count = 0;
+    EACH (slot, entry) {
+        if (!loop->patterns.items[slot]) continue;
+        PUSH(s->arena, loop->carried, slot);
+        fill_holes(s, loop->patterns.items[slot], entry.items[slot], &initial);
+    }
+    Op *op;
+    if (loop->start) {
+        op = build_for(&s->b, loop->start, loop->stop, loop->step, initial);
+    } else {
+        op = build_op(&s->b, OP_LOOP, initial);
+        build_enter(&s->b, op);
+        EACH (i, initial) region_add_param(s->b.module, s->b.region, initial.items[i]->type);
+    }
+    if (!s->at.user_rules.scalars->is_strict) op->marks |= MARK_HOT;
+    return op;
+}
+
+static void rebuild_carried(Specialiser *s, const Loop *loop, ValueList values) {
+    EACH (i, loop->carried) {
+        int slot = loop->carried.items[i];
+        s->at.unit->slots.items[slot] = rebuild(s, loop->patterns.items[slot], &values);
+    }
+}
+
+/* Returns whether the variables at the end of the body need wider patterns than the loop had. */
+static bool widen_patterns(Specialiser *s, Loop *loop, TermList entry) {
+    bool widened = false;
+    EACH (slot, entry) {
+        Term *now = s->at.unit->slots.items[slot], *pattern = loop->patterns.items[slot];
+        if (!pattern && same_term(now, entry.items[slot])) continue;
+        Term *joined = join(s, pattern ? pattern : entry.items[slot], now);
+        if (pattern && same_pattern(joined, pattern)) continue;
+        loop->patterns.items[slot] = joined;
+        widened = true;
+    }
+    return widened;
+}
+
+Op *run_loop(Specialiser *s, Loop *loop) {
+    Checkpoint entry = checkpoint(s);
+    TermList *remembered = recall_patterns(s, loop, entry.slots);
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        Op *op = open_loop(s, loop, entry.slots);
+        Region *body = s->b.region;
+        rebuild_carried(s, loop, values_from(body->params, loop->start != NULL));
+        Iteration iteration = {loop, loop->start ? param(body, 0) : NULL};
+        bool repeats = run_path(s, run_iteration, &iteration) != NULL;
+        if (repeats && widen_patterns(s, loop, entry.slots)) {
+            roll_back(s, &entry);
+            continue;
+        }
+        if (repeats) {
+            ValueList next = {0};
+            EACH (i, loop->carried) {
+                int slot = loop->carried.items[i];
+                fill_holes(s, loop->patterns.items[slot], s->at.unit->slots.items[slot], &next);
+            }
+            build_op(&s->b, OP_YIELD, next);
+        }
+        *remembered = loop->patterns;
+        s->b.region = op->parent;
+        if (!loop->start) end_path(s);
+        restore_slots(s, entry.slots);
+        rebuild_carried(s, loop, op->results);
+        return op;
+    }
+    fail(s, "TypeError", "give each variable one type throughout the loop", "the types in this loop keep changing");
+}
+
+/* Runs a loop's body once, with `break` going to a label. */
+static void run_body(Specialiser *s, const StmtList *body, Label *on_break) {
+    Frame *frame = s->at.frame;
+    Label *outer_break = frame->on_break, *outer_continue = frame->on_continue;
+    frame->on_break = on_break;
+    frame->on_continue = label_open(s);
+    run_to_label(s, frame->on_continue, exec_action, (void *)body);
+    frame->on_break = outer_break;
+    frame->on_continue = outer_continue;
+}
+
+typedef struct {
+    const Stmt *stmt;
+    Label *on_break, *on_finish;
+} While;
+
+static Term *finish_while(Specialiser *s, void *data) {
+    jump(s, ((While *)data)->on_finish, s->none);
+}
+
+static void while_body(Specialiser *s, void *data, Value *index) {
+    (void)index;
+    While *loop = data;
+    branch(s, eval_condition(s, loop->stmt->branch.test), just, NULL, finish_while, loop);
+    run_body(s, &loop->stmt->branch.body, loop->on_break);
+}
+
+static Term *repeat(Specialiser *s, void *data) {
+    run_loop(s, &(Loop){.key = ((While *)data)->stmt, .body = while_body, .data = data});
+    return s->none;
+}
+
+static Term *repeat_then_else(Specialiser *s, void *data) {
+    While *loop = data;
+    loop->on_finish = label_open(s);
+    run_to_label(s, loop->on_finish, repeat, loop);
+    return exec_action(s, (void *)&loop->stmt->branch.orelse);
+}
+
+void exec_while(Specialiser *s, const Stmt *stmt) {
+    Label *end = label_open(s);
+    While loop = {stmt, end, end};
+    run_to_label(s, end, stmt->branch.orelse.count ? repeat_then_else : repeat, &loop);
+}
+
+typedef struct {
+    Term *iterable;
+    Consumer *consumer;
+} Walk;
+
+static void range_body(Specialiser *s, void *data, Value *index) {
+    Walk *walk = data;
+    walk->consumer->run(s, walk->consumer, make_int(s, index));
+}
+
+static void iterate_range(Specialiser *s, Walk *walk) {
+    enum { START, STOP, STEP, IS_PRANGE };
+    Term *range = walk->iterable;
+    Loop loop = {.key = walk->consumer->stmt,
+                 .start = leaf(item(range, START), 0),
+                 .stop = leaf(item(range, STOP), 0),
+                 .step = leaf(item(range, STEP), 0),
+                 .body = range_body,
+                 .data = walk};
+    bool asks = item(range, IS_PRANGE)->kind != TERM_NONE && !in_library(s);
+    if (asks && (s->at.rules.options & (OPTION_PARALLEL | OPTION_IN_REGION)) == OPTION_PARALLEL)
+        run_prange(s, &loop);
+    else
+        run_loop(s, &loop);
+}
+
+static void tuple_body(Specialiser *s, void *data, Value *index) {
+    Walk *walk = data;
+    walk->consumer->run(s, walk->consumer, choose(s, walk->iterable->items, index));
+}
+
+static Term *loop_over_tuple(Specialiser *s, void *data) {
+    Walk *walk = data;
+    run_loop(s, &(Loop){.key = walk->consumer->stmt,
+                        .start = build_i64(&s->b, 0),
+                        .stop = build_i64(&s->b, walk->iterable->items.count),
+                        .step = build_i64(&s->b, 1),
+                        .body = tuple_body,
+                        .data = walk});
+    return s->none;
+}
+
+static bool is_homogeneous(Specialiser *s, const Term *tuple) {
+    Term *first = generalise(s, item(tuple, 0), true);
+    EACH (i, tuple->items)
+        if (!same_pattern(first, generalise(s, item(tuple, i), true))) return false;
+    return true;
+}
+
+/* A real loop makes less code, so it is tried first. The body may turn out to need its item as a constant. */
+static void iterate_tuple(Specialiser *s, Walk *walk) {
+    const FunctionDef *def = s->at.frame->scope->def;
+    bool is_statement = !in_library(s) && !(def && def->name[0] == '<');
+    Term *tuple = walk->iterable, *unused;
+    if (is_statement && tuple->items.count > 1 && is_homogeneous(s, tuple) &&
+        try_action(s, loop_over_tuple, walk, &unused))
+        return;
+    uint64_t path = s->at.path;
+    EACH (i, tuple->items) {
+        s->at.path = hash_mix(path, (uint64_t)i);
+        walk->consumer->run(s, walk->consumer, item(tuple, i));
+    }
+    s->at.path = path;
+}
+
+void iterate(Specialiser *s, Term *iterable, Consumer *consumer) {
+    Walk walk = {iterable, consumer};
+    if (iterable->kind == TERM_TUPLE) {
+        iterate_tuple(s, &walk);
+    } else if (iterable->kind == TERM_GENERATOR) {
+        consumer->at = s->at;
+        expand(s, item(iterable, 0), (TermList){iterable->items.items + 1, iterable->items.count - 1, 0}, consumer);
+    } else if (is_instance_of(s, iterable, "range")) {
+        iterate_range(s, &walk);
+    } else {
+        Term *iterator = try_method(s, iterable, "__iter__", (Args){0});
+        if (!iterator) fail(s, "TypeError", NULL, "%s is not iterable", describe(s, iterable));
+        iterate(s, iterator, consumer);
+    }
+}
+
+void exec_yield(Specialiser *s, const Expr *expr) {
+    Term *value = expr->operand ? eval(s, expr->operand) : s->none;
+    Consumer *consumer = s->at.frame->consumer;
+    Position producer = s->at;
+    const Loc *loc = s->b.loc;
+    s->at.frame = consumer->at.frame;
+    s->at.rules = consumer->at.rules;
+    s->at.user_rules = consumer->at.user_rules;
+    s->at.path = hash_mix(s->at.path, (uintptr_t)expr);
+    consumer->run(s, consumer, value);
+    s->at = producer;
+    s->b.loc = loc;
+}
+
+typedef struct {
+    Consumer consumer;
+    Term *iterable;
+    Label *on_break;
+} For;
+
+static void for_body(Specialiser *s, Consumer *consumer, Term *value) {
+    const Stmt *stmt = consumer->stmt;
+    locate(s, stmt->loop.target->span);
+    assign(s, stmt->loop.target, value);
+    run_body(s, &stmt->loop.body, ((For *)consumer)->on_break);
+}
+
+static Term *iterate_then_else(Specialiser *s, void *data) {
+    For *loop = data;
+    iterate(s, loop->iterable, &loop->consumer);
+    return exec_action(s, (void *)&loop->consumer.stmt->loop.orelse);
+}
+
+void exec_for(Specialiser *s, const Stmt *stmt) {
+    if (stmt->loop.is_async) unsupported(s, "`async for`", "use a plain `for`");
+    For loop = {.consumer = {.run = for_body, .stmt = stmt}, .iterable = eval_frozen(s, stmt->loop.iterable)};
+    loop.on_break = label_open(s);
+    run_to_label(s, loop.on_break, iterate_then_else, &loop);
+}

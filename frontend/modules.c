@@ -1,0 +1,260 @@
+/* Modules and imports.
+ *
+ * A library module is parsed when it is first imported, and each of its names is evaluated when it is first used. A
+ * user's module runs where it is first imported, with its variables in the program's own unit. */
+#include <unistd.h>
+
+#include "frontend/library.h"
+#include "frontend/parse.h"
+#include "frontend/specialiser.h"
+
+static Namespace *namespace_new(Specialiser *s, Name name, const Source *source, StmtList body) {
+    Namespace *module = NEW(s->arena, Namespace);
+    *module = (Namespace){.name = name, .source = source, .body = body};
+    *map_slot(&s->modules, name, strlen(name)) = module;
+    return module;
+}
+
+static char *path_of(Specialiser *s, const char *name) {
+    char *path = arena_string(s->arena, name, strlen(name));
+    for (char *dot = strchr(path, '.'); dot; dot = strchr(dot, '.')) *dot = '/';
+    return path;
+}
+
+Namespace *library_module(Specialiser *s, const char *name) {
+    Namespace *known = map_get(&s->modules, name, strlen(name));
+    if (known) return known->frame ? NULL : known;
+    if (streq(name, "_akc")) return namespace_new(s, intern(s->cx, name), NULL, (StmtList){0});
+    const char *path = path_of(s, name);
+    size_t length = strlen(path);
+    for (const LibraryFile *file = library_files; file->path; file++) {
+        if (strncmp(file->path, path, length) != 0) continue;
+        if (!streq(file->path + length, ".py") && !streq(file->path + length, "/__init__.py")) continue;
+        Source *source = NEW(s->arena, Source);
+        *source = (Source){file->path, file->text, file->length, true};
+        return namespace_new(s, intern(s->cx, name), source, parse_module(s->cx, source));
+    }
+    return NULL;
+}
+
+Namespace *user_module_new(Specialiser *s, Name name, const Source *source, StmtList body) {
+    Namespace *module = namespace_new(s, name, source, body);
+    module->frame = NEW(s->arena, Frame);
+    module->frame->scope = scope_of_module(s, body);
+    PUSH(s->arena, s->user_modules, module);
+    return module;
+}
+
+static void define(Specialiser *s, Namespace *namespace, Name name, const Stmt *stmt) {
+    *map_slot(&namespace->definitions, (const void *)&name, sizeof name) = (void *)stmt;
+    PUSH(s->arena, namespace->names, name);
+}
+
+static void index_definitions(Specialiser *s, Namespace *namespace) {
+    namespace->definitions.arena = namespace->values.arena = s->arena;
+    EACH (i, namespace->body) {
+        const Stmt *stmt = namespace->body.items[i];
+        if (stmt->kind == STMT_DEF) define(s, namespace, stmt->def->name, stmt);
+        if (stmt->kind == STMT_CLASS) define(s, namespace, stmt->class_def.name, stmt);
+        if (stmt->kind == STMT_ANN_ASSIGN && stmt->ann_assign.value)
+            define(s, namespace, stmt->ann_assign.target->name, stmt);
+        if (stmt->kind == STMT_ASSIGN)
+            EACH (k, stmt->assign.targets) define(s, namespace, stmt->assign.targets.items[k]->name, stmt);
+        if (stmt->kind == STMT_IMPORT || stmt->kind == STMT_IMPORT_FROM)
+            EACH (k, stmt->import.names)
+                define(s, namespace, import_binding(s->cx, &stmt->import.names.items[k]), stmt);
+    }
+}
+
+static Position enter_namespace(Specialiser *s, Namespace *namespace) {
+    Position outer = s->at;
+    Scope *scope = NEW(s->arena, Scope);
+    scope->home = namespace->parent ? namespace->parent : namespace;
+    s->at.frame = frame_push(s, scope, NULL);
+    s->at.frame->namespace = namespace;
+    s->at.rules = (Rules){&library_rules, 0};
+    return outer;
+}
+
+Term *eval_in(Specialiser *s, Namespace *namespace, const Expr *expr) {
+    Position outer = enter_namespace(s, namespace);
+    Term *term = eval_frozen(s, expr);
+    s->at = outer;
+    return term;
+}
+
+static Term *evaluate_import(Specialiser *s, const Stmt *stmt, Name name) {
+    const ImportName *import = stmt->import.names.items;
+    while (import_binding(s->cx, import) != name) import++;
+    if (stmt->kind == STMT_IMPORT_FROM)
+        return module_attribute(s, library_module(s, stmt->import.module), import->name);
+    return term_new(s, TERM_MODULE, library_module(s, import->alias ? import->name : name));
+}
+
+static Term *evaluate_definition(Specialiser *s, Namespace *namespace, const Stmt *stmt, Name name) {
+    switch (stmt->kind) {
+    case STMT_ASSIGN: return eval_loosely(s, stmt->assign.value);
+    case STMT_ANN_ASSIGN: return eval(s, stmt->ann_assign.value);
+    case STMT_CLASS: return term_new(s, TERM_CLASS, class_new(s, stmt, namespace));
+    case STMT_DEF: return make_function(s, stmt->def);
+    default: return evaluate_import(s, stmt, name);
+    }
+}
+
+Term *namespace_find(Specialiser *s, Namespace *namespace, Name name) {
+    if (namespace->frame) {
+        int slot = scope_slot(namespace->frame->scope, name);
+        return slot < 0 ? NULL : read_slot(s, s->at.unit, namespace->frame, slot);
+    }
+    if (!namespace->values.arena) index_definitions(s, namespace);
+    Term *term = map_get(&namespace->values, (const void *)&name, sizeof name);
+    if (term) return term;
+    const Stmt *stmt = map_get(&namespace->definitions, (const void *)&name, sizeof name);
+    if (stmt) {
+        Position outer = enter_namespace(s, namespace);
+        term = evaluate_definition(s, namespace, stmt, name);
+        if (!is_constant(term)) ICE(s->cx, "the library's %s.%s is not a constant", namespace->name, name);
+        s->at = outer;
+    } else if (streq(namespace->name, "_akc")) {
+        term = find_intrinsic(s, name);
+    }
+    if (term) *map_slot(&namespace->values, (const void *)&name, sizeof name) = term;
+    return term;
+}
+
+void suggest_names(Suggestion *suggestion, const Namespace *namespace) {
+    NameList names = namespace->frame ? namespace->frame->scope->locals : namespace->names;
+    EACH (i, names)
+        if (names.items[i][0] != '_') suggest(suggestion, names.items[i]);
+}
+
+Term *library_name(Specialiser *s, const char *module, const char *name) {
+    Term *term = namespace_find(s, library_module(s, module), intern(s->cx, name));
+    if (!term) ICE(s->cx, "the library has no %s.%s", module, name);
+    return term;
+}
+
+Term *call_library(Specialiser *s, const char *module, const char *name, Args args) {
+    return call(s, library_name(s, module, name), args);
+}
+
+/* Looks beside the main file, as Python does. */
+static Namespace *load_sibling(Specialiser *s, Name name) {
+    const char *main_path = s->user_modules.items[0]->source->path, *slash = strrchr(main_path, '/');
+    const char *stem =
+        arena_printf(s->arena, "%.*s%s", slash ? (int)(slash - main_path + 1) : 0, main_path, path_of(s, name));
+    const Source *source = source_read(s->cx, arena_printf(s->arena, "%s.py", stem));
+    if (!source) source = source_read(s->cx, arena_printf(s->arena, "%s/__init__.py", stem));
+    if (!source && access(arena_printf(s->arena, "%s/", stem), F_OK) == 0) source = source_decode(s->cx, stem, "", 0);
+    if (!source) return NULL;
+    user_module_new(s, name, source, parse_module(s->cx, source));
+    /* Its variables need room among the program's own, which are laid out first. */
+    s->must_restart = true;
+    fail(s, NULL, NULL, "module '%s' is not laid out yet", name);
+}
+
+void run_user_module(Specialiser *s, Namespace *module) {
+    Frame *frame = module->frame;
+    Term *name = read_slot(s, s->at.unit, frame, 0);
+    if (name && name->kind != TERM_MAYBE) return;
+    if (frame->unit != s->at.unit)
+        unsupported(s, "importing a file inside a recursive function", "import it at the top");
+    Position outer = s->at;
+    const Loc *loc = s->b.loc;
+    frame->calls = loc;
+    s->at.frame = frame;
+    s->at.rules = s->at.user_rules = (Rules){&python_rules, (s->options->fast_math ? OPTION_FAST_MATH : 0) |
+                                                                (s->options->unchecked ? OPTION_UNCHECKED : 0)};
+    write_slot(s, frame->base, make_string(s, module->name));
+    exec_block(s, module->body);
+    s->at = outer;
+    s->b.loc = loc;
+}
+
+static Namespace *find_module(Specialiser *s, Name name) {
+    Namespace *module = map_get(&s->modules, name, strlen(name));
+    if (!module) module = library_module(s, name);
+    if (module && !module->frame && (name[0] == '_' || strstr(name, "._")) && !streq(name, "__future__"))
+        return NULL; /* private */
+    if (!module) module = load_sibling(s, name);
+    if (module && module->frame) run_user_module(s, module);
+    return module;
+}
+
+static Term *missing_attribute(Specialiser *s, Namespace *module, Name name) {
+    Suggestion suggestion = {.word = name};
+    suggest_names(&suggestion, module);
+    const char *hint = suggestion.best ? arena_printf(s->arena, "did you mean '%s'?", suggestion.best) : NULL;
+    if (module->frame)
+        return make_problem(s, "AttributeError",
+                            arena_printf(s->arena, "module '%s' has no attribute '%s'", module->name, name), hint);
+    return make_problem(
+        s, "AttributeError", arena_printf(s->arena, "%s.%s is not supported, or does not exist", module->name, name),
+        hint ? hint : "write it with loops or other functions; docs/language.md lists what akc provides");
+}
+
+/* What a library module imports from _akc for its own use is not for users to call. */
+static bool is_hidden(const Specialiser *s, const Namespace *module, Name name, const Term *term) {
+    return !module->frame && !in_library(s) &&
+           ((name[0] == '_' && name[1] != '_') || (term && term->kind == TERM_INTRINSIC));
+}
+
+Term *module_attribute(Specialiser *s, Namespace *module, Name name) {
+    Term *term = namespace_find(s, module, name);
+    if (is_hidden(s, module, name, term)) return missing_attribute(s, module, name);
+    if (term) return term->kind == TERM_MAYBE ? require_bound(s, term, name, true) : term;
+    Name inner_name = intern(s->cx, arena_printf(s->arena, "%s.%s", module->name, name));
+    Namespace *inner = module->frame ? find_module(s, inner_name) : library_module(s, inner_name);
+    return inner ? term_new(s, TERM_MODULE, inner) : missing_attribute(s, module, name);
+}
+
+/* A module that akc lacks is an error only where it is used. */
+static Term *import_module(Specialiser *s, Name name) {
+    Namespace *module = find_module(s, name);
+    if (module) return term_new(s, TERM_MODULE, module);
+    attempt_fail_import(s, name);
+    return make_problem(
+        s, "ModuleNotFoundError",
+        arena_printf(s->arena, "module '%s' is neither part of akc nor a file beside this one", name),
+        "akc runs no Python packages; use --entry or --emit to compile only the functions that do not need it");
+}
+
+static Name absolute_module(Specialiser *s, const Stmt *stmt) {
+    if (!stmt->import.level) return stmt->import.module;
+    const Frame *frame = s->at.frame;
+    while (frame->parent) frame = frame->parent;
+    const char *package = frame->namespace->name;
+    int length = (int)strlen(package);
+    for (int up = stmt->import.level - (strstr(frame->namespace->source->path, "/__init__.py") != NULL);
+         up > 0 && length > 0; up--)
+        while (length > 0 && package[--length] != '.') continue;
+    if (!length)
+        fail(s, "ImportError", "import it by its plain name", "attempted relative import with no known parent package");
+    const char *module = stmt->import.module;
+    return intern(s->cx, arena_printf(s->arena, "%.*s%s%s", length, package, module ? "." : "", module ? module : ""));
+}
+
+void exec_import(Specialiser *s, const Stmt *stmt) {
+    if (in_library(s)) {
+        EACH (i, stmt->import.names) {
+            Name binding = import_binding(s->cx, &stmt->import.names.items[i]);
+            write_name(s, binding, evaluate_import(s, stmt, binding));
+        }
+        return;
+    }
+    Term *from = stmt->kind == STMT_IMPORT_FROM ? import_module(s, absolute_module(s, stmt)) : NULL;
+    EACH (i, stmt->import.names) {
+        const ImportName *import = &stmt->import.names.items[i];
+        Name binding = import_binding(s->cx, import);
+        Term *value = from;
+        if (!from) {
+            value = import_module(s, import->name);
+            if (!import->alias) value = import_module(s, binding);
+        } else if (from->kind == TERM_MODULE && streq(import->name, "*")) {
+            if (s->at.frame->namespace) PUSH(s->arena, s->at.frame->namespace->star_imports, from->module->name);
+        } else if (from->kind == TERM_MODULE) {
+            value = module_attribute(s, from->module, import->name);
+        }
+        write_name(s, binding, value);
+    }
+}

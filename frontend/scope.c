@@ -1,0 +1,124 @@
+/* Which names a function or a module binds, by Python's rules. */
+#include "frontend/specialiser.h"
+
+typedef struct {
+    AstVisitor visitor;
+    Specialiser *s;
+    Scope *scope;
+    int nesting; /* inside a nested function or a comprehension, whose bindings are its own */
+} Binder;
+
+bool names_contain(NameList names, Name name) {
+    EACH (i, names)
+        if (names.items[i] == name) return true;
+    return false;
+}
+
+int scope_slot(const Scope *scope, Name name) {
+    const int *slot = map_get(&scope->slots, (const void *)&name, sizeof name);
+    return slot ? *slot : -1;
+}
+
+Name import_binding(Context *cx, const ImportName *import) {
+    return import->alias ? import->alias : intern_bytes(cx, import->name, strcspn(import->name, "."));
+}
+
+static void add_local(Specialiser *s, Scope *scope, Name name) {
+    if (scope_slot(scope, name) >= 0) return;
+    *map_slot(&scope->slots, (const void *)&name, sizeof name) =
+        arena_copy(s->arena, &scope->locals.count, sizeof(int));
+    PUSH(s->arena, scope->locals, name);
+}
+
+static void bind(Binder *binder, Name name) {
+    Scope *scope = binder->scope;
+    if (name && !binder->nesting && !names_contain(scope->globals, name) && !names_contain(scope->nonlocals, name))
+        add_local(binder->s, scope, name);
+}
+
+static void bind_target(Binder *binder, const Expr *target) {
+    if (!target) return;
+    if (target->kind == EXPR_NAME) bind(binder, target->name);
+    if (target->kind == EXPR_STARRED) bind_target(binder, target->operand);
+    if (target->kind == EXPR_TUPLE || target->kind == EXPR_LIST)
+        EACH (i, target->items) bind_target(binder, target->items.items[i]);
+}
+
+static void visit_expr(AstVisitor *visitor, const Expr *expr) {
+    Binder *binder = (Binder *)visitor;
+    Scope *scope = binder->scope;
+    if (expr->kind == EXPR_NAME && scope->def && !names_contain(scope->mentioned, expr->name))
+        PUSH(binder->s->arena, scope->mentioned, expr->name);
+    if (expr->kind == EXPR_NAMED) bind_target(binder, expr->named.target);
+    if ((expr->kind == EXPR_YIELD || expr->kind == EXPR_YIELD_FROM) && !binder->nesting && !scope->first_yield)
+        scope->first_yield = expr;
+    binder->nesting += expr->kind == EXPR_LAMBDA;
+    visit_expr_children(visitor, expr);
+    binder->nesting -= expr->kind == EXPR_LAMBDA;
+}
+
+static void declare(Binder *binder, const Stmt *stmt) {
+    Scope *scope = binder->scope;
+    NameList *declared = stmt->kind == STMT_GLOBAL ? &scope->globals : &scope->nonlocals;
+    EACH (i, stmt->names) {
+        if (!scope->def && stmt->kind == STMT_GLOBAL) add_local(binder->s, scope, stmt->names.items[i]);
+        if (scope->def && !binder->nesting) PUSH(binder->s->arena, *declared, stmt->names.items[i]);
+    }
+}
+
+static void visit_stmt(AstVisitor *visitor, const Stmt *stmt) {
+    Binder *binder = (Binder *)visitor;
+    switch (stmt->kind) {
+    case STMT_ASSIGN:
+        EACH (i, stmt->assign.targets) bind_target(binder, stmt->assign.targets.items[i]);
+        break;
+    case STMT_DELETE:
+        EACH (i, stmt->targets) bind_target(binder, stmt->targets.items[i]);
+        break;
+    case STMT_AUG_ASSIGN: bind_target(binder, stmt->aug_assign.target); break;
+    case STMT_ANN_ASSIGN: bind_target(binder, stmt->ann_assign.target); break;
+    case STMT_FOR: bind_target(binder, stmt->loop.target); break;
+    case STMT_WITH:
+        EACH (i, stmt->with.items) bind_target(binder, stmt->with.items.items[i].target);
+        break;
+    case STMT_TRY:
+        EACH (i, stmt->attempt.handlers) bind(binder, stmt->attempt.handlers.items[i].name);
+        break;
+    case STMT_DEF: bind(binder, stmt->def->name); break;
+    case STMT_CLASS: bind(binder, stmt->class_def.name); break;
+    case STMT_IMPORT:
+    case STMT_IMPORT_FROM:
+        EACH (i, stmt->import.names) bind(binder, import_binding(binder->s->cx, &stmt->import.names.items[i]));
+        break;
+    case STMT_GLOBAL:
+    case STMT_NONLOCAL: declare(binder, stmt); break;
+    default: break;
+    }
+    bool nests = stmt->kind == STMT_DEF || stmt->kind == STMT_CLASS;
+    binder->nesting += nests;
+    visit_stmt_children(visitor, stmt);
+    binder->nesting -= nests;
+}
+
+static void analyse(Specialiser *s, Scope *scope, StmtList body) {
+    Binder binder = {{visit_expr, visit_stmt}, s, scope, 0};
+    EACH (i, body) visit_stmt(&binder.visitor, body.items[i]);
+}
+
+Scope *scope_of_function(Specialiser *s, const FunctionDef *def, Namespace *home) {
+    Scope **known = (Scope **)map_slot(&s->scopes, (const void *)&def, sizeof(FunctionDef *));
+    if (*known) return *known;
+    Scope *scope = *known = NEW(s->arena, Scope);
+    *scope = (Scope){.def = def, .slots = {.arena = s->arena}, .home = home};
+    EACH (i, def->params) add_local(s, scope, def->params.items[i].name);
+    analyse(s, scope, def->body);
+    return scope;
+}
+
+Scope *scope_of_module(Specialiser *s, StmtList body) {
+    Scope *scope = NEW(s->arena, Scope);
+    scope->slots.arena = s->arena;
+    add_local(s, scope, intern(s->cx, "__name__"));
+    analyse(s, scope, body);
+    return scope;
+}

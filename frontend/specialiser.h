@@ -1,0 +1,477 @@
+/* The specialiser: a partial evaluator from the syntax tree to typed SSA. This header is private to the front end.
+ *
+ * Evaluating an expression gives a Term: what is known at compile time (its kind, its type, a function's code) around
+ * the SSA values, its leaves, that are known only at run time. A leaf may still be a constant.
+ *
+ * A Term also serves as a type. Used so, it is called a pattern: its constant leaves are part of the type, and the
+ * others are holes. Where paths meet, the terms that arrive are joined into a pattern; each path converts its term to
+ * that pattern and passes on the leaves for its holes; and the term is rebuilt from the values that come out. */
+#ifndef AKC_FRONTEND_SPECIALISER_H
+#define AKC_FRONTEND_SPECIALISER_H
+
+#include "frontend/ast.h"
+#include "frontend/dialect.h"
+#include "frontend/frontend.h"
+#include "ir/builder.h"
+
+typedef struct Term Term;
+typedef struct Frame Frame;
+typedef struct Unit Unit;
+typedef struct Namespace Namespace;
+typedef struct Specialiser Specialiser;
+typedef VEC(Term *) TermList;
+
+typedef enum {
+    TERM_NONE,
+    TERM_ELLIPSIS,
+    TERM_NUMBER,    /* leaves: its one or two parts */
+    TERM_STRING,    /* text: a template, as runtime/abi.h describes; leaves: its words */
+    TERM_TUPLE,     /* items */
+    TERM_LIST,      /* list; leaves: the object */
+    TERM_ARRAY,     /* leaves: buffer, offset, shape, strides */
+    TERM_TENSOR,    /* leaves: the array-stage value, shape */
+    TERM_HANDLE,    /* leaves: a buffer or another object, for the library's use */
+    TERM_THREAD,    /* leaves: the registers of a CUDA thread */
+    TERM_RECORD,    /* class; items: its fields */
+    TERM_FUNCTION,  /* scope, frame; items: see FunctionItem */
+    TERM_GENERATOR, /* items: the function, then its bound arguments */
+    TERM_METHOD,    /* items: the function and its receiver */
+    TERM_INTRINSIC,
+    TERM_CLASS,
+    TERM_MODULE,
+    TERM_DTYPE,
+    TERM_MAYBE,   /* a variable that only some paths assign. leaves: whether this one did; items: its value */
+    TERM_PROBLEM, /* an error, if it is ever used */
+} TermKind;
+
+enum { TUPLE_IS_LIST = 1, ARRAY_CONTIGUOUS = 1 };
+typedef enum { FUNCTION_DEFAULTS, FUNCTION_CAPTURED, FUNCTION_SIGNATURES, FUNCTION_ITEMS } FunctionItem;
+enum { THREAD_INDEX = 0, BLOCK_INDEX = 3, BLOCK_SIZE = 6, GRID_SIZE = 9, THREAD_REGISTERS = 12 };
+
+/* The names of a function or of a user's module. */
+typedef struct {
+    const FunctionDef *def; /* NULL for a module */
+    Map slots;              /* name to position + 1 */
+    NameList locals, globals, nonlocals, mentioned;
+    const Expr *first_yield;
+    Namespace *home;  /* the library module that it is in, or NULL */
+    bool must_expand; /* compiling it on its own has failed */
+} Scope;
+
+/* The item type of a list is learnt from its uses, and outlives a restart. Lists that meet share one. */
+typedef struct ListType {
+    struct ListType *merged_into;
+    Term *item; /* NULL until known */
+    bool was_read_blind;
+} ListType;
+
+typedef struct Class {
+    Name name;
+    Namespace *members; /* NULL for a user's exception class */
+    struct Class *base;
+    VEC(const Stmt *) fields;
+} Class;
+
+/* A module or a class body. A library's names are evaluated when first asked for; a user's module runs in a frame. */
+struct Namespace {
+    Name name;
+    StmtList body;
+    Namespace *parent; /* a class's module */
+    Map definitions, values;
+    NameList names;
+    VEC(Name) star_imports;
+    Frame *frame;
+    const Source *source;
+};
+
+typedef struct {
+    const char *kind, *message, *hint;
+    const Term *left, *right; /* the two sides of a failed join, in place of a message */
+    const Loc *loc;           /* where it arose, if that says more than where it is used */
+} Problem;
+
+typedef struct {
+    TermList positional, keyword;
+    NameList names; /* of the keyword arguments */
+} Args;
+
+typedef struct {
+    const char *name;
+    Term *(*run)(Specialiser *s, Term **args, int count, int variant);
+    int variant;
+} Intrinsic;
+
+struct Term {
+    TermKind kind;
+    Dtype dtype;
+    Dialect dialect;
+    unsigned flags; /* a function's Options; TUPLE_IS_LIST; ARRAY_CONTIGUOUS */
+    int rank;
+    union {
+        const void *identity;
+        Name text;
+        ListType *list;
+        Class *class;
+        Scope *scope;
+        const Intrinsic *intrinsic;
+        Namespace *module;
+        const Problem *problem;
+    };
+    Frame *frame; /* where a function was defined */
+    ValueList leaves;
+    TermList items;
+};
+
+/* Somewhere that paths can meet. It becomes a `block` only if it turns out to need one. */
+typedef struct {
+    Region *region;
+    Op *after; /* the last op before the label opened */
+    int slot_count, first_edge;
+} Label;
+
+/* A path that is waiting at the end of `region` for its label to close. */
+typedef struct {
+    Label *label;
+    Region *region;
+    Term **slots; /* the label's variables, then the value that the path brings */
+} Edge;
+
+typedef struct Consumer Consumer;
+
+/* One activation of a function or a module. Its variables are slots of its unit, from `base`. */
+struct Frame {
+    Scope *scope;
+    Term *function;
+    Frame *parent, *caller; /* lexical, and dynamic */
+    Unit *unit;
+    int base;
+    Namespace *namespace; /* for a module or a library definition */
+    const Loc *calls;
+    Label *on_return, *on_break, *on_continue;
+    Consumer *consumer; /* what a generator yields to */
+    Term *handled;      /* the exception of the enclosing `except` */
+};
+
+/* A variable from outside a unit, which each call passes in. A NULL frame stands for the current CUDA thread. */
+typedef struct {
+    Frame *frame;
+    int slot;
+    Term *pattern, *value;
+} Capture;
+
+/* An IR function in the making: a Python function for one set of argument types, with all that expands into it. */
+struct Unit {
+    Func *func;
+    Unit *caller;
+    TermList patterns; /* the function, then its arguments */
+    Rules rules;
+    uint64_t hash;
+    VEC(Capture) captures;
+    Region *prologue;
+    TermList slots; /* NULL where unbound */
+    Map loop_patterns;
+    Term *result, *returned; /* what calls assume, and what the body gave; NULL if it never returns */
+    bool is_finished;
+    int fewest_captures_passed; /* by a recursive call; -1 if there is none */
+};
+
+typedef struct Attempt Attempt;
+
+/* Everything that says where evaluation is. It is put back when a path ends or an error is caught. */
+typedef struct {
+    Unit *unit;
+    Frame *frame;
+    Rules rules, user_rules; /* the frame's, and those of the nearest frame that the user wrote */
+    uint64_t path;           /* a hash of the calls and unrolled iterations that led here */
+    int depth;
+    jmp_buf *on_path_end;
+    Attempt *attempt;      /* the enclosing `try` of this unit */
+    Term *thread;          /* inside a launch in this unit */
+    bool *must_be_serial;  /* set to stop the enclosing prange from running in parallel */
+    Region *region_parent; /* the region that holds that prange */
+} Position;
+
+struct Consumer {
+    void (*run)(Specialiser *s, Consumer *consumer, Term *item);
+    const Stmt *stmt;
+    Position at;
+};
+
+struct Specialiser {
+    Context *cx;
+    Arena *arena;
+    const FrontendOptions *options;
+    Builder b;
+    Position at;
+    VEC(Edge) edges;
+    VEC(Unit *) units;
+    VEC(Namespace *) user_modules;
+    VEC(Class *) user_exceptions;
+    Map modules, scopes, list_types, generators, classes;
+    Map skipped;        /* top-level statements that the chosen functions do not need */
+    Map seen_arguments; /* for each def, the arguments of its first call */
+    bool must_restart;
+    long fuel; /* bounds the total work */
+    Term *none;
+    Value *holes[TY_CELL + 1];
+};
+
+typedef Term *(*Action)(Specialiser *s, void *data);
+
+#define TERMS(...) ((TermList){(Term *[]){__VA_ARGS__}, sizeof((Term *[]){__VA_ARGS__}) / sizeof(Term *), 0})
+#define ARGS(...) ((Args){.positional = TERMS(__VA_ARGS__)})
+
+static inline Value *leaf(const Term *term, int index) {
+    return term->leaves.items[index];
+}
+static inline Term *item(const Term *term, int index) {
+    return term->items.items[index];
+}
+static inline NumberType number_type(const Term *term) {
+    return (NumberType){term->dtype, term->dialect};
+}
+static inline bool is_integer(const Term *term) {
+    return term->kind == TERM_NUMBER && dtype_is_integral(term->dtype);
+}
+static inline bool in_library(const Specialiser *s) {
+    return s->at.frame->scope->home != NULL;
+}
+static inline ValueList array_shape(const Term *array) {
+    return values_slice(array->leaves, 2, array->rank);
+}
+static inline ValueList array_strides(const Term *array) {
+    return values_from(array->leaves, 2 + array->rank);
+}
+
+/* ---- frontend.c */
+Specialiser *specialiser_new(Context *cx, const Source *source, StmtList body, const FrontendOptions *options);
+/* Returns false, with the context's diagnostic set, on an error. */
+bool specialiser_run(Specialiser *s, Program *program);
+
+/* ---- term.c */
+Term *term_new(Specialiser *s, TermKind kind, const void *identity);
+Term *term_copy(Specialiser *s, const Term *term);
+Term *term_with_leaves(Specialiser *s, Term shape, ValueList leaves);
+Term *make_number(Specialiser *s, NumberType type, Value *value);
+Term *make_int(Specialiser *s, Value *value);
+Term *make_constant_int(Specialiser *s, int64_t integer);
+Term *make_bool(Specialiser *s, Value *value);
+Term *make_constant_bool(Specialiser *s, bool truth);
+Term *make_tuple(Specialiser *s, TermList items);
+Term *make_int_tuple(Specialiser *s, ValueList values);
+Term *make_dtype(Specialiser *s, Dtype dtype, Dialect dialect);
+Term *make_problem(Specialiser *s, const char *kind, const char *message, const char *hint);
+/* The strides are those of C order if `strides` is NULL. */
+Term *make_array(Specialiser *s, NumberType type, Value *buffer, Value *offset, ValueList shape,
+                 const ValueList *strides);
+bool is_constant(const Term *term);
+/* Names a term's type for a message: "a 2-D float64 array". */
+const char *describe(Specialiser *s, const Term *term);
+
+/* ---- pattern.c. A NULL term is an unbound variable. */
+Term *join(Specialiser *s, Term *a, Term *b);
+/* Turns a term's numbers into holes. Constant strings stay, unless `strings_too`. */
+Term *generalise(Specialiser *s, Term *term, bool strings_too);
+bool same_pattern(const Term *a, const Term *b);
+bool same_term(const Term *a, const Term *b);
+uint64_t pattern_hash(uint64_t seed, const Term *term);
+bool has_problem(const Term *term);
+/* Converts a term to a pattern that it was joined into, and appends the values of the holes. */
+void fill_holes(Specialiser *s, Term *pattern, Term *term, ValueList *values);
+/* Appends a placeholder of the right type for each hole. */
+void list_holes(Specialiser *s, Term *pattern, ValueList *holes);
+/* Makes a term from a pattern, taking values for its holes from the front of a list. */
+Term *rebuild(Specialiser *s, Term *pattern, ValueList *values);
+/* The same, with new parameters of a region for the holes. */
+Term *rebuild_from_params(Specialiser *s, Term *pattern, Region *region);
+
+/* ---- flow.c */
+_Noreturn void fail(Specialiser *s, const char *kind, const char *hint, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+_Noreturn void unsupported(Specialiser *s, const char *what, const char *hint);
+/* Raises the error that a TERM_PROBLEM stands for. `name` is the variable that held it, or NULL. */
+Term *usable(Specialiser *s, Term *term, Name name);
+void locate(Specialiser *s, Span span);
+void check(Specialiser *s, Value *condition, const char *kind, const char *message, ValueList words);
+const Failure *new_failure(Specialiser *s, const char *kind, const char *message);
+_Noreturn void end_path(Specialiser *s);
+_Noreturn void end_unreachable(Specialiser *s);
+/* Returns the action's result, or NULL if the path ended in it. */
+Term *run_path(Specialiser *s, Action action, void *data);
+/* Returns false, with all that the action built undone, if it raised an error. */
+bool try_action(Specialiser *s, Action action, void *data, Term **outcome);
+Label *label_open(Specialiser *s);
+void add_edge(Specialiser *s, Label *label, Term *value);
+_Noreturn void jump(Specialiser *s, Label *label, Term *value);
+/* Runs an action, whose result also goes to the label, and then carries on from the label. */
+Term *run_to_label(Specialiser *s, Label *label, Action action, void *data);
+Term *label_close(Specialiser *s, Label *label);
+Term *branch(Specialiser *s, Value *condition, Action then, void *then_data, Action otherwise, void *otherwise_data);
+Term *just(Specialiser *s, void *term);
+
+typedef struct {
+    Position at;
+    Builder b;
+    Op *last;
+    TermList slots;
+    int edge_count;
+} Checkpoint;
+Checkpoint checkpoint(Specialiser *s);
+void roll_back(Specialiser *s, const Checkpoint *point);
+void restore_slots(Specialiser *s, TermList slots);
+
+/* ---- loop.c */
+typedef struct {
+    const void *key;
+    Value *start, *stop, *step; /* NULL for a loop that only an exit ends */
+    void (*body)(Specialiser *s, void *data, Value *index);
+    void *data;
+    VEC(int) carried;  /* out: the slots that the loop carries, in order */
+    TermList patterns; /* out: by slot */
+} Loop;
+Op *run_loop(Specialiser *s, Loop *loop);
+void exec_while(Specialiser *s, const Stmt *stmt);
+void exec_for(Specialiser *s, const Stmt *stmt);
+void iterate(Specialiser *s, Term *iterable, Consumer *consumer);
+void exec_yield(Specialiser *s, const Expr *expr);
+
+/* ---- parallel.c */
+void run_prange(Specialiser *s, Loop *loop);
+/* Notes that the enclosing prange does something whose order matters. */
+void require_serial(Specialiser *s, const char *reason);
+void launch_kernel(Specialiser *s, ValueList grid, ValueList block, Action body, void *data);
+Term *thread_pattern(Specialiser *s);
+
+/* ---- scope.c, variables.c */
+Scope *scope_of_function(Specialiser *s, const FunctionDef *def, Namespace *home);
+Scope *scope_of_module(Specialiser *s, StmtList body);
+int scope_slot(const Scope *scope, Name name);
+bool names_contain(NameList names, Name name);
+/* The name that an import binds. */
+Name import_binding(Context *cx, const ImportName *import);
+Frame *frame_push(Specialiser *s, Scope *scope, Term *function);
+Term *read_slot(Specialiser *s, Unit *unit, Frame *frame, int slot);
+Term *read_thread(Specialiser *s);
+void bind_capture(Specialiser *s, Unit *unit, Capture *capture);
+/* The variable's term as it stands, with no checks; NULL if it is unbound or unknown. */
+Term *peek_name(Specialiser *s, Name name);
+Term *read_name(Specialiser *s, Name name);
+/* Checks that a variable is bound and usable. */
+Term *require_bound(Specialiser *s, Term *term, Name name, bool is_global);
+void write_name(Specialiser *s, Name name, Term *value);
+void write_slot(Specialiser *s, int slot, Term *value);
+/* Makes the functions in a term carry the variables that they use from a frame which is about to end. */
+Term *close_over(Specialiser *s, Term *term, Frame *frame);
+
+/* ---- modules.c */
+Namespace *user_module_new(Specialiser *s, Name name, const Source *source, StmtList body);
+void run_user_module(Specialiser *s, Namespace *module);
+Namespace *library_module(Specialiser *s, const char *name);
+Term *namespace_find(Specialiser *s, Namespace *namespace, Name name);
+void suggest_names(Suggestion *suggestion, const Namespace *namespace);
+Term *library_name(Specialiser *s, const char *module, const char *name);
+Term *call_library(Specialiser *s, const char *module, const char *name, Args args);
+Term *eval_in(Specialiser *s, Namespace *namespace, const Expr *expr);
+Term *module_attribute(Specialiser *s, Namespace *module, Name name);
+void exec_import(Specialiser *s, const Stmt *stmt);
+
+/* ---- stmt.c, attempt.c */
+void exec_block(Specialiser *s, StmtList body);
+Term *exec_action(Specialiser *s, void *body);
+void assign(Specialiser *s, const Expr *target, Term *value);
+void exec_try(Specialiser *s, const Stmt *stmt);
+void exec_with(Specialiser *s, const Stmt *stmt);
+_Noreturn void exec_raise(Specialiser *s, const Stmt *stmt);
+_Noreturn void raise_error(Specialiser *s, const char *kind, Term *message);
+void attempt_note_write(Specialiser *s, int slot, Term *value);
+/* Raises ImportError if an enclosing `try` may be waiting for it. */
+void attempt_fail_import(Specialiser *s, Name module);
+
+/* ---- expr.c */
+Term *eval(Specialiser *s, const Expr *expr);
+/* The same, but the result may be a TERM_PROBLEM. */
+Term *eval_loosely(Specialiser *s, const Expr *expr);
+/* The same as eval, but a list display gives a tuple that is marked as one, for a use that cannot change it. */
+Term *eval_frozen(Specialiser *s, const Expr *expr);
+Value *truth(Specialiser *s, Term *term);
+Value *eval_condition(Specialiser *s, const Expr *expr);
+Term *operate(Specialiser *s, Operator op, Term *left, Term *right);
+Term *operate_unary(Specialiser *s, Operator op, Term *operand);
+TermList unpack(Specialiser *s, Term *term, int count);
+
+/* ---- call.c, unit.c */
+Term *make_function(Specialiser *s, const FunctionDef *def);
+Term *call(Specialiser *s, Term *callee, Args args);
+/* Matches arguments to parameters. */
+TermList bind_arguments(Specialiser *s, Term *function, Args args);
+Term *call_bound(Specialiser *s, Term *function, TermList args);
+Rules callee_rules(const Specialiser *s, const Term *function);
+/* Runs a function's body in place. */
+Term *expand(Specialiser *s, Term *function, TermList args, Consumer *consumer);
+/* Calls a function that is compiled on its own, once for each set of types. */
+Term *call_unit(Specialiser *s, Term *function, TermList args);
+Unit *unit_for(Specialiser *s, Term *function, TermList args);
+
+/* ---- attribute.c */
+Class *class_new(Specialiser *s, const Stmt *stmt, Namespace *module);
+Class *class_of(Specialiser *s, const Term *term);
+bool class_derives(const Class *class, const Class *base);
+Term *class_member(Specialiser *s, const Class *class, const char *name);
+Term *construct(Specialiser *s, Class *class, Args args);
+Term *get_attribute(Specialiser *s, Term *object, Name name);
+/* Returns NULL if the object has no such method. */
+Term *try_method(Specialiser *s, Term *object, const char *name, Args args);
+bool is_instance_of(Specialiser *s, const Term *term, const char *builtin_class);
+
+/* ---- scalar.c */
+Term *cast(Specialiser *s, Term *number, NumberType type);
+/* The same, but where the rules are strict, a Python integer that does not fit raises OverflowError. */
+Term *cast_checked(Specialiser *s, Term *number, NumberType type);
+bool constant_fits(const Term *number, Dtype dtype);
+Value *as_index(Specialiser *s, Term *term);
+Term *scalar_binary(Specialiser *s, Operator op, Term *left, Term *right);
+Term *scalar_unary(Specialiser *s, Operator op, Term *operand);
+Term *scalar_extreme(Specialiser *s, bool is_max, Term *left, Term *right);
+Term *as_python_scalars(Specialiser *s, Term *term);
+
+/* ---- subscript.c, list.c */
+Term *get_item(Specialiser *s, Term *object, Term *index);
+void set_item(Specialiser *s, Term *object, Term *index, Term *value);
+Value *checked_index(Specialiser *s, Term *index, Value *length, int axis);
+Value *element_position(Specialiser *s, Term *array, TermList indices, bool is_checked);
+Term *load_element(Specialiser *s, Term *array, Value *position);
+void store_element(Specialiser *s, Term *array, Value *position, Term *value);
+/* One of several terms, by a run-time index that is in range. Returns a problem if they have no common type. */
+Term *choose(Specialiser *s, TermList choices, Value *index);
+ListType *list_type(const Term *list);
+bool merge_list_types(Specialiser *s, ListType *a, ListType *b);
+Term *make_list(Specialiser *s, const void *site, TermList items);
+Value *list_length(Specialiser *s, Term *list);
+Term *list_load(Specialiser *s, Term *list, Value *position);
+void list_store(Specialiser *s, Term *list, Value *position, Term *value, bool inserts);
+
+/* ---- strings.c */
+Term *make_string(Specialiser *s, const char *text);
+Term *make_runtime_string(Specialiser *s, Value *object);
+/* A constant string's text. */
+const char *string_text(Specialiser *s, const Term *string);
+Value *string_object(Specialiser *s, const Term *string);
+Term *string_concat(Specialiser *s, const Term *left, const Term *right);
+/* `spec` may be NULL. `conversion` is 'r' for repr(). */
+Term *format_term(Specialiser *s, Term *term, Term *spec, char conversion);
+
+/* ---- intrinsics.c, array_intrinsics.c */
+#define INTRINSIC(name)                                                                                                \
+    static Term *name(Specialiser *s, __attribute__((unused)) Term **args, __attribute__((unused)) int count,          \
+                      __attribute__((unused)) int variant)
+Term *find_intrinsic(Specialiser *s, Name name);
+extern const Intrinsic array_intrinsics[];
+
+/* ---- entry/ */
+/* Marks the top-level statements that the chosen functions do not need as skipped. Returns false if the file has no
+ * function to choose. */
+bool prepare_entries(Specialiser *s);
+/* Builds the roots that the options ask for, after the main module's top level has run. */
+void build_entries(Specialiser *s, Program *program);
+
+#endif

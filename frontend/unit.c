@@ -1,0 +1,149 @@
+/* Functions that are compiled on their own, once for each set of argument types.
+ *
+ * A recursive call needs a result type before there is one. It starts as "never returns", and the body is built again
+ * until the result that it assumed is the result that it gives. */
+#include "frontend/specialiser.h"
+
+enum { MOST_ROUNDS = 20, MOST_NESTED_VERSIONS = 12 };
+
+/* Numba does not tell Python's numbers from NumPy's, so neither do its versions. */
+static Term *argument_pattern(Specialiser *s, Term *term, Rules rules) {
+    Term *pattern = generalise(s, term, false);
+    if (pattern->kind == TERM_NUMBER && !rules.scalars->has_weak_scalars) pattern->dialect = DIALECT_NUMPY;
+    return pattern;
+}
+
+static Term *current_value(Specialiser *s, const Capture *capture) {
+    return capture->frame ? read_slot(s, s->at.unit, capture->frame, capture->slot) : read_thread(s);
+}
+
+static bool unit_fits(Specialiser *s, const Unit *unit, const Unit *wanted) {
+    if (unit->hash != wanted->hash || unit->rules.scalars != wanted->rules.scalars ||
+        unit->rules.options != wanted->rules.options)
+        return false;
+    EACH (i, wanted->patterns)
+        if (!same_pattern(unit->patterns.items[i], wanted->patterns.items[i])) return false;
+    EACH (i, unit->captures) {
+        const Capture *capture = &unit->captures.items[i];
+        if (capture->frame && !same_pattern(capture->pattern, current_value(s, capture))) return false;
+    }
+    return true;
+}
+
+static Func *make_func(Specialiser *s, const Unit *unit) {
+    const Term *function = unit->patterns.items[0], *first = unit->patterns.items[unit->patterns.count > 1];
+    /* The library's launcher is named after its kernel. */
+    const Term *namesake = function->scope->home && first->kind == TERM_FUNCTION ? first : function;
+    const FunctionDef *def = namesake->scope->def;
+    Loc *loc = namesake->scope->home ? NULL : arena_copy(s->arena, &(Loc){def->span, NULL}, sizeof(Loc));
+    Func *fn =
+        func_new(s->b.module, namesake == function ? def->name : arena_printf(s->arena, "launch_%s", def->name), loc);
+    fn->is_decorated = !unit->rules.scalars->is_strict && namesake == function;
+    fn->is_primitive = function->flags & OPTION_PRIMITIVE;
+    fn->is_cold = (function->flags & OPTION_COLD) || namesake != function;
+    fn->source_name = def->name;
+    return fn;
+}
+
+static Term *run_unit_body(Specialiser *s, void *data) {
+    Unit *unit = data;
+    Region *body = unit->func->body;
+    TermList inputs = {0};
+    EACH (i, unit->patterns) {
+        int first = body->params.count;
+        PUSH(s->arena, inputs, rebuild_from_params(s, unit->patterns.items[i], body));
+        if (i && body->params.count > first) param(body, first)->name = inputs.items[0]->scope->locals.items[i - 1];
+    }
+    EACH (i, unit->captures) bind_capture(s, unit, &unit->captures.items[i]);
+    Term *value = expand(s, inputs.items[0], (TermList){inputs.items + 1, inputs.count - 1, 0}, NULL);
+    Rules outer = s->at.rules;
+    s->at.rules = unit->rules;
+    unit->returned = unit->result ? join(s, unit->result, value) : value;
+    s->at.rules = outer;
+    ValueList results = {0};
+    fill_holes(s, unit->returned, value, &results);
+    build_op(&s->b, OP_YIELD, results);
+    return value;
+}
+
+/* Returns whether the recursive calls in the body were built on what turned out to be true. */
+static bool build_body(Specialiser *s, Unit *unit, uint64_t path) {
+    Func *fn = unit->func;
+    fn->body = region_new(s->b.module, NULL);
+    unit->prologue = region_new(s->b.module, NULL);
+    unit->loop_patterns = (Map){.arena = s->arena};
+    unit->slots.count = 0;
+    unit->returned = unit->result;
+    unit->fewest_captures_passed = -1;
+    s->b = (Builder){.module = s->b.module, .region = fn->body, .loc = fn->loc};
+    s->at = (Position){.unit = unit,
+                       .frame = s->at.frame,
+                       .rules = s->at.rules,
+                       .user_rules = s->at.user_rules,
+                       .path = path,
+                       .depth = s->at.depth};
+    run_path(s, run_unit_body, unit);
+    Op *first = fn->body->first;
+    EACH_OP (op, unit->prologue) op_insert(op, fn->body, first);
+    bool holds = unit->fewest_captures_passed < 0 ||
+                 (same_pattern(unit->result, unit->returned) && unit->fewest_captures_passed == unit->captures.count);
+    unit->result = unit->returned;
+    ValueList holes = {0};
+    list_holes(s, unit->result, &holes);
+    fn->result_types.count = 0;
+    EACH (i, holes) PUSH(s->arena, fn->result_types, holes.items[i]->type);
+    return holds;
+}
+
+static void build_unit(Specialiser *s, Unit *unit, uint64_t path) {
+    Position caller = s->at;
+    Builder b = s->b;
+    int unit_count = s->units.count;
+    for (int round = 0; !build_body(s, unit, path); round++) {
+        if (round == MOST_ROUNDS)
+            fail(s, "TypeError", "return one type on every path",
+                 "the result type of this recursive function keeps changing");
+        s->units.count = unit_count; /* they may have relied on the wrong result */
+    }
+    unit->is_finished = true;
+    if (unit->fewest_captures_passed < 0) unit->func->effects = region_effects(unit->func->body);
+    s->at = caller;
+    s->b = b;
+}
+
+Unit *unit_for(Specialiser *s, Term *function, TermList args) {
+    Unit *unit = NEW(s->arena, Unit);
+    unit->rules = callee_rules(s, function);
+    if (function->flags & OPTION_PRIMITIVE) unit->rules.options = 0;
+    unit->caller = s->at.unit;
+    PUSH(s->arena, unit->patterns, function);
+    EACH (i, args) PUSH(s->arena, unit->patterns, argument_pattern(s, args.items[i], unit->rules));
+    EACH (i, unit->patterns) unit->hash = pattern_hash(unit->hash, unit->patterns.items[i]);
+    uint64_t path = unit->hash;
+    int nested = 0;
+    EACH (i, s->units) {
+        Unit *other = s->units.items[i];
+        if (unit_fits(s, other, unit)) return other;
+        if (other->hash == unit->hash) path = hash_mix(path, 1);
+        nested += !other->is_finished && other->patterns.items[0]->scope == function->scope;
+    }
+    if (nested >= MOST_NESTED_VERSIONS)
+        fail(s, "TypeError", "pass the same types in every recursive call",
+             "%s() calls itself with new argument types without end", function->scope->def->name);
+    unit->func = make_func(s, unit);
+    PUSH(s->arena, s->units, unit);
+    build_unit(s, unit, path);
+    return unit;
+}
+
+Term *call_unit(Specialiser *s, Term *function, TermList args) {
+    Unit *unit = unit_for(s, function, args);
+    ValueList values = {0};
+    EACH (i, unit->patterns) fill_holes(s, unit->patterns.items[i], i ? args.items[i - 1] : function, &values);
+    EACH (i, unit->captures)
+        fill_holes(s, unit->captures.items[i].pattern, current_value(s, &unit->captures.items[i]), &values);
+    if (!unit->is_finished && unit->fewest_captures_passed < 0) unit->fewest_captures_passed = unit->captures.count;
+    ValueList results = build_call(&s->b, unit->func, values)->results;
+    if (!unit->result) end_unreachable(s);
+    return rebuild(s, unit->result, &results);
+}
