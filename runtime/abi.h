@@ -119,6 +119,7 @@ typedef struct {
     int32_t cost;    /* rough cycles for an iteration; 0 when it holds a loop of unknown length */
     int32_t is_grid; /* a CUDA launch: the first six captures are the grid's and the block's x, y, z */
     int32_t can_fail;
+    int32_t is_serial; /* on the CPU, it must stay on the calling thread */
 } AkcRegion;
 
 /* The tables that generated code refers to by index. */

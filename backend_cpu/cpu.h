@@ -1,0 +1,62 @@
+/* The CPU back end's passes and analyses. */
+#ifndef AKC_BACKEND_CPU_CPU_H
+#define AKC_BACKEND_CPU_CPU_H
+
+#include "ir/linear.h"
+#include "ir/rewrite.h"
+
+void build_chunks(Module *module);
+void choose_effort(Module *module);
+void optimise_loops(Module *module);
+void track_residency(Module *module);
+
+/* The bytes in the host's widest useful vector register. */
+int host_vector_bytes(void);
+
+/* ---- shapes.c: how each value in a loop differs between neighbouring iterations. */
+
+typedef enum { UNIFORM, AFFINE, VARYING } Variation;
+
+typedef struct {
+    Variation variation;
+    int64_t stride; /* AFFINE: 0 if it is known only at run time */
+} Shape;
+
+typedef struct {
+    Shape *of_value;
+    bool *is_divergent; /* by op: the lanes may not all go the same way through it */
+    bool assumes_checks_pass, changed;
+    const Op *loop;
+} Shapes;
+
+/* The function must be numbered. */
+Shapes analyse_shapes(Arena *arena, const Func *fn, const Op *loop, bool assumes_checks_pass);
+Shape shape_of(const Shapes *shapes, const Value *value);
+
+/* ---- safe_range.c: the iterations of a loop that need no checks. */
+
+typedef struct {
+    const Op *loop;
+    bool *is_covered; /* by op: checks that hold throughout the safe range */
+    int covered_count;
+    const char *obstacle;              /* why iterations cannot run side by side, or NULL */
+    Rewriter *rw;                      /* NULL while only analysing */
+    Value *start, *count;              /* of the loop */
+    Value *first, *last, *is_possible; /* the range, counted from `start` */
+} SafeRange;
+
+SafeRange analyse_safe_range(Arena *arena, const Func *fn, const Op *loop);
+/* Builds the range's bounds ahead of the loop. With `side_by_side` it is also empty if iterations may conflict. */
+void build_safe_range(SafeRange *range, Rewriter *rw, bool side_by_side);
+
+/* ---- plan.c: which loops to vectorise. */
+
+typedef struct {
+    int lanes;           /* 0 to stay scalar */
+    const char *verdict; /* why it is not vectorised */
+} Plan;
+
+/* Gives a plan for each `for`, by op id. */
+Plan *plan_vectors(Arena *arena, const Func *fn);
+
+#endif

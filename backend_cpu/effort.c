@@ -1,0 +1,119 @@
+/* Decides which code is worth optimising.
+ *
+ * Unoptimised code compiles about ten times faster, and still runs far faster than CPython. So only loops are
+ * optimised: those in decorated functions, loop nests and long loops elsewhere, and whatever those call. A hot loop in
+ * code that runs once is moved to a function of its own. */
+#include "backend_cpu/cpu.h"
+#include "ir/passes/passes.h"
+
+enum { LONG_LOOP_OPS = 300000, UNKNOWN_TRIPS = 1000 };
+
+static bool prints(const Op *op, void *unused) {
+    (void)unused;
+    return op->code == OP_RUNTIME && op->runtime.call == RT_print;
+}
+
+/* About how many ops a region runs. Time spent in the runtime would not shrink, so it is not counted. */
+static double work_in(const Region *region) {
+    double work = 0;
+    EACH_OP (op, region) {
+        int64_t trips = op->code == OP_FOR ? for_trip_count(op) : op_is_loop(op) ? -1 : 1;
+        work += 1;
+        EACH_REGION (inner, op) work += (trips < 0 ? UNKNOWN_TRIPS : (double)trips) * work_in(inner);
+    }
+    return work;
+}
+
+static bool is_hot_loop(const Op *op) {
+    if (!op_is_loop(op) || (op->marks & MARK_RARE) || region_find(op->regions[0], prints, NULL)) return false;
+    int64_t trips = op->code == OP_FOR ? for_trip_count(op) : -1;
+    if (trips < 0 && (op->marks & MARK_HOT)) return true;
+    return (trips < 0 ? UNKNOWN_TRIPS : (double)trips) * work_in(op->regions[0]) > LONG_LOOP_OPS;
+}
+
+static bool uses_cell(const Op *op, void *unused) {
+    (void)unused;
+    return op->code == OP_CELL_STORE || op->code == OP_CELL_LOAD;
+}
+
+/* The smallest op around a loop that control leaves only at its end, or NULL. */
+static Op *self_contained(Op *op) {
+    while (op && (op_has_escape(op) || (op_info[op->code].flags & TERMINATES))) op = op->parent->owner;
+    if (op)
+        EACH_REGION (inner, op)
+            if (region_find(inner, uses_cell, NULL)) return NULL;
+    return op;
+}
+
+static void outline_loop(Module *module, const Func *owner, Op *op) {
+    ValueList captures = {0};
+    EACH (i, op->args) {
+        bool is_new = !arg(op, i)->is_constant;
+        EACH (k, captures) is_new &= captures.items[k] != arg(op, i);
+        if (is_new) PUSH(module->arena, captures, arg(op, i));
+    }
+    op_collect_captures(module, op, &captures);
+    Func *fn = func_new(module, arena_printf(module->arena, "%s_loop%u", owner->name, op->loc ? op->loc->span.line : 0),
+                        op->loc);
+    fn->is_optimised = true;
+    Rewriter rw = rewriter_new(module, fn, NULL, NULL);
+    EACH (i, captures) copy_param(&rw, captures.items[i]);
+    EACH (i, op->results) PUSH(module->arena, fn->result_types, op->results.items[i]->type);
+    copy_op(&rw, op);
+    if (!region_ended(fn->body)) build_op(&rw.b, OP_YIELD, mapped_list(&rw, op->results));
+    *op = (Op){.code = OP_CALL,
+               .parent = op->parent,
+               .prev = op->prev,
+               .next = op->next,
+               .args = captures,
+               .results = op->results,
+               .callee = fn};
+}
+
+typedef VEC(Op *) OpList;
+
+/* Returns false if some hot loop cannot be moved out. */
+static bool find_hot_loops(Module *module, const Region *region, OpList *found) {
+    EACH_OP (op, region) {
+        if (!is_hot_loop(op)) {
+            EACH_REGION (inner, op)
+                if (!find_hot_loops(module, inner, found)) return false;
+            continue;
+        }
+        Op *whole = self_contained(op);
+        if (!whole) return false;
+        while (found->count &&
+               (found->items[found->count - 1] == whole || op_is_inside(found->items[found->count - 1], whole)))
+            found->count--;
+        if (!found->count || !op_is_inside(whole, found->items[found->count - 1])) PUSH(module->arena, *found, whole);
+    }
+    return true;
+}
+
+static bool optimise_callees(const Op *op, void *is_hot) {
+    bool repeats = *(bool *)is_hot && op->code == OP_CALL;
+    if (op->code == OP_CALL && enclosing_loop(op->parent) &&
+        (op->callee->is_primitive || region_has_loop(op->callee->body)))
+        repeats = true;
+    if (repeats && !op->callee->is_cold && !region_find(op->callee->body, prints, NULL))
+        op->callee->is_optimised = true;
+    return false;
+}
+
+void choose_effort(Module *module) {
+    /* Callers come last, and decide first. */
+    for (int i = module->funcs.count - 1; i >= 0; i--) {
+        Func *fn = module->funcs.items[i];
+        bool is_wanted = fn->is_root && fn->kind == FUNC_PLAIN;
+        fn->is_optimised |=
+            is_wanted || fn->is_recursive || (fn->is_decorated && !fn->is_cold && region_has_loop(fn->body));
+        region_find(fn->body, optimise_callees, &fn->is_optimised);
+        if (fn->is_optimised || fn->is_cold || (fn->kind != FUNC_PLAIN && fn->kind != FUNC_ENTRY)) continue;
+        OpList loops = {0};
+        fn->is_optimised = !find_hot_loops(module, fn->body, &loops);
+        for (int k = 0; k < loops.count && !fn->is_optimised; k++) {
+            EACH_REGION (inner, loops.items[k]) region_find(inner, optimise_callees, &(bool){true});
+            outline_loop(module, fn, loops.items[k]);
+        }
+    }
+}

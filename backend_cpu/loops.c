@@ -1,0 +1,165 @@
+/* Gives a loop a fast copy for its safe range: without the checks that hold there, and vectorised if the plan says so.
+ *
+ * The original, with every check, runs the iterations on either side. It is also the vector loop's tail, and the
+ * fallback when arrays overlap, so errors and their order are always those of the plain loop. */
+#include "backend_cpu/cpu.h"
+#include "ir/passes/passes.h"
+
+enum { LARGEST_SCALAR_COPY = 400, FEW_TRIPS = 4 };
+
+typedef struct {
+    Func *fn;
+    const Plan *plans;
+    const SafeRange *fast; /* the range whose copy is being made */
+    bool is_vector, is_checked_copy;
+    int lanes;
+} Splitter;
+
+static ValueList copy_scalar_loop(Rewriter *rw, const Op *op, Value *start, Value *stop, ValueList carried) {
+    rw->b.loc = op->loc;
+    Op *copy = build_for(&rw->b, start, stop, build_i64(&rw->b, 1), carried);
+    build_close(&rw->b, copy_inline(rw, op->regions[0], rw->b.region->params));
+    return copy->results;
+}
+
+static ValueList run_checked(Rewriter *rw, const Op *op, Value *start, Value *stop, ValueList carried) {
+    Splitter *splitter = rw->data;
+    splitter->is_checked_copy = true;
+    carried = copy_scalar_loop(rw, op, start, stop, carried);
+    splitter->is_checked_copy = false;
+    return carried;
+}
+
+/* Returns the next index, then the carried values. */
+static ValueList run_fast(Rewriter *rw, const SafeRange *range, Value *start, ValueList carried) {
+    Splitter *splitter = rw->data;
+    Builder *b = &rw->b;
+    const Op *op = range->loop;
+    int lanes = splitter->plans[op->id].lanes;
+    Value *stop = build2(b, OP_ADD, range->start, range->last);
+    splitter->fast = range;
+    splitter->is_vector = lanes != 0;
+    if (lanes) {
+        b->loc = op->loc;
+        Op *copy = build_op(b, OP_VECTOR_FOR, VALUES(start, stop));
+        copy->number = lanes;
+        copy->marks = (op->marks & MARK_ARRAY_OP) | (op->marks & MARK_INDEPENDENT ? 0 : MARK_RESUMES);
+        copy_region(rw, op->regions[0], copy);
+        stop = op_add_result(b->module, copy, TY_I64);
+    } else {
+        carried = copy_scalar_loop(rw, op, start, stop, carried);
+    }
+    splitter->fast = NULL;
+    splitter->is_vector = false;
+    ValueList state = {0};
+    PUSH(b->module->arena, state, stop);
+    EACH (i, carried) PUSH(b->module->arena, state, carried.items[i]);
+    return state;
+}
+
+/* One checked copy serves both sides of the range, by running in each of two phases. */
+static ValueList run_in_phases(Rewriter *rw, const SafeRange *range, Value *stop, ValueList state) {
+    Builder *b = &rw->b;
+    Value *fast_start = build2(b, OP_ADD, range->start, range->first);
+    Op *phases = build_for(b, build_i64(b, 0), build_i64(b, 2), build_i64(b, 1), state);
+    const Region *body = b->region;
+    Value *is_first = build2(b, OP_EQ, param(body, 0), build_i64(b, 0));
+    ValueList carried = run_checked(rw, range->loop, param(body, 1), build_select(b, is_first, fast_start, stop),
+                                    values_from(body->params, 2));
+    Op *choice = build_if(b, is_first);
+    build_close(b, run_fast(rw, range, fast_start, carried));
+    build_enter(b, choice);
+    ValueList finished = {0};
+    PUSH(b->module->arena, finished, stop);
+    EACH (i, carried) PUSH(b->module->arena, finished, carried.items[i]);
+    build_close(b, finished);
+    build_close(b, choice->results);
+    return values_from(phases->results, 1);
+}
+
+static bool is_worth_a_scalar_copy(const Op *op) {
+    int64_t trips = for_trip_count(op);
+    return is_int(arg(op, 2), 1) && !(op->marks & MARK_RARE) && (trips < 0 || trips > FEW_TRIPS) &&
+           !region_has_loop(op->regions[0]) && !(region_effects(op->regions[0]) & HOST) &&
+           region_size(op->regions[0]) <= LARGEST_SCALAR_COPY;
+}
+
+static bool count_uncovered(const Op *op, void *data) {
+    SafeRange *range = data;
+    range->covered_count +=
+        (op->code == OP_INDEX || op->code == OP_CHECK) && !(range->is_covered && range->is_covered[op->id]);
+    return false;
+}
+
+static void report_loop(Module *module, const Op *op, const Plan *plan, const bool *is_covered) {
+    if (!module->report || (op->marks & MARK_RARE)) return;
+    SafeRange left = {.is_covered = (bool *)is_covered};
+    region_find(op->regions[0], count_uncovered, &left);
+    const char *what = op->marks & MARK_GRID          ? "kernel"
+                       : op->marks & MARK_ARRAY_OP    ? "array loop"
+                       : op->marks & MARK_INDEPENDENT ? "parallel loop"
+                                                      : "loop";
+    if (plan->lanes)
+        report(module, op->loc, "%s on the CPU: vectorised, %d lanes; checks left: %d", what, plan->lanes,
+               left.covered_count);
+    else
+        report(module, op->loc, "%s on the CPU: not vectorised, since %s; checks left: %d", what, plan->verdict,
+               left.covered_count);
+}
+
+static bool split_loop(Rewriter *rw, Op *op) {
+    Splitter *splitter = rw->data;
+    const Plan *plan = &splitter->plans[op->id];
+    SafeRange range = {0};
+    if (plan->lanes || is_worth_a_scalar_copy(op)) range = analyse_safe_range(rw->b.module->arena, splitter->fn, op);
+    report_loop(rw->b.module, op, plan, range.is_covered);
+    if (!plan->lanes && !range.covered_count) return false;
+    if (op->marks & MARK_INDEPENDENT && plan->lanes) splitter->lanes = plan->lanes;
+    build_safe_range(&range, rw, plan->lanes != 0);
+    Value *stop = mapped(rw, arg(op, 1));
+    ValueList state = mapped_list(rw, values_from(op->args, 2));
+    state.items[0] = range.start;
+    if (is_int(range.first, 0)) {
+        state = run_fast(rw, &range, range.start, values_from(state, 1));
+        map_values(rw, op->results, run_checked(rw, op, state.items[0], stop, values_from(state, 1)));
+    } else {
+        map_values(rw, op->results, run_in_phases(rw, &range, stop, state));
+    }
+    return true;
+}
+
+static bool intercept(Rewriter *rw, Op *op) {
+    const Splitter *splitter = rw->data;
+    if (op->code == OP_CALL && splitter->is_vector && !op->callee->is_cold) {
+        /* The callee's op ids are not this function's. */
+        Splitter inside = {.is_vector = true, .is_checked_copy = true};
+        rw->data = &inside;
+        inline_call(rw, op);
+        rw->data = (void *)splitter;
+        return true;
+    }
+    const SafeRange *fast = splitter->fast;
+    if (!fast) return op->code == OP_FOR && !splitter->is_checked_copy && split_loop(rw, op);
+    if (!fast->is_covered[op->id]) return false;
+    if (op->code == OP_INDEX) {
+        Value *index = mapped(rw, arg(op, 0));
+        map_value(rw, result(op),
+                  value_is_inside(arg(op, 0), fast->loop) ? index : build_wrap(&rw->b, index, mapped(rw, arg(op, 1))));
+    }
+    return true;
+}
+
+void optimise_loops(Module *module) {
+    Arena *scratch = &module->cx->scratch;
+    EACH (i, module->funcs) {
+        Func *fn = module->funcs.items[i];
+        if (!fn->is_optimised || fn->is_primitive || !region_has_loop(fn->body)) continue;
+        ArenaMark mark = arena_mark(scratch);
+        Splitter splitter = {.fn = fn, .plans = plan_vectors(scratch, fn), .lanes = 1};
+        rewrite_func(module, fn, intercept, &splitter);
+        arena_release(scratch, mark);
+        hoist_func(module, fn);
+        EACH (k, module->launches)
+            if (module->launches.items[k]->chunk == fn) module->launches.items[k]->lanes = splitter.lanes;
+    }
+}

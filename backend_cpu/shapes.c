@@ -1,0 +1,109 @@
+/* Classifies the values of a loop as uniform, affine or varying across neighbouring iterations, as ISPC does.
+ *
+ * Only the lanes that are active count. A loop's counter is therefore uniform even if lanes leave the loop at different
+ * times; what they take with them goes through the results of a divergent block, which vary. */
+#include "backend_cpu/cpu.h"
+
+Shape shape_of(const Shapes *shapes, const Value *value) {
+    return value->is_constant ? (Shape){UNIFORM, 0} : shapes->of_value[value->id];
+}
+
+static bool is_uniform(const Shapes *shapes, const Value *value) {
+    return shape_of(shapes, value).variation == UNIFORM;
+}
+
+static void set(Shapes *shapes, const Value *value, Shape shape) {
+    Shape *known = &shapes->of_value[value->id];
+    if (shape.variation < known->variation) return;
+    shapes->changed |= shape.variation != known->variation;
+    *known = shape;
+}
+
+static void vary(Shapes *shapes, ValueList values) {
+    EACH (i, values) set(shapes, values.items[i], (Shape){VARYING, 0});
+}
+
+static void diverge(Shapes *shapes, const Op *op) {
+    shapes->changed |= !shapes->is_divergent[op->id];
+    shapes->is_divergent[op->id] = true;
+    vary(shapes, op->results);
+}
+
+static void pass_on(Shapes *shapes, ValueList from, ValueList to) {
+    EACH (i, to)
+        if (!is_uniform(shapes, from.items[i])) vary(shapes, values_slice(to, i, 1));
+}
+
+static Shape shape_of_arithmetic(const Shapes *shapes, const Op *op) {
+    const Shape varying = {VARYING, 0};
+    if (op->args.count != 2 || result(op)->type != TY_I64) return varying;
+    Shape x = shape_of(shapes, arg(op, 0)), y = shape_of(shapes, arg(op, 1));
+    if (x.variation == VARYING || y.variation == VARYING) return varying;
+    if (op->code == OP_INDEX)
+        return y.variation == UNIFORM && (shapes->assumes_checks_pass || (op->marks & MARK_NOT_NEGATIVE)) ? x : varying;
+    int64_t scales[2];
+    if (!linear_scales(op, scales))
+        return op->code == OP_MUL && x.variation != y.variation ? (Shape){AFFINE, 0} : varying;
+    bool is_known = (x.variation == UNIFORM || x.stride) && (y.variation == UNIFORM || y.stride);
+    return (Shape){
+        AFFINE,
+        is_known ? (int64_t)((uint64_t)x.stride * (uint64_t)scales[0] + (uint64_t)y.stride * (uint64_t)scales[1]) : 0};
+}
+
+static void visit_exit(Shapes *shapes, const Op *exit) {
+    pass_on(shapes, exit->args, exit->target->results);
+    for (const Op *op = exit->parent->owner; op != exit->target; op = op->parent->owner)
+        if (shapes->is_divergent[op->id]) diverge(shapes, exit->target);
+}
+
+static void visit_for(Shapes *shapes, const Op *op) {
+    const Region *body = op->regions[0];
+    set(shapes, param(body, 0), is_uniform(shapes, arg(op, 2)) ? shape_of(shapes, arg(op, 0)) : (Shape){VARYING, 0});
+    for (int i = 0; i < 3; i++)
+        if (!is_uniform(shapes, arg(op, i))) diverge(shapes, op);
+    if (shapes->is_divergent[op->id]) vary(shapes, values_from(body->params, 1));
+    pass_on(shapes, values_from(op->args, 3), values_from(body->params, 1));
+    pass_on(shapes, values_from(body->params, 1), op->results);
+}
+
+static void visit_plain(Shapes *shapes, const Op *op) {
+    bool all_uniform = op->code != OP_ATOMIC_ADD;
+    EACH (i, op->args) all_uniform &= is_uniform(shapes, arg(op, i));
+    if (all_uniform) return;
+    if (op->results.count == 1 && (op_info[op->code].flags & STABLE))
+        set(shapes, result(op), shape_of_arithmetic(shapes, op));
+    else
+        vary(shapes, op->results);
+}
+
+static void visit_region(Shapes *shapes, const Region *region) {
+    const Op *owner = region->owner;
+    EACH_OP (op, region) {
+        switch (op->code) {
+        case OP_IF:
+            if (!is_uniform(shapes, arg(op, 0))) diverge(shapes, op);
+            break;
+        case OP_FOR: visit_for(shapes, op); break;
+        case OP_LOOP: pass_on(shapes, op->args, op->regions[0]->params); break;
+        case OP_EXIT: visit_exit(shapes, op); break;
+        case OP_YIELD:
+            if (owner != shapes->loop)
+                pass_on(shapes, op->args,
+                        op_is_loop(owner) ? values_from(region->params, owner->code == OP_FOR) : owner->results);
+            break;
+        default: visit_plain(shapes, op);
+        }
+        EACH_REGION (inner, op) visit_region(shapes, inner);
+    }
+}
+
+Shapes analyse_shapes(Arena *arena, const Func *fn, const Op *loop, bool assumes_checks_pass) {
+    Shapes shapes = {NEW_ARRAY(arena, Shape, fn->value_count), NEW_ARRAY(arena, bool, fn->size), assumes_checks_pass,
+                     true, loop};
+    shapes.of_value[param(loop->regions[0], 0)->id] = (Shape){AFFINE, 1};
+    while (shapes.changed) {
+        shapes.changed = false;
+        visit_region(&shapes, loop->regions[0]);
+    }
+    return shapes;
+}

@@ -1,0 +1,42 @@
+/* The SPMD vectoriser's state. It lowers the body of a vector_for with one iteration in each lane.
+ *
+ * A uniform value stays scalar. An affine one is the scalar for lane 0 with a stride. A varying one is a vector. The
+ * mask says which lanes are active, and code with an effect runs only while some lane is. */
+#ifndef AKC_BACKEND_CPU_VECTOR_H
+#define AKC_BACKEND_CPU_VECTOR_H
+
+#include "backend_cpu/cpu.h"
+#include "backend_cpu/host.h"
+
+typedef struct Junction Junction;
+
+typedef struct {
+    Lowering *l;
+    LLVMBuilderRef b;
+    const Op *loop;
+    int lanes;
+    Shapes shapes;
+    LLVMValueRef *strides;    /* by value */
+    LLVMTypeRef mask_type;    /* integers as wide as the data, which x86 blends by without repacking */
+    LLVMValueRef mask;        /* NULL when every lane is active */
+    LLVMBasicBlockRef skip;   /* where to go when no lane is left */
+    LLVMBasicBlockRef resume; /* where a failing check hands over to scalar code, or NULL */
+    LLVMValueRef first_thread;
+    Junction *junctions; /* by op */
+} Vectoriser;
+
+static inline Variation variation_of(const Vectoriser *v, const Value *value) {
+    return shape_of(&v->shapes, value).variation;
+}
+
+LLVMValueRef splat(Vectoriser *v, LLVMValueRef scalar);
+LLVMValueRef vector_of(Vectoriser *v, const Value *value);
+/* Between a vector of bools and a mask. */
+LLVMValueRef widen_mask(Vectoriser *v, LLVMValueRef bools);
+LLVMValueRef mask_bools(Vectoriser *v, LLVMValueRef mask);
+LLVMValueRef both_masks(Vectoriser *v, LLVMValueRef mask, LLVMValueRef other);
+LLVMValueRef any_lane(Vectoriser *v, LLVMValueRef mask);
+/* Lowers an op that has no regions and is not an exit or a yield. */
+void vectorise_op(Vectoriser *v, const Op *op);
+
+#endif

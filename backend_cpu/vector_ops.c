@@ -1,0 +1,320 @@
+/* Vector forms of arithmetic, memory accesses and checks. Whatever has none is run lane by lane. */
+#include <llvm/Config/llvm-config.h>
+
+#include "backend_cpu/vector.h"
+
+enum { MOST_LANES = 64 };
+
+static LLVMTypeRef vector_type(const Vectoriser *v, LLVMTypeRef scalar) {
+    return LLVMVectorType(scalar, (unsigned)v->lanes);
+}
+
+static LLVMValueRef counting(const Vectoriser *v, LLVMTypeRef type, int first, int step) {
+    LLVMValueRef lanes[MOST_LANES];
+    for (int i = 0; i < v->lanes; i++)
+        lanes[i] = LLVMConstInt(type, (uint64_t)first + (uint64_t)i * (uint64_t)step, false);
+    return LLVMConstVector(lanes, (unsigned)v->lanes);
+}
+
+static LLVMValueRef shuffle(Vectoriser *v, LLVMValueRef vector, int first, int step) {
+    return LLVMBuildShuffleVector(v->b, vector, LLVMGetPoison(LLVMTypeOf(vector)), counting(v, v->l->i32, first, step),
+                                  "");
+}
+
+LLVMValueRef splat(Vectoriser *v, LLVMValueRef scalar) {
+    return shuffle(
+        v,
+        LLVMBuildInsertElement(v->b, LLVMGetPoison(vector_type(v, LLVMTypeOf(scalar))), scalar, const_i64(v->l, 0), ""),
+        0, 0);
+}
+
+LLVMValueRef vector_of(Vectoriser *v, const Value *value) {
+    LLVMValueRef lowered = value_of(v->l, value);
+    if (variation_of(v, value) != AFFINE) return variation_of(v, value) == VARYING ? lowered : splat(v, lowered);
+    return LLVMBuildAdd(v->b, splat(v, lowered),
+                        LLVMBuildMul(v->b, splat(v, v->strides[value->id]), counting(v, v->l->i64, 0, 1), ""), "");
+}
+
+LLVMValueRef widen_mask(Vectoriser *v, LLVMValueRef bools) {
+    return LLVMBuildSExt(v->b, bools, v->mask_type, "");
+}
+
+LLVMValueRef mask_bools(Vectoriser *v, LLVMValueRef mask) {
+    if (!mask) return LLVMConstAllOnes(vector_type(v, v->l->i1));
+    return LLVMBuildICmp(v->b, LLVMIntSLT, mask, LLVMConstNull(v->mask_type), "");
+}
+
+LLVMValueRef both_masks(Vectoriser *v, LLVMValueRef mask, LLVMValueRef other) {
+    return mask ? LLVMBuildAnd(v->b, mask, other, "") : other;
+}
+
+static LLVMValueRef mask_bits(Vectoriser *v, LLVMValueRef mask) {
+    return LLVMBuildBitCast(v->b, mask_bools(v, mask), LLVMIntTypeInContext(v->l->part->context, (unsigned)v->lanes),
+                            "");
+}
+
+LLVMValueRef any_lane(Vectoriser *v, LLVMValueRef mask) {
+    LLVMValueRef bits = mask_bits(v, mask);
+    return LLVMBuildICmp(v->b, LLVMIntNE, bits, LLVMConstNull(LLVMTypeOf(bits)), "");
+}
+
+static LLVMValueRef lane_address(Vectoriser *v, LLVMValueRef slot, Type type, LLVMValueRef lane) {
+    return LLVMBuildGEP2(v->b, memory_type(v->l, type), slot, &lane, 1, "");
+}
+
+static LLVMValueRef spill(Vectoriser *v, LLVMValueRef vector) {
+    LLVMValueRef stored = to_memory(v->l, vector), slot = stack_slot(v->l, LLVMTypeOf(stored));
+    LLVMBuildStore(v->b, stored, slot);
+    return slot;
+}
+
+/* Lowers the op as scalar code for one lane. `slots` holds its varying operands, and then receives its results. */
+static void run_one_lane(Vectoriser *v, const Op *op, const LLVMValueRef *slots, LLVMValueRef lane) {
+    Lowering *l = v->l;
+    LLVMValueRef *whole = NEW_ARRAY(l->backend->module->arena, LLVMValueRef, op->args.count);
+    EACH (i, op->args) whole[i] = value_of(l, arg(op, i));
+    EACH (i, op->args) {
+        const Value *value = arg(op, i);
+        if (variation_of(v, value) == AFFINE)
+            l->values[value->id] =
+                LLVMBuildAdd(v->b, whole[i], LLVMBuildMul(v->b, lane, v->strides[value->id], ""), "");
+        if (slots[i])
+            l->values[value->id] = from_memory(
+                l, LLVMBuildLoad2(v->b, memory_type(l, value->type), lane_address(v, slots[i], value->type, lane), ""),
+                value->type);
+    }
+    if (v->first_thread && (op_flags(op) & FAILS))
+        LLVMBuildStore(v->b, LLVMBuildAdd(v->b, v->first_thread, lane, ""), word_address(l, l->thread_id, THREAD_ID_X));
+    lower_op(l, op);
+    EACH (i, op->results) {
+        const Value *value = op->results.items[i];
+        LLVMBuildStore(v->b, to_memory(l, value_of(l, value)),
+                       lane_address(v, slots[op->args.count + i], value->type, lane));
+    }
+    EACH (i, op->args)
+        if (!arg(op, i)->is_constant) l->values[arg(op, i)->id] = whole[i];
+}
+
+/* Runs the op for each lane of a mask, which must not be empty, in order. */
+static void run_lanes(Vectoriser *v, const Op *op, LLVMValueRef mask) {
+    Lowering *l = v->l;
+    LLVMValueRef *slots = NEW_ARRAY(l->backend->module->arena, LLVMValueRef, op->args.count + op->results.count),
+                 *results = slots + op->args.count;
+    EACH (i, op->args)
+        if (variation_of(v, arg(op, i)) == VARYING) slots[i] = spill(v, value_of(l, arg(op, i)));
+    EACH (i, op->results)
+        results[i] = spill(v, LLVMConstNull(vector_type(v, lower_type(l, op->results.items[i]->type))));
+    LLVMValueRef all = LLVMBuildZExtOrBitCast(v->b, mask_bits(v, mask), l->i64, "");
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(v->b), loop = new_block(l, "lane");
+    LLVMBuildBr(v->b, loop);
+    move_to(l, loop);
+    LLVMValueRef left = LLVMBuildPhi(v->b, l->i64, "");
+    LLVMAddIncoming(left, &all, &before, 1);
+    run_one_lane(v, op, slots,
+                 call_intrinsic(l, "llvm.cttz", &l->i64, 1, (LLVMValueRef[]){left, LLVMConstAllOnes(l->i1)}, 2));
+    if (op->code == OP_RAISE) return;
+    LLVMValueRef rest = LLVMBuildAnd(v->b, left, LLVMBuildSub(v->b, left, const_i64(l, 1), ""), "");
+    LLVMBasicBlockRef last = LLVMGetInsertBlock(v->b), end = new_block(l, "endlane");
+    LLVMAddIncoming(left, &rest, &last, 1);
+    LLVMBuildCondBr(v->b, LLVMBuildIsNull(v->b, rest, ""), end, loop);
+    move_to(l, end);
+    EACH (i, op->results) {
+        Type type = op->results.items[i]->type;
+        define(l, op->results.items[i],
+               from_memory(l, LLVMBuildLoad2(v->b, vector_type(v, memory_type(l, type)), results[i], ""), type));
+    }
+}
+
+/* A failing lane repeats the check as scalar code, which raises with that lane's values. */
+static void fail_lanes(Vectoriser *v, const Op *op, LLVMValueRef misses) {
+    LLVMValueRef failing = both_masks(v, v->mask, widen_mask(v, misses));
+    LLVMBasicBlockRef report = v->resume ? v->resume : new_block(v->l, "failed");
+    branch_rarely(v->l, any_lane(v, failing), report);
+    if (v->resume) return;
+    LLVMBasicBlockRef next = LLVMGetInsertBlock(v->b);
+    LLVMPositionBuilderAtEnd(v->b, report);
+    run_lanes(v, op, failing);
+    LLVMBuildUnreachable(v->b);
+    LLVMPositionBuilderAtEnd(v->b, next);
+}
+
+static void vectorise_index(Vectoriser *v, const Op *op) {
+    Variation variation = variation_of(v, result(op));
+    LLVMValueRef index = vector_of(v, arg(op, 0)), length = vector_of(v, arg(op, 1));
+    if (!(op->marks & MARK_NOT_NEGATIVE))
+        index = LLVMBuildSelect(v->b, LLVMBuildICmp(v->b, LLVMIntSLT, index, int_like(index, 0), ""),
+                                LLVMBuildAdd(v->b, index, length, ""), index, "");
+    fail_lanes(v, op, LLVMBuildICmp(v->b, LLVMIntUGE, index, length, ""));
+    if (variation == AFFINE) v->strides[result(op)->id] = v->strides[arg(op, 0)->id];
+    if (variation == UNIFORM) index = LLVMBuildExtractElement(v->b, index, const_i64(v->l, 0), "");
+    define(v->l, result(op), variation == AFFINE ? value_of(v->l, arg(op, 0)) : index);
+}
+
+/* LLVM 22 moved the alignment of these intrinsics from an operand to an attribute, whose absence means one byte. */
+static LLVMValueRef call_masked(Vectoriser *v, const char *name, LLVMValueRef stored, LLVMTypeRef type,
+                                LLVMValueRef address, LLVMValueRef bools) {
+    LLVMValueRef args[4];
+    int count = 0;
+    if (stored) args[count++] = stored;
+    args[count++] = address;
+    if (LLVM_VERSION_MAJOR < 22) args[count++] = LLVMConstInt(v->l->i32, 1, false);
+    args[count++] = bools;
+    if (!stored) args[count++] = LLVMConstNull(type);
+    return call_intrinsic(v->l, name, (LLVMTypeRef[]){type, LLVMTypeOf(address)}, 2, args, count);
+}
+
+typedef struct {
+    LLVMValueRef base, stored; /* `stored` is NULL for a load */
+    const Value *index;
+    Type type;
+} Access;
+
+static LLVMValueRef access_whole(Vectoriser *v, const Access *access, LLVMValueRef stored, LLVMValueRef address) {
+    LLVMTypeRef type = vector_type(v, memory_type(v->l, access->type));
+    LLVMValueRef instruction = stored ? LLVMBuildStore(v->b, stored, address) : LLVMBuildLoad2(v->b, type, address, "");
+    LLVMSetAlignment(instruction, (unsigned)type_bytes(access->type));
+    return instruction;
+}
+
+/* A masked store is slow on some processors, and a mask is usually full. */
+static void store_masked(Vectoriser *v, const Access *access, LLVMValueRef stored, LLVMValueRef address,
+                         LLVMValueRef bools) {
+    LLVMBasicBlockRef partial = new_block(v->l, "partial"), whole = new_block(v->l, "whole"),
+                      end = new_block(v->l, "stored");
+    LLVMBuildCondBr(v->b, any_lane(v, LLVMBuildNot(v->b, v->mask, "")), partial, whole);
+    move_to(v->l, whole);
+    access_whole(v, access, stored, address);
+    LLVMBuildBr(v->b, end);
+    move_to(v->l, partial);
+    call_masked(v, "llvm.masked.store", stored, LLVMTypeOf(stored), address, bools);
+    LLVMBuildBr(v->b, end);
+    move_to(v->l, end);
+}
+
+static LLVMValueRef access_contiguous(Vectoriser *v, const Access *access, bool backwards) {
+    int first = backwards ? v->lanes - 1 : 0, step = backwards ? -1 : 1;
+    LLVMValueRef address = lane_address(v, access->base, access->type,
+                                        LLVMBuildSub(v->b, value_of(v->l, access->index), const_i64(v->l, first), ""));
+    LLVMValueRef stored = access->stored, bools = mask_bools(v, v->mask), loaded = NULL;
+    if (backwards) bools = shuffle(v, bools, first, step);
+    if (backwards && stored) stored = shuffle(v, stored, first, step);
+    if (!v->mask)
+        loaded = access_whole(v, access, stored, address);
+    else if (stored)
+        store_masked(v, access, stored, address, bools);
+    else
+        loaded =
+            call_masked(v, "llvm.masked.load", NULL, vector_type(v, memory_type(v->l, access->type)), address, bools);
+    return stored ? NULL : backwards ? shuffle(v, loaded, first, step) : loaded;
+}
+
+static LLVMValueRef access_scattered(Vectoriser *v, const Op *op, const Access *access) {
+    Lowering *l = v->l;
+    if (access->stored && v->mask) {
+        run_lanes(v, op, v->mask);
+        return NULL;
+    }
+    LLVMTypeRef element = memory_type(l, access->type);
+    LLVMValueRef loaded = LLVMGetPoison(vector_type(v, element)), indices = NULL;
+    if (variation_of(v, access->index) != AFFINE || v->mask) indices = vector_of(v, access->index);
+    /* An inactive lane reads the buffer's first element. There is one, since an active lane has an element to read. */
+    if (v->mask) indices = LLVMBuildSelect(v->b, mask_bools(v, v->mask), indices, int_like(indices, 0), "");
+    for (int lane = 0; lane < v->lanes; lane++) {
+        LLVMValueRef at = const_i64(l, lane);
+        LLVMValueRef index = indices ? LLVMBuildExtractElement(v->b, indices, at, "")
+                                     : LLVMBuildAdd(v->b, value_of(l, access->index),
+                                                    LLVMBuildMul(v->b, v->strides[access->index->id], at, ""), "");
+        LLVMValueRef address = lane_address(v, access->base, access->type, index);
+        if (access->stored)
+            LLVMBuildStore(v->b, LLVMBuildExtractElement(v->b, access->stored, at, ""), address);
+        else
+            loaded = LLVMBuildInsertElement(v->b, loaded, LLVMBuildLoad2(v->b, element, address, ""), at, "");
+    }
+    return loaded;
+}
+
+/* In an array expression, a stride that is known only at run time is usually one. */
+static LLVMValueRef access_strided(Vectoriser *v, const Op *op, const Access *access) {
+    LLVMBasicBlockRef arms[2] = {new_block(v->l, "unit"), new_block(v->l, "strided")},
+                      end = new_block(v->l, "accessed");
+    LLVMBuildCondBr(v->b, LLVMBuildICmp(v->b, LLVMIntEQ, v->strides[access->index->id], const_i64(v->l, 1), ""),
+                    arms[0], arms[1]);
+    LLVMValueRef loaded[2];
+    for (int arm = 0; arm < 2; arm++) {
+        move_to(v->l, arms[arm]);
+        loaded[arm] = arm ? access_scattered(v, op, access) : access_contiguous(v, access, false);
+        arms[arm] = LLVMGetInsertBlock(v->b);
+        LLVMBuildBr(v->b, end);
+    }
+    move_to(v->l, end);
+    if (access->stored) return NULL;
+    LLVMValueRef phi = LLVMBuildPhi(v->b, LLVMTypeOf(loaded[0]), "");
+    LLVMAddIncoming(phi, loaded, arms, 2);
+    return phi;
+}
+
+static void vectorise_access(Vectoriser *v, const Op *op) {
+    Lowering *l = v->l;
+    bool is_table = op->code == OP_TABLE, is_store = op->code == OP_STORE;
+    Access access = {is_table ? table_address(l, op->table) : data_of(l, arg(op, 0)),
+                     is_store ? to_memory(l, vector_of(v, arg(op, 2))) : NULL, arg(op, !is_table),
+                     is_store ? arg(op, 2)->type : result(op)->type};
+    LLVMValueRef stride = variation_of(v, access.index) == AFFINE ? v->strides[access.index->id] : NULL, loaded;
+    if (stride == const_i64(l, 1) || stride == const_i64(l, -1))
+        loaded = access_contiguous(v, &access, stride != const_i64(l, 1));
+    else if (stride && !LLVMIsConstant(stride) && (v->loop->marks & MARK_ARRAY_OP))
+        loaded = access_strided(v, op, &access);
+    else
+        loaded = access_scattered(v, op, &access);
+    if (!is_store) define(l, result(op), from_memory(l, loaded, access.type));
+}
+
+/* A linear op does to the strides what it does to the values, with zero for a uniform addend. */
+static void vectorise_affine(Vectoriser *v, const Op *op) {
+    LLVMValueRef strides[2];
+    EACH (i, op->args) {
+        const Value *value = arg(op, i);
+        bool is_addend = op->code == OP_ADD || op->code == OP_SUB;
+        strides[i] = variation_of(v, value) == AFFINE ? v->strides[value->id]
+                     : is_addend                      ? const_i64(v->l, 0)
+                                                      : value_of(v->l, value);
+    }
+    v->strides[result(op)->id] = lower_arithmetic(v->l, op, strides);
+    lower_op(v->l, op);
+}
+
+static void vectorise_thread_id(Vectoriser *v, const Op *op) {
+    v->first_thread = value_of(v->l, arg(op, THREAD_ID_X));
+    lower_op(v->l, op);
+}
+
+/* A uniform check fails for every active lane, so the first of them takes the blame. */
+static bool is_plainly_scalar(const Vectoriser *v, const Op *op) {
+    EACH (i, op->args)
+        if (variation_of(v, arg(op, i)) != UNIFORM) return false;
+    return op->code != OP_ATOMIC_ADD && !((op_flags(op) & FAILS) && (v->resume || (v->mask && v->first_thread)));
+}
+
+void vectorise_op(Vectoriser *v, const Op *op) {
+    LLVMValueRef args[3] = {0};
+    if (op->code == OP_THREAD_ID) {
+        vectorise_thread_id(v, op);
+    } else if (is_plainly_scalar(v, op)) {
+        lower_op(v->l, op);
+    } else if (op->code == OP_LOAD || op->code == OP_STORE || op->code == OP_TABLE) {
+        vectorise_access(v, op);
+    } else if (op->code == OP_INDEX) {
+        vectorise_index(v, op);
+    } else if (op->code == OP_CHECK) {
+        fail_lanes(v, op, LLVMBuildNot(v->b, vector_of(v, arg(op, 0)), ""));
+    } else if (op->code == OP_RAISE && v->resume) {
+        LLVMBuildBr(v->b, v->resume);
+    } else if (!(op_info[op->code].flags & SPECULATES)) {
+        run_lanes(v, op, v->mask);
+    } else if (variation_of(v, result(op)) == AFFINE) {
+        vectorise_affine(v, op);
+    } else {
+        EACH (i, op->args) args[i] = vector_of(v, arg(op, i));
+        define(v->l, result(op), lower_arithmetic(v->l, op, args));
+    }
+}

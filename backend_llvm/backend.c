@@ -1,0 +1,149 @@
+/* LLVM's objects and their lifetimes, and the tables that generated code refers to. */
+#include <llvm-c/Analysis.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/Config/llvm-config.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "backend_llvm/lower.h"
+
+static void initialise_targets(void) {
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+}
+
+const char *backend_llvm_version(void) {
+    return LLVM_VERSION_STRING;
+}
+
+Backend *backend_new(Module *module) {
+    Backend *backend = NEW(module->arena, Backend);
+    backend->module = module;
+    return backend;
+}
+
+void backend_free(Backend *backend) {
+    if (!backend) return;
+    if (backend->jit) LLVMConsumeError(LLVMOrcDisposeLLJIT(backend->jit));
+    EACH (i, backend->parts) {
+        Part *part = backend->parts.items[i];
+        if (part->output) LLVMDisposeMemoryBuffer(part->output);
+        free(part->error);
+        LLVMDisposeBuilder(part->builder);
+        LLVMDisposeModule(part->module);
+        LLVMContextDispose(part->context);
+        LLVMDisposeTargetMachine(part->machine);
+    }
+    *backend = (Backend){0};
+}
+
+Part *part_new(Backend *backend, const char *name, const char *triple, const char *cpu, const char *features,
+               bool optimises) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, initialise_targets);
+    LLVMTargetRef target = NULL;
+    if (LLVMGetTargetFromTriple(triple, &target, NULL)) ICE(backend->module->cx, "LLVM has no target for %s", triple);
+    Part *part = NEW(backend->module->arena, Part);
+    part->globals.arena = backend->module->arena;
+    part->machine = LLVMCreateTargetMachine(target, triple, cpu, features,
+                                            optimises ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone, LLVMRelocPIC,
+                                            LLVMCodeModelSmall);
+    part->context = LLVMContextCreate();
+    part->module = LLVMModuleCreateWithNameInContext(name, part->context);
+    part->builder = LLVMCreateBuilderInContext(part->context);
+    PUSH(backend->module->arena, backend->parts, part);
+    LLVMSetTarget(part->module, triple);
+    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(part->machine);
+    LLVMSetModuleDataLayout(part->module, layout);
+    LLVMDisposeTargetData(layout);
+    return part;
+}
+
+static void keep_error(Part *part, char *message) {
+    if (message && *message && !part->error) part->error = strdup(message);
+    if (message) LLVMDisposeMessage(message);
+}
+
+void part_optimise(Part *part) {
+    char *message = NULL;
+    if (getenv("AKC_VERIFY")) LLVMVerifyModule(part->module, LLVMReturnStatusAction, &message);
+    keep_error(part, message);
+    if (part->error || !part->pipeline) return;
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef error = LLVMRunPasses(part->module, part->pipeline, part->machine, options);
+    LLVMDisposePassBuilderOptions(options);
+    if (!error) return;
+    message = LLVMGetErrorMessage(error);
+    part->error = strdup(message);
+    LLVMDisposeErrorMessage(message);
+}
+
+void part_generate(Part *part, LLVMCodeGenFileType type) {
+    char *message = NULL;
+    if (!part->error) LLVMTargetMachineEmitToMemoryBuffer(part->machine, part->module, type, &message, &part->output);
+    keep_error(part, message);
+}
+
+void part_check(Backend *backend, const Part *part) {
+    if (part->error) ICE(backend->module->cx, "LLVM: %s", part->error);
+}
+
+const char *part_text(Backend *backend, Part *part, bool as_llvm) {
+    Arena *arena = backend->module->arena;
+    part_optimise(part);
+    if (!as_llvm) part_generate(part, LLVMAssemblyFile);
+    part_check(backend, part);
+    if (!as_llvm) return arena_string(arena, LLVMGetBufferStart(part->output), LLVMGetBufferSize(part->output));
+    char *printed = LLVMPrintModuleToString(part->module);
+    const char *text = arena_string(arena, printed, strlen(printed));
+    LLVMDisposeMessage(printed);
+    return text;
+}
+
+int add_site(Backend *backend, const Failure *failure, const Loc *loc) {
+    Arena *arena = backend->module->arena;
+    Text position = {.arena = arena}, excerpt = {.arena = arena}, as_call = {.arena = arena};
+    if (loc) {
+        span_print_position(&position, loc->span);
+        span_print_excerpt(&excerpt, loc->span);
+        loc_print_calls(&excerpt, loc->caller);
+        loc_print_calls(&as_call, loc);
+    }
+    AkcSite site = {
+        .position = loc ? position.data : "akc", .excerpt = text_string(&excerpt), .as_call = text_string(&as_call)};
+    if (failure) {
+        site.kind = failure->kind;
+        site.message = failure->message;
+        site.hint = failure->hint;
+    }
+    PUSH(arena, backend->sites, site);
+    return backend->sites.count - 1;
+}
+
+AkcProgram backend_program(Backend *backend, const char *ptx) {
+    const Module *module = backend->module;
+    AkcRegion *regions = NEW_ARRAY(module->arena, AkcRegion, module->launches.count);
+    bool has_kernels = false;
+    EACH (i, module->launches) {
+        const Launch *launch = module->launches.items[i];
+        const Func *code = launch->kernel ? launch->kernel : launch->chunk;
+        regions[i] = (AkcRegion){.kernel = launch->kernel ? code->name : NULL,
+                                 .access = launch->access,
+                                 .capture_count = launch->capture_count,
+                                 .reduction_count = launch->identities.count,
+                                 .lanes = launch->lanes,
+                                 .is_grid = launch->is_grid,
+                                 .cost = launch->lanes > 1 ? (launch->cost + 3) / 4 : launch->cost,
+                                 .can_fail = (code->effects & FAILS) != 0,
+                                 .is_serial = launch->is_serial};
+        has_kernels |= launch->kernel != NULL;
+    }
+    return (AkcProgram){backend->sites.items, regions, backend->sites.count, module->launches.count,
+                        has_kernels ? ptx : NULL};
+}
