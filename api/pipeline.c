@@ -13,7 +13,10 @@ const char *stage_name(Stage stage) {
     return names[stage];
 }
 
+static const char front_end[] = "specialise";
+
 const char *pass_name(int index) {
+    if (index-- == 0) return front_end;
     const Pass *const pipelines[] = {shared_passes, gpu_passes, cpu_passes};
     for (int i = 0; i < COUNT_OF(pipelines); i++)
         for (const Pass *pass = pipelines[i]; pass->name; pass++)
@@ -56,7 +59,7 @@ static Module *built_module(Compilation *c) {
     c->program = specialise(&c->cx, c->source, &c->options.frontend);
     if (is_repeat) c->cx.notes = notes;
     c->phase = PHASE_BUILT;
-    after_pass(&c->observer, c->program.module, "specialise");
+    after_pass(&c->observer, c->program.module, front_end);
     return c->program.module;
 }
 

@@ -25,7 +25,7 @@ static inline bool stage_is_for_gpu(Stage stage) {
     return stage == STAGE_LLVM_GPU || stage == STAGE_PTX;
 }
 
-/* The passes of every pipeline, in order; a name may come more than once. NULL after the last. */
+/* The front end, then the passes of every pipeline; a name may come more than once. NULL after the last. */
 const char *pass_name(int index);
 
 typedef struct {

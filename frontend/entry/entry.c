@@ -1,0 +1,105 @@
+/* Chooses the functions that --entry or --emit asks for, and hands them to invoke.c or roots.c. */
+#include "frontend/entry/entry.h"
+
+void fail_usage(Specialiser *s, const char *hint, const char *format, ...) {
+    Text message = {.arena = s->arena};
+    va_list args;
+    va_start(args, format);
+    text_vprintf(&message, format, args);
+    va_end(args);
+    s->cx->diag = (Diag){.status = STATUS_USAGE, .message = text_string(&message), .hint = hint};
+    diag_raise(s->cx);
+}
+
+/* ---- Choosing, before anything has run */
+
+/* Whether the name is imported from a Python package, which akc cannot run. */
+static bool is_from_package(Specialiser *s, StmtList statements, Name name) {
+    bool is_imported = false;
+    EACH (i, statements) {
+        const Stmt *stmt = statements.items[i];
+        if (stmt->kind != STMT_IMPORT && stmt->kind != STMT_IMPORT_FROM) continue;
+        EACH (k, stmt->import.names) {
+            const ImportName *import = &stmt->import.names.items[k];
+            if (import_binding(s->cx, import) != name) continue;
+            if (imports_sibling(s, stmt, import)) return false;
+            if (library_module(s, stmt->kind == STMT_IMPORT ? import->name : stmt->import.module)) return false;
+            is_imported = true;
+        }
+    }
+    return is_imported;
+}
+
+typedef enum { DECORATED, PLAIN, FOREIGN, DEF_KINDS } DefKind;
+
+/* A decorator such as @functools.cache or @pytest.fixture marks host code, not a function to compile. */
+static DefKind classify(Specialiser *s, StmtList statements, const FunctionDef *def) {
+    int foreign = 0;
+    EACH (i, def->decorators) foreign += is_from_package(s, statements, root_name(def->decorators.items[i]));
+    return !def->decorators.count ? PLAIN : foreign == def->decorators.count ? FOREIGN : DECORATED;
+}
+
+NameList chosen_functions(Specialiser *s) {
+    NameList names[DEF_KINDS] = {0};
+    if (s->options->entry) {
+        add_name(s, &names[DECORATED], intern(s->cx, s->options->entry));
+        return names[DECORATED];
+    }
+    StmtList statements = top_level_statements(s);
+    EACH (i, statements) {
+        const Stmt *stmt = statements.items[i];
+        if (stmt->kind == STMT_DEF) add_name(s, &names[classify(s, statements, stmt->def)], stmt->def->name);
+    }
+    return names[names[DECORATED].count ? DECORATED : names[PLAIN].count ? PLAIN : FOREIGN];
+}
+
+_Noreturn static void refuse_entry(Specialiser *s, const char *problem) {
+    enum { MOST_LISTED = 12 };
+    StmtList statements = top_level_statements(s);
+    Suggestion nearest = {.word = s->options->entry};
+    NameList names = {0};
+    EACH (i, statements)
+        if (statements.items[i]->kind == STMT_DEF) add_name(s, &names, statements.items[i]->def->name);
+    Text hint = {.arena = s->arena};
+    EACH (i, names) {
+        suggest(&nearest, names.items[i]);
+        if (i <= MOST_LISTED)
+            text_printf(&hint, "%s%s", i ? ", " : "its functions are ", i < MOST_LISTED ? names.items[i] : "...");
+    }
+    fail_usage(s, nearest.best ? arena_printf(s->arena, "did you mean '%s'?", nearest.best) : hint.data, "%s", problem);
+}
+
+bool prepare_entries(Specialiser *s) {
+    NameList wanted = chosen_functions(s);
+    if (!wanted.count && s->options->signature)
+        fail_usage(s, NULL, "%s has no function for --sig to describe", main_module(s)->source->path);
+    if (!wanted.count) return false;
+    Survey survey = survey_new(s);
+    add_argument_names(&survey, &wanted);
+    slice_module(&survey, wanted);
+    return true;
+}
+
+/* ---- Building, after the top level has run */
+
+Term *chosen_function(Specialiser *s, Name name) {
+    const char *path = main_module(s)->source->path;
+    Term *term = peek_name(s, name);
+    if (term && term->kind == TERM_MAYBE) term = item(term, 0);
+    const FunctionDef *def = find_def(top_level_statements(s), name);
+    if (def) locate(s, def->span);
+    if (term && usable(s, term, name)->kind == TERM_FUNCTION && !term->scope->home) return term;
+    if (!s->options->entry) return NULL;
+    if (!term || scope_slot(main_module(s)->frame->scope, name) < 0)
+        refuse_entry(s, arena_printf(s->arena, "%s has no top-level function '%s'", path, name));
+    refuse_entry(s, arena_printf(s->arena, "'%s' is %s, not a function of %s", name, describe(s, term), path));
+}
+
+void build_entries(Specialiser *s, Program *program) {
+    s->at.rules.options = s->at.user_rules.options =
+        (s->options->fast_math ? OPTION_FAST_MATH : 0) | (s->options->unchecked ? OPTION_UNCHECKED : 0);
+    if (s->options->goal == GOAL_CALL)
+        build_invocation(s, program);
+    else
+        build_roots(s);
+}

@@ -1,0 +1,76 @@
+/* Samples: terms that stand for their types. unit_for turns their values into holes. */
+#include "frontend/entry/entry.h"
+
+Term *sample_number(Specialiser *s, NumberType type) {
+    Value *part = const_blank(s->b.module, dtype_info[type.dtype].type);
+    Term *number = make_number(s, type, part);
+    if (dtype_info[type.dtype].parts == 2) PUSH(s->arena, number->leaves, part);
+    return number;
+}
+
+/* A stride of one element is part of the type, and any other is a hole. */
+Term *sample_array(Specialiser *s, Dtype dtype, int rank, Layout layout) {
+    Value *zero = build_i64(&s->b, 0);
+    ValueList shape = {0}, strides = {0};
+    for (int axis = 0; axis < rank; axis++) {
+        PUSH(s->arena, shape, zero);
+        PUSH(s->arena, strides,
+             layout == LAYOUT_FORTRAN && axis == 0 ? build_i64(&s->b, dtype_info[dtype].parts) : zero);
+    }
+    return make_array(s, (NumberType){dtype, DIALECT_NUMPY}, const_blank(s->b.module, TY_BUFFER), zero, shape,
+                      layout == LAYOUT_C ? NULL : &strides);
+}
+
+static Term *sample_tuple(Specialiser *s, const Term *tuple, Term *(*sample_of)(Specialiser *, const Term *)) {
+    Term *samples = term_copy(s, tuple);
+    EACH (i, tuple->items)
+        if (!(samples->items.items[i] = sample_of(s, item(tuple, i)))) return NULL;
+    return samples;
+}
+
+/* The classes are those of numba/_signatures.py. */
+static bool is_record(const Term *term, const char *class_name) {
+    return term->kind == TERM_RECORD && streq(term->class->name, class_name);
+}
+
+Term *sample_of_type(Specialiser *s, const Term *type) {
+    if (type->kind == TERM_DTYPE) return sample_number(s, number_type(type));
+    if (type->kind == TERM_TUPLE) return sample_tuple(s, type, sample_of_type);
+    if (is_record(type, "TupleType")) return sample_of_type(s, item(type, 0));
+    if (!is_record(type, "ArrayType")) return NULL;
+    enum { DTYPE, NDIM, IS_CONTIGUOUS };
+    if (item(type, DTYPE)->kind != TERM_DTYPE || !is_constant(type)) return NULL;
+    return sample_array(s, item(type, DTYPE)->dtype, (int)leaf(item(type, NDIM), 0)->integer,
+                        leaf(item(type, IS_CONTIGUOUS), 0)->integer ? LAYOUT_C : LAYOUT_ANY);
+}
+
+static Term *sample_of_list(Specialiser *s, const Term *list) {
+    const Term *known = list_type(list)->item;
+    Term *element = known ? sample_of_value(s, known) : NULL;
+    if (!element) return NULL;
+    /* What is learnt about the items must outlive a restart. */
+    uint64_t hash = pattern_hash(0, element);
+    ListType **type = (ListType **)map_slot(&s->list_types, &hash, sizeof hash);
+    if (!*type) *type = arena_copy(s->arena, &(ListType){.item = generalise(s, element, true)}, sizeof(ListType));
+    return term_with_leaves(s, (Term){.kind = TERM_LIST, .list = *type}, VALUES(const_blank(s->b.module, TY_OBJECT)));
+}
+
+Term *sample_of_value(Specialiser *s, const Term *value) {
+    switch (value->kind) {
+    case TERM_NONE: return s->none;
+    case TERM_NUMBER: return sample_number(s, number_type(value));
+    case TERM_DTYPE: return make_dtype(s, value->dtype, value->dialect);
+    case TERM_TUPLE: return sample_tuple(s, value, sample_of_value);
+    case TERM_LIST: return sample_of_list(s, value);
+    case TERM_STRING:
+        return is_constant(value) ? make_string(s, string_text(s, value))
+                                  : make_runtime_string(s, const_blank(s->b.module, TY_OBJECT));
+    case TERM_ARRAY: {
+        Term *array =
+            sample_array(s, value->dtype, value->rank, value->flags & ARRAY_CONTIGUOUS ? LAYOUT_C : LAYOUT_ANY);
+        array->dialect = value->dialect;
+        return array;
+    }
+    default: return NULL;
+    }
+}

@@ -1,0 +1,132 @@
+/* The types of --sig:
+ *
+ *     types = [type {"," type}]
+ *     type  = "None" | "(" types ")" | dtype ["[" axis {"," axis} "]"]
+ *     axis  = ":" | "::1"
+ *
+ * As in Numba, "::1" on the last axis means C order, and on the first Fortran order. */
+#include <ctype.h>
+
+#include "frontend/entry/entry.h"
+
+typedef struct {
+    Specialiser *s;
+    const char *at;
+    TermList samples;
+} Reader;
+
+static const struct {
+    const char *name;
+    NumberType type;
+} python_types[] = {
+    {"int", {AKC_INT64, DIALECT_PYTHON}},
+    {"float", {AKC_FLOAT64, DIALECT_PYTHON}},
+    {"complex", {AKC_COMPLEX128, DIALECT_PYTHON}},
+    {"boolean", {AKC_BOOL, DIALECT_NUMPY}},
+};
+
+static const char example[] = "types look like 'f32[:,::1], i64'; the dtypes are bool, i8 to i64, u8 to u64, f32, f64, "
+                              "c64 and c128, or NumPy's names for them";
+
+static bool accept(Reader *r, const char *token) {
+    r->at += strspn(r->at, " \t");
+    if (strncmp(r->at, token, strlen(token)) != 0) return false;
+    r->at += strlen(token);
+    return true;
+}
+
+_Noreturn static void fail_expecting(Reader *r, const char *what) {
+    if (!*r->at) fail_usage(r->s, example, "--sig ends where %s is expected", what);
+    fail_usage(r->s, example, "--sig has '%s' where %s is expected", r->at, what);
+}
+
+static NumberType read_dtype(Reader *r) {
+    size_t length = 0;
+    while (isalnum((unsigned char)r->at[length]) || r->at[length] == '_') length++;
+    if (!length) fail_expecting(r, "a type");
+    Suggestion nearest = {.word = arena_string(r->s->arena, r->at, length)};
+    r->at += length;
+    for (int i = 0; i < COUNT_OF(python_types); i++)
+        if (streq(nearest.word, python_types[i].name)) return python_types[i].type;
+    for (int dtype = 0; dtype < DTYPE_COUNT; dtype++) {
+        const DtypeInfo *info = &dtype_info[dtype];
+        if (streq(nearest.word, info->name) || streq(nearest.word, info->short_name))
+            return (NumberType){(Dtype)dtype, DIALECT_NUMPY};
+        suggest(&nearest, info->name);
+        suggest(&nearest, info->short_name);
+    }
+    const char *hint = nearest.best ? arena_printf(r->s->arena, "did you mean '%s'?", nearest.best) : example;
+    fail_usage(r->s, hint, "unknown type '%s' in --sig", nearest.word);
+}
+
+static Term *read_axes(Reader *r, Dtype dtype) {
+    int rank = 0, unit_axis = -1, unit_axes = 0;
+    do {
+        if (accept(r, "::1")) {
+            unit_axis = rank;
+            unit_axes++;
+        } else if (!accept(r, ":")) {
+            fail_expecting(r, "':' or '::1'");
+        }
+        if (++rank > MAX_RANK) fail_usage(r->s, NULL, "an array in --sig may have at most %d dimensions", MAX_RANK);
+    } while (accept(r, ","));
+    if (!accept(r, "]")) fail_expecting(r, "',' or ']'");
+    if (unit_axes > 1 || (unit_axis > 0 && unit_axis < rank - 1))
+        fail_usage(r->s, NULL, "'::1' in --sig belongs on an array's last axis or on its first");
+    return sample_array(r->s, dtype, rank,
+                        unit_axis == rank - 1 ? LAYOUT_C
+                        : unit_axis == 0      ? LAYOUT_FORTRAN
+                                              : LAYOUT_ANY);
+}
+
+static TermList read_types(Reader *r);
+
+static Term *read_type(Reader *r) {
+    if (accept(r, "None")) return r->s->none;
+    if (accept(r, "(")) {
+        Term *tuple = make_tuple(r->s, read_types(r));
+        if (!accept(r, ")")) fail_expecting(r, "',' or ')'");
+        return tuple;
+    }
+    NumberType type = read_dtype(r);
+    return accept(r, "[") ? read_axes(r, type.dtype) : sample_number(r->s, type);
+}
+
+static TermList read_types(Reader *r) {
+    TermList samples = {0};
+    do {
+        r->at += strspn(r->at, " \t");
+        if (!*r->at || *r->at == ')') break;
+        PUSH(r->s->arena, samples, read_type(r));
+    } while (accept(r, ","));
+    return samples;
+}
+
+static void read_signature(void *data) {
+    Reader *r = data;
+    r->samples = read_types(r);
+    if (*r->at) fail_expecting(r, "','");
+}
+
+bool parse_signature(Specialiser *s, const char *text, TermList *samples) {
+    Reader reader = {.s = s, .at = text};
+    bool is_valid = context_try(s->cx, read_signature, &reader);
+    *samples = reader.samples;
+    return is_valid;
+}
+
+const char *signature_text(Specialiser *s, const Term *sample) {
+    Text text = {.arena = s->arena};
+    if (sample->kind == TERM_NUMBER || sample->kind == TERM_ARRAY) {
+        text_puts(&text, sample->dtype == AKC_BOOL ? "bool" : dtype_info[sample->dtype].short_name);
+        for (int axis = 0; axis < sample->rank; axis++) text_puts(&text, axis ? ",:" : "[:");
+        if (sample->rank) text_puts(&text, sample->flags & ARRAY_CONTIGUOUS ? ":1]" : "]");
+    } else if (sample->kind == TERM_TUPLE) {
+        text_puts(&text, "(");
+        EACH (i, sample->items) text_printf(&text, "%s%s", i ? ", " : "", signature_text(s, item(sample, i)));
+        text_puts(&text, ")");
+    } else {
+        text_puts(&text, describe(s, sample));
+    }
+    return text_string(&text);
+}
