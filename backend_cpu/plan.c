@@ -2,15 +2,18 @@
  *
  * In a nest, that picks the outer loop for N-body, whose inner sum is ordered; the inner one for a stencil, where the
  * outer would gather; and none for ragged sparse rows. */
+#include <math.h>
+#include <stdlib.h>
+
 #include "backend_cpu/cpu.h"
 
 enum { UNKNOWN_TRIPS = 32, PRIMITIVE_COST = 40, MOST_OPS = 6000 };
-static const double REQUIRED_GAIN = 0.85;
 
 typedef struct {
     Arena *arena;
     const Func *fn;
     Plan *plans;
+    double required_gain;
 } Planner;
 
 static double trips_of(const Op *op) {
@@ -136,7 +139,7 @@ static double plan_loop(const Planner *p, const Op *loop, double as_scalar) {
     Estimate estimate = {analyse_shapes(p->arena, p->fn, loop, true), range.is_covered, choose_lanes(loop)};
     double as_vector = vector_cost(&estimate, loop->regions[0], false) / estimate.lanes;
     arena_release(p->arena, mark);
-    if (range.obstacle || as_vector > REQUIRED_GAIN * as_scalar) {
+    if (range.obstacle || as_vector > p->required_gain * as_scalar) {
         plan->verdict = region_find(loop->regions[0], is_planned, p->plans) ? "an inner loop is vectorised"
                         : range.obstacle                                    ? range.obstacle
                                                                             : "vectors would be no faster";
@@ -159,8 +162,14 @@ static double plan_region(const Planner *p, const Region *region) {
     return total;
 }
 
+/* Tests set AKC_VECTORISE to reach code that the estimates would not choose. */
+static double required_gain(void) {
+    const char *setting = getenv("AKC_VECTORISE");
+    return !setting ? 0.85 : streq(setting, "always") ? INFINITY : streq(setting, "never") ? -1 : 0.85;
+}
+
 Plan *plan_vectors(Arena *arena, const Func *fn) {
-    Planner planner = {arena, fn, NEW_ARRAY(arena, Plan, fn->size)};
+    Planner planner = {arena, fn, NEW_ARRAY(arena, Plan, fn->size), required_gain()};
     plan_region(&planner, fn->body);
     return planner.plans;
 }
