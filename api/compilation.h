@@ -24,6 +24,9 @@ struct Compilation {
 /* Charges the time since the last step ended to this one. */
 void end_step(Compilation *compilation, const char *step);
 
+/* `work` must return, not raise. It runs on the caller's stack if there is no memory for another. */
+void run_on_large_stack(void (*work)(void *), void *data);
+
 /* Orders a report's lines by file and line number, and otherwise leaves them as they came. */
 const char *sort_report(Arena *arena, const char *report);
 

@@ -88,12 +88,21 @@ typedef struct {
     Stage stage;
     const char **text;
     Executable *executable;
+    void (*work)(void *request);
+    Status status;
 } Request;
 
+static void serve(void *data) {
+    Request *request = data;
+    Context *cx = &request->c->cx;
+    request->status = context_try(cx, request->work, request) ? STATUS_OK : cx->diag.status;
+}
+
 static Status attempt(void (*work)(void *), Request request) {
-    Compilation *c = request.c;
-    c->step_start = monotonic_seconds();
-    return context_try(&c->cx, work, &request) ? STATUS_OK : c->cx.diag.status;
+    request.c->step_start = monotonic_seconds();
+    request.work = work;
+    run_on_large_stack(serve, &request);
+    return request.status;
 }
 
 static void read_source(void *data) {

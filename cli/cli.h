@@ -72,8 +72,8 @@ void print_plain(const char *text);
 void print_message(const char *text);
 
 /* ---- process.c */
-/* Runs `work` on a large stack, where a crash ends the process with a message and STATUS_BUG. */
-void run_guarded(void *(*work)(void *), void *data);
+/* After this a closed pipe is no signal, and a crash ends the process with a message and STATUS_BUG. */
+void prepare_process(void);
 /* From now on a crash is that of the user's program, not of the compiler. */
 void expect_program_crashes(void);
 

@@ -42,20 +42,16 @@ static void finish(Command *command) {
 #endif
 }
 
-static void *run_command(void *data) {
-    Command *command = &((Invocation *)data)->command;
+int main(int argc, char **argv) {
+    prepare_process();
+    Invocation invocation = {.argc = argc, .argv = argv};
+    Command *command = &invocation.command;
     Context *cx = &command->cx;
     context_init(cx);
-    if (!context_try(cx, act, data)) {
+    if (!context_try(cx, act, &invocation)) {
         command->status = cx->diag.status;
         if (!context_try(cx, print_error, cx)) print_message("akc: error: MemoryError: out of memory\n");
     }
     finish(command);
-    return NULL;
-}
-
-int main(int argc, char **argv) {
-    Invocation invocation = {.argc = argc, .argv = argv};
-    run_guarded(run_command, &invocation);
-    return invocation.command.status;
+    return command->status;
 }

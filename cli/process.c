@@ -1,13 +1,11 @@
-/* The process itself: its stack, its heap and its signals. */
+/* The process itself: its heap and its signals. */
 #include <malloc.h>
-#include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
 
-/* The specialiser recurses as deeply as the source nests. Pages that are never touched cost nothing. */
-enum { STACK_BYTES = 256 << 20, HEAP_STEP_BYTES = 16 << 20, SIGNAL_STACK_BYTES = 64 << 10 };
+enum { HEAP_STEP_BYTES = 16 << 20, SIGNAL_STACK_BYTES = 64 << 10 };
 
 static volatile sig_atomic_t is_program_running;
 
@@ -50,30 +48,10 @@ static void catch_crashes(void) {
 
 #endif
 
-typedef struct {
-    void *(*work)(void *);
-    void *data;
-} Job;
-
-static void *run_job(void *data) {
-    Job *job = data;
-    catch_crashes();
-    return job->work(job->data);
-}
-
-void run_guarded(void *(*work)(void *), void *data) {
+void prepare_process(void) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    /* A thread's heap otherwise grows by a system call for each page. */
+    catch_crashes();
+    /* LLVM's many small objects would otherwise grow the heap by as many system calls. */
     mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
-    Job job = {work, data};
-    pthread_t thread;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    if (pthread_create(&thread, &attributes, run_job, &job) == 0)
-        pthread_join(thread, NULL);
-    else
-        run_job(&job);
-    pthread_attr_destroy(&attributes);
 }

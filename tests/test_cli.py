@@ -147,9 +147,10 @@ def test_fast_math_contracts(akc):
     assert "fma." in akc("--emit=ptx", "--fast-math", stdin=source).stdout
 
 
-def test_a_long_chain_of_calls_does_not_overflow_the_stack(akc):
+def test_compiling_does_not_depend_on_the_size_of_the_stack(run, program):
     chain = "".join(f"def f{i}(x):\n    return f{i + 1}(x) + 1\n" for i in range(100))
-    assert akc(stdin=chain + "def f100(x):\n    return x\nprint(f0(0))").stdout == "100\n"
+    source = chain + "def f100(x):\n    return x\nprint(f0(0))"
+    assert run(["sh", "-c", 'ulimit -s 128 && exec "$0"', program], stdin=source).stdout == "100\n"
 
 
 # ---- Devices
