@@ -34,6 +34,14 @@ static Term *run_program(Specialiser *s, void *data) {
     return s->none;
 }
 
+/* With --emit nothing runs, so a top level that is sure to raise has to be reported now. */
+static void fail_top_level(Specialiser *s, const Op *last) {
+    if (!last || last->code != OP_RAISE) return;
+    s->b.loc = last->loc;
+    fail(s, last->failure->kind, last->failure->hint, "%s",
+         last->args.count ? "the top level always raises this" : last->failure->message);
+}
+
 static void build_program(void *data) {
     Job *job = data;
     Specialiser *s = job->s;
@@ -55,7 +63,7 @@ static void build_program(void *data) {
         user_module->star_imports.count = 0;
     }
     s->at.frame = s->user_modules.items[0]->frame;
-    run_path(s, run_program, job);
+    if (!run_path(s, run_program, job) && s->options->goal == GOAL_FUNCTIONS) fail_top_level(s, unit->func->body->last);
 }
 
 Specialiser *specialiser_new(Context *cx, const Source *source, StmtList body, const FrontendOptions *options) {

@@ -97,6 +97,19 @@ def test_printed_results(on, words, printed):
     assert output(on(FUNCTIONS, *words.split())) == printed + "\n"
 
 
+@pytest.mark.parametrize(
+    "words, status",
+    [
+        ("--entry=same --arg=a.npy --out=r.npy --time --report", 0),
+        ("--entry=element --arg=a.npy --arg=9 --out=r.npy", 1),
+        ("--entry=same --arg=a.npy --arg=a.npy", 2),
+        ("--emit=ptx,ssa,asm", 0),
+    ],
+)
+def test_nothing_leaks(on, words, status):
+    assert on(FUNCTIONS, *words.split(), sanitize=True).returncode == status
+
+
 @pytest.mark.parametrize("dtype", "? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 c8 c16".split())
 def test_arrays_of_every_dtype_go_in_and_out(on, dtype):
     values = (np.arange(12).reshape(4, 3) * (1 - 2j if dtype[0] == "c" else 1)).astype(dtype)
@@ -266,6 +279,11 @@ def test_decorated_functions_go_before_plain_ones(on):
     assert functions(on("@njit\n" + plain, "--emit=ssa", "--entry=g")).keys() == {"g"}
 
 
+def test_a_function_decorated_by_a_call(on):
+    source = "def f(out):\n    out[cuda.grid(1)] = 1\nkernel = cuda.jit(fastmath=True)(f)\ndef main():\n    return {}"
+    assert ".entry f" in output(on(source, "--emit=ptx"))
+
+
 def test_a_file_without_functions_is_emitted_whole(on):
     assert "script" in functions(on("print(1)", "--emit=ssa"))
     assert on("print(1)", "--emit=ssa", "--sig=f32").returncode == 2
@@ -298,6 +316,11 @@ def test_host_code_beside_plain_functions_is_left_out(on):
 def test_a_mistake_is_not_left_out(on):
     result = on("@njit\ndef f(x):\n    return x\n@njit\ndef g(x):\n    return y", "--emit=ssa")
     assert (result.returncode, result.stdout) == (1, "") and "error: NameError" in result.stderr
+
+
+def test_a_mistake_in_a_global_that_is_needed(on):
+    result = on("A = B\nB = 1\ndef f():\n    return A", "--emit=ssa")
+    assert result.returncode == 1 and result.stderr.startswith("f.py:3:5: error: NameError: name 'B' is not defined")
 
 
 def test_a_device_function_has_a_thread(on):
@@ -355,6 +378,7 @@ def test_every_signature_of_a_decorator_is_compiled(on):
         ("a, order, x", "k = order[0]; return a[k] * x", "a: f64[::1], order: i64[::1], x: f64"),
         ("n, h", "return sum([i * h for i in range(n - 1)])", "n: i64, h: f64"),
         ("a, x, h", "return a[int(x / h)]", "a: f64[::1], x: f64, h: f64"),
+        ("a, image", "return sum([a[k] for k in image.ravel()])", "a: f64[::1], image: i64[::1]"),
         ("bits, k", "return bits >> k & 1", "bits: i64, k: i64"),
         ("m, n", "return np.zeros((m, n))", "m: i64, n: i64"),
         ("rows", "return sum([row[0] for row in rows])", "rows: f64[:,::1]"),

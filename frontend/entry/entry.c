@@ -39,6 +39,15 @@ static DefKind classify(Specialiser *s, StmtList statements, const FunctionDef *
     return !def->decorators.count ? PLAIN : foreign == def->decorators.count ? FOREIGN : DECORATED;
 }
 
+/* The name in `name = njit(f)` or `name = njit(parallel=True)(f)`, or NULL. */
+static Name decorated_by_call(StmtList statements, const Stmt *stmt) {
+    if (stmt->kind != STMT_ASSIGN || stmt->assign.value->kind != EXPR_CALL) return NULL;
+    const Expr *target = stmt->assign.targets.items[0], *decorator = stmt->assign.value->call.callee;
+    if (decorator->kind == EXPR_CALL) decorator = decorator->call.callee;
+    if (target->kind != EXPR_NAME || !is_one_of(last_name(decorator), "jit njit")) return NULL;
+    return find_def(statements, target->name) ? target->name : NULL;
+}
+
 NameList chosen_functions(Specialiser *s) {
     NameList names[DEF_KINDS] = {0};
     if (s->options->entry) {
@@ -49,6 +58,7 @@ NameList chosen_functions(Specialiser *s) {
     EACH (i, statements) {
         const Stmt *stmt = statements.items[i];
         if (stmt->kind == STMT_DEF) add_name(s, &names[classify(s, statements, stmt->def)], stmt->def->name);
+        add_name(s, &names[DECORATED], decorated_by_call(statements, stmt));
     }
     return names[names[DECORATED].count ? DECORATED : names[PLAIN].count ? PLAIN : FOREIGN];
 }

@@ -158,6 +158,8 @@ static void ask_call(Guesser *g, const Expr *expr, Usage wanted) {
         ask_all(g, expr->call.args, (Usage){.is_integer = wanted.is_integer});
     else if (calls(expr, "copy") && expr->call.callee->kind == EXPR_ATTRIBUTE && !expr->call.args.count)
         ask(g, expr->call.callee->attribute.object, wanted);
+    else if (calls(expr, "ravel flatten reshape") && expr->call.callee->kind == EXPR_ATTRIBUTE)
+        ask(g, expr->call.callee->attribute.object, (Usage){.is_integer = wanted.is_integer});
     else if (calls(expr, "abs copy asarray ascontiguousarray"))
         ask_all(g, expr->call.args, wanted);
     else if (calls(expr, "zeros_like ones_like empty_like sqrt exp log sin cos tanh") && expr->call.args.count)
@@ -177,6 +179,8 @@ static void ask(Guesser *g, const Expr *expr, Usage wanted) {
         break;
     case EXPR_ATTRIBUTE:
         if (streq(expr->attribute.name, "T")) ask(g, expr->attribute.object, wanted);
+        if (streq(expr->attribute.name, "flat"))
+            ask(g, expr->attribute.object, (Usage){.is_integer = wanted.is_integer});
         break;
     case EXPR_CONDITIONAL:
         ask(g, expr->conditional.then, wanted);
