@@ -95,7 +95,7 @@ static bool optimise_callees(const Op *op, void *is_hot) {
     if (op->code == OP_CALL && enclosing_loop(op->parent) &&
         (op->callee->is_primitive || region_has_loop(op->callee->body)))
         repeats = true;
-    if (repeats && !op->callee->is_cold && !region_find(op->callee->body, prints, NULL))
+    if (repeats && !op->callee->is_cold && !op->callee->is_rare && !region_find(op->callee->body, prints, NULL))
         op->callee->is_optimised = true;
     return false;
 }
@@ -105,8 +105,8 @@ void choose_effort(Module *module) {
     for (int i = module->funcs.count - 1; i >= 0; i--) {
         Func *fn = module->funcs.items[i];
         bool is_wanted = fn->is_root && fn->kind == FUNC_PLAIN;
-        fn->is_optimised |=
-            is_wanted || fn->is_recursive || (fn->is_decorated && !fn->is_cold && region_has_loop(fn->body));
+        fn->is_optimised |= is_wanted || fn->is_recursive ||
+                            (fn->is_decorated && !fn->is_cold && !fn->is_rare && region_has_loop(fn->body));
         region_find(fn->body, optimise_callees, &fn->is_optimised);
         if (fn->is_optimised || fn->is_cold || (fn->kind != FUNC_PLAIN && fn->kind != FUNC_ENTRY)) continue;
         OpList loops = {0};

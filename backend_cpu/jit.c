@@ -21,12 +21,36 @@ int host_vector_bytes(void) {
     return __builtin_cpu_supports("avx512vl") ? 64 : __builtin_cpu_supports("avx2") ? 32 : 16;
 }
 
-static Part *host_part(Backend *backend, bool optimises) {
-    char *cpu = LLVMGetHostCPUName(), *features = LLVMGetHostCPUFeatures();
-    Part *part =
-        part_new(backend, optimises ? "optimised" : "run_once", "x86_64-unknown-linux-gnu", cpu, features, optimises);
+/* LLVM takes milliseconds to digest the host's full list, of which few matter here. Run-once code does without AVX-512,
+ * which the fast instruction selector handles poorly. */
+static const char *host_features(Arena *arena, bool optimises) {
+    Text features = {.arena = arena};
+#define ADD_IF(wanted, name) text_puts(&features, (wanted) && __builtin_cpu_supports(name) ? ",+" name : "")
+    ADD_IF(true, "sse4.2");
+    ADD_IF(true, "popcnt");
+    ADD_IF(true, "avx");
+    ADD_IF(true, "avx2");
+    ADD_IF(true, "fma");
+    ADD_IF(true, "bmi");
+    ADD_IF(true, "bmi2");
+    ADD_IF(optimises, "avx512vl");
+    ADD_IF(optimises, "avx512dq");
+    ADD_IF(optimises, "avx512bw");
+#undef ADD_IF
+    return text_string(&features) + (features.length > 0);
+}
+
+static void tune_for_host(Lowering *l, const Func *fn) {
+    char *cpu = LLVMGetHostCPUName();
+    LLVMAttributeRef tuning =
+        LLVMCreateStringAttribute(l->part->context, "tune-cpu", strlen("tune-cpu"), cpu, (unsigned)strlen(cpu));
     LLVMDisposeMessage(cpu);
-    LLVMDisposeMessage(features);
+    LLVMAddAttributeAtIndex(declare_function(l, fn), (LLVMAttributeIndex)LLVMAttributeFunctionIndex, tuning);
+}
+
+static Part *host_part(Backend *backend, bool optimises) {
+    Part *part = part_new(backend, optimises ? "optimised" : "run_once", "x86_64-unknown-linux-gnu", "x86-64",
+                          host_features(backend->module->arena, optimises), optimises);
     part->pipeline = optimises ? (getenv("AKC_PIPE") ? getenv("AKC_PIPE") : PIPELINE) : NULL;
     return part;
 }
@@ -66,6 +90,7 @@ static void lower_parts(Backend *backend, Parts *parts, int most_optimised, bool
         if (!*part) *part = parts->items[parts->count++] = host_part(backend, fn->is_optimised);
         Lowering l = lowering_new(backend, *part, &host_target);
         l.names_values = names_values;
+        if (fn->is_optimised) tune_for_host(&l, fn);
         lower_function(&l, fn);
     }
 }

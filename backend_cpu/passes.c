@@ -1,13 +1,10 @@
 /* The order of the CPU's passes. */
 #include "backend_cpu/cpu.h"
-#include "backend_llvm/backend.h"
+#include "backend_cpu/host.h"
 
 const Pass cpu_passes[] = {
-    {"outline", outline_regions},
-    {"chunks", build_chunks},
-    {"effort", choose_effort},
-    {"vectorise", optimise_loops},
-    {"residency", track_residency},
-    {"references", count_references},
-    {NULL, NULL},
+    {"outline", outline_regions},     {"workload", measure_workload},
+    {"chunks", build_chunks},         {"effort", choose_effort},
+    {"vectorise", optimise_loops},    {"residency", track_residency},
+    {"references", count_references}, {NULL, NULL},
 };

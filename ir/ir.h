@@ -210,6 +210,7 @@ struct Func {
     bool is_decorated; /* the user asked for it to be fast */
     bool is_primitive; /* an elementary function: pure, cheap enough to speculate, and inlined only into vector code */
     bool is_cold;      /* never inlined */
+    bool is_rare;      /* it provably does little work */
     bool is_recursive, is_optimised;
     int visit;
 };
