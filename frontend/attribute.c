@@ -8,14 +8,14 @@ Class *class_new(Specialiser *s, const Stmt *stmt, Namespace *module) {
     Class *class = NEW(s->arena, Class);
     class->name = stmt->class_def.name;
     class->members = NEW(s->arena, Namespace);
-    *class->members = (Namespace){.name = class->name, .body = stmt->class_def.body, .parent = module};
+    *class->members = (Namespace){
+        .name = class->name, .definitions = definitions_of_class(module->definitions, stmt), .parent = module};
     if (stmt->class_def.bases.count) {
         class->base = eval(s, stmt->class_def.bases.items[0])->class;
         EACH (i, class->base->fields) PUSH(s->arena, class->fields, class->base->fields.items[i]);
     }
-    EACH (i, stmt->class_def.body)
-        if (stmt->class_def.body.items[i]->kind == STMT_ANN_ASSIGN)
-            PUSH(s->arena, class->fields, stmt->class_def.body.items[i]);
+    StmtList fields = definitions_fields(class->members->definitions);
+    EACH (i, fields) PUSH(s->arena, class->fields, fields.items[i]);
     return class;
 }
 

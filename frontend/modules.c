@@ -1,6 +1,6 @@
 /* Modules and imports.
  *
- * A library module is parsed when it is first imported, and each of its names is evaluated when it is first used. A
+ * A library module has each of its names parsed and evaluated when it is first used. A
  * user's module runs where it is first imported, with its variables in the program's own unit. */
 #include <unistd.h>
 
@@ -30,9 +30,9 @@ Namespace *library_module(Specialiser *s, const char *name) {
     for (const LibraryFile *file = library_files; file->path; file++) {
         if (strncmp(file->path, path, length) != 0) continue;
         if (!streq(file->path + length, ".py") && !streq(file->path + length, "/__init__.py")) continue;
-        Source *source = NEW(s->arena, Source);
-        *source = (Source){file->path, file->text, file->length, true};
-        return namespace_new(s, intern(s->cx, name), source, parse_module(s->cx, source));
+        Namespace *module = namespace_new(s, intern(s->cx, name), NULL, (StmtList){0});
+        module->definitions = definitions_new(s->cx, file->path, file->text, file->length);
+        return module;
     }
     return NULL;
 }
@@ -43,27 +43,6 @@ Namespace *user_module_new(Specialiser *s, Name name, const Source *source, Stmt
     module->frame->scope = scope_of_module(s, body);
     PUSH(s->arena, s->user_modules, module);
     return module;
-}
-
-static void define(Specialiser *s, Namespace *namespace, Name name, const Stmt *stmt) {
-    *map_slot(&namespace->definitions, (const void *)&name, sizeof name) = (void *)stmt;
-    PUSH(s->arena, namespace->names, name);
-}
-
-static void index_definitions(Specialiser *s, Namespace *namespace) {
-    namespace->definitions.arena = namespace->values.arena = s->arena;
-    EACH (i, namespace->body) {
-        const Stmt *stmt = namespace->body.items[i];
-        if (stmt->kind == STMT_DEF) define(s, namespace, stmt->def->name, stmt);
-        if (stmt->kind == STMT_CLASS) define(s, namespace, stmt->class_def.name, stmt);
-        if (stmt->kind == STMT_ANN_ASSIGN && stmt->ann_assign.value)
-            define(s, namespace, stmt->ann_assign.target->name, stmt);
-        if (stmt->kind == STMT_ASSIGN)
-            EACH (k, stmt->assign.targets) define(s, namespace, stmt->assign.targets.items[k]->name, stmt);
-        if (stmt->kind == STMT_IMPORT || stmt->kind == STMT_IMPORT_FROM)
-            EACH (k, stmt->import.names)
-                define(s, namespace, import_binding(s->cx, &stmt->import.names.items[k]), stmt);
-    }
 }
 
 static Position enter_namespace(Specialiser *s, Namespace *namespace) {
@@ -106,10 +85,10 @@ Term *namespace_find(Specialiser *s, Namespace *namespace, Name name) {
         int slot = scope_slot(namespace->frame->scope, name);
         return slot < 0 ? NULL : read_slot(s, s->at.unit, namespace->frame, slot);
     }
-    if (!namespace->values.arena) index_definitions(s, namespace);
+    namespace->values.arena = s->arena;
     Term *term = map_get(&namespace->values, (const void *)&name, sizeof name);
-    if (term) return term;
-    const Stmt *stmt = map_get(&namespace->definitions, (const void *)&name, sizeof name);
+    if (term) return term == (void *)namespace ? NULL : term; /* the namespace itself marks a known miss */
+    const Stmt *stmt = namespace->definitions ? definitions_find(namespace->definitions, name) : NULL;
     if (stmt) {
         Position outer = enter_namespace(s, namespace);
         term = evaluate_definition(s, namespace, stmt, name);
@@ -118,12 +97,13 @@ Term *namespace_find(Specialiser *s, Namespace *namespace, Name name) {
     } else if (streq(namespace->name, "_akc")) {
         term = find_intrinsic(s, name);
     }
-    if (term) *map_slot(&namespace->values, (const void *)&name, sizeof name) = term;
+    *map_slot(&namespace->values, (const void *)&name, sizeof name) = term ? (void *)term : namespace;
     return term;
 }
 
 void suggest_names(Suggestion *suggestion, const Namespace *namespace) {
-    NameList names = namespace->frame ? namespace->frame->scope->locals : namespace->names;
+    if (!namespace->frame && !namespace->definitions) return;
+    NameList names = namespace->frame ? namespace->frame->scope->locals : definitions_names(namespace->definitions);
     EACH (i, names)
         if (names.items[i][0] != '_') suggest(suggestion, names.items[i]);
 }

@@ -19,10 +19,6 @@ int scope_slot(const Scope *scope, Name name) {
     return slot ? *slot : -1;
 }
 
-Name import_binding(Context *cx, const ImportName *import) {
-    return import->alias ? import->alias : intern_bytes(cx, import->name, strcspn(import->name, "."));
-}
-
 static void add_local(Specialiser *s, Scope *scope, Name name) {
     if (scope_slot(scope, name) >= 0) return;
     *map_slot(&scope->slots, (const void *)&name, sizeof name) =

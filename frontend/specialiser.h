@@ -10,6 +10,7 @@
 #define AKC_FRONTEND_SPECIALISER_H
 
 #include "frontend/ast.h"
+#include "frontend/definitions.h"
 #include "frontend/dialect.h"
 #include "frontend/frontend.h"
 #include "ir/builder.h"
@@ -77,8 +78,8 @@ struct Namespace {
     Name name;
     StmtList body;
     Namespace *parent; /* a class's module */
-    Map definitions, values;
-    NameList names;
+    Definitions *definitions; /* a library's */
+    Map values;
     VEC(Name) star_imports;
     Frame *frame;
     const Source *source;
@@ -347,8 +348,6 @@ Scope *scope_of_function(Specialiser *s, const FunctionDef *def, Namespace *home
 Scope *scope_of_module(Specialiser *s, StmtList body);
 int scope_slot(const Scope *scope, Name name);
 bool names_contain(NameList names, Name name);
-/* The name that an import binds. */
-Name import_binding(Context *cx, const ImportName *import);
 Frame *frame_push(Specialiser *s, Scope *scope, Term *function);
 Term *read_slot(Specialiser *s, Unit *unit, Frame *frame, int slot);
 Term *read_thread(Specialiser *s);
