@@ -1,11 +1,13 @@
 /* The process itself: its heap and its signals. */
 #include <malloc.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
 
-enum { HEAP_STEP_BYTES = 16 << 20, SIGNAL_STACK_BYTES = 64 << 10 };
+enum { HEAP_STEP_BYTES = 16 << 20, HUGE_PAGE_BYTES = 2 << 20, SIGNAL_STACK_BYTES = 64 << 10 };
 
 static volatile sig_atomic_t is_program_running;
 
@@ -48,10 +50,24 @@ static void catch_crashes(void) {
 
 #endif
 
+/* LLVM's many small objects would otherwise grow the heap by as many system calls, and fault it in page by page. */
+static void prepare_heap(void) {
+    mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
+    mallopt(M_MMAP_THRESHOLD, HEAP_STEP_BYTES / 2);
+    mallopt(M_TRIM_THRESHOLD, 4 * HEAP_STEP_BYTES);
+    char *block = malloc(HUGE_PAGE_BYTES);
+    if (!block) return;
+    size_t to_boundary = -(uintptr_t)block % HUGE_PAGE_BYTES;
+    madvise(block + to_boundary, HEAP_STEP_BYTES, MADV_HUGEPAGE);
+    /* What lies below the first huge page stays allocated, so that nothing else goes there. */
+    static void *volatile below_boundary;
+    below_boundary = realloc(block, to_boundary + 1);
+    (void)below_boundary;
+}
+
 void prepare_process(void) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     catch_crashes();
-    /* LLVM's many small objects would otherwise grow the heap by as many system calls. */
-    mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
+    prepare_heap();
 }
