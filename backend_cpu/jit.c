@@ -51,7 +51,7 @@ static void tune_for_host(Lowering *l, const Func *fn) {
 static Part *host_part(Backend *backend, bool optimises) {
     Part *part = part_new(backend, optimises ? "optimised" : "run_once", "x86_64-unknown-linux-gnu", "x86-64",
                           host_features(backend->module->arena, optimises), optimises);
-    part->pipeline = optimises ? (getenv("AKC_PIPE") ? getenv("AKC_PIPE") : PIPELINE) : NULL;
+    part->pipeline = optimises ? PIPELINE : NULL;
     return part;
 }
 

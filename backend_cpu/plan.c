@@ -62,7 +62,7 @@ static double vector_op_cost(const Estimate *e, const Op *op, bool is_masked) {
     case OP_ATOMIC_ADD: return e->lanes * (scalar_cost(op) + 2);
     case OP_STOF:
     case OP_UTOF:
-    case OP_FTOS: return is_wide ? 1.5 * e->lanes : 2;
+    case OP_FTOS: return !is_wide ? 2 : result(op)->type == TY_F32 ? 1.5 * e->lanes : 7;
     case OP_MUL:
     case OP_ASHR:
     case OP_SMIN:

@@ -118,10 +118,47 @@ static LLVMValueRef lower_high_product(Lowering *l, LLVMValueRef x, LLVMValueRef
     return LLVMBuildTrunc(l->b, LLVMBuildLShr(l->b, product, int_like(product, 64), ""), LLVMTypeOf(x), "");
 }
 
+static LLVMValueRef real_like(LLVMValueRef model, double real) {
+    return constant_like(model, LLVMConstReal(element_type(model), real));
+}
+
+/* Before AVX-512 no vector instruction converts between int64 and float64. Each 32-bit half can be placed in the
+ * significand of a large power of two, though, and adding the halves rounds only once. */
+static LLVMValueRef words_to_doubles(Lowering *l, LLVMValueRef x) {
+    LLVMBuilderRef b = l->b;
+    LLVMTypeRef doubles = type_like(lower_type(l, TY_F64), x);
+    LLVMValueRef low =
+        LLVMBuildOr(b, LLVMBuildAnd(b, x, int_like(x, UINT32_MAX), ""), int_like(x, 0x4330000000000000), "");
+    LLVMValueRef high = LLVMBuildXor(b, LLVMBuildLShr(b, x, int_like(x, 32), ""), int_like(x, 0x4530000080000000), "");
+    high = LLVMBuildBitCast(b, high, doubles, "");
+    return LLVMBuildFAdd(b, LLVMBuildFSub(b, high, real_like(high, 0x1p84 + 0x1p63 + 0x1p52), ""),
+                         LLVMBuildBitCast(b, low, doubles, ""), "");
+}
+
+/* The reverse, for values that fit. */
+static LLVMValueRef doubles_to_words(Lowering *l, LLVMValueRef x) {
+    LLVMBuilderRef b = l->b;
+    LLVMTypeRef doubles = LLVMTypeOf(x), words = type_like(l->i64, x);
+    LLVMValueRef whole = call_intrinsic(l, "llvm.trunc", &doubles, 1, &x, 1), shifter = real_like(x, 0x1.8p84);
+    LLVMValueRef high = LLVMBuildFAdd(b, whole, shifter, "");
+    LLVMValueRef low =
+        LLVMBuildFAdd(b, LLVMBuildFSub(b, whole, LLVMBuildFSub(b, high, shifter, ""), ""), real_like(x, 0x1.8p52), "");
+    high = LLVMBuildBitCast(b, high, words, "");
+    low = LLVMBuildSub(b, LLVMBuildBitCast(b, low, words, ""), int_like(high, 0x4338000000000000), "");
+    return LLVMBuildAdd(b, LLVMBuildShl(b, high, int_like(high, 32), ""), low, "");
+}
+
+static LLVMValueRef lower_to_real(Lowering *l, LLVMValueRef x, Type type) {
+    if (is_vector(x) && element_type(x) == l->i64 && type == TY_F64) return words_to_doubles(l, x);
+    return LLVMBuildSIToFP(l->b, x, type_like(lower_type(l, type), x), "");
+}
+
 static LLVMValueRef lower_to_integer(Lowering *l, LLVMValueRef x, Type type) {
-    LLVMValueRef limit = constant_like(x, LLVMConstReal(element_type(x), type == TY_I32 ? 0x1p31 : 0x1p63));
+    LLVMValueRef limit = real_like(x, type == TY_I32 ? 0x1p31 : 0x1p63);
     LLVMValueRef size = call_intrinsic(l, "llvm.fabs", (LLVMTypeRef[]){LLVMTypeOf(x)}, 1, &x, 1);
-    LLVMValueRef integer = LLVMBuildFPToSI(l->b, x, type_like(lower_type(l, type), x), "");
+    LLVMValueRef integer = is_vector(x) && type == TY_I64
+                               ? doubles_to_words(l, LLVMBuildFPCast(l->b, x, type_like(lower_type(l, TY_F64), x), ""))
+                               : LLVMBuildFPToSI(l->b, x, type_like(lower_type(l, type), x), "");
     return choose(l, LLVMBuildFCmp(l->b, LLVMRealOLT, size, limit, ""), integer,
                   int_like(integer, type == TY_I32 ? INT32_MIN : INT64_MIN));
 }
@@ -156,7 +193,7 @@ static const Rule rules[OP_SELECT + 1] = {
     [OP_SEXT] = {CAST, LLVMSExt, NULL},
     [OP_ZEXT] = {CAST, LLVMZExt, NULL},
     [OP_NARROW] = {CAST, LLVMTrunc, NULL},
-    [OP_STOF] = {CAST, LLVMSIToFP, NULL},
+
     [OP_UTOF] = {CAST, LLVMUIToFP, NULL},
     [OP_BITCAST] = {CAST, LLVMBitCast, NULL},
     [OP_SMIN] = {INTRINSIC, 0, "llvm.smin"},
@@ -192,6 +229,7 @@ static LLVMValueRef lower_special(Lowering *l, const Op *op, LLVMValueRef *args)
     case OP_FMAX:
         return choose(l, LLVMBuildFCmp(l->b, op->code == OP_FMIN ? LLVMRealOLT : LLVMRealOGT, y, x, ""), y, x);
     case OP_FCONV: return LLVMBuildFPCast(l->b, x, type_like(lower_type(l, result(op)->type), x), "");
+    case OP_STOF: return lower_to_real(l, x, result(op)->type);
     case OP_FTOS: return lower_to_integer(l, x, result(op)->type);
     default: return choose(l, x, y, args[op->args.count - 1]);
     }
