@@ -165,6 +165,17 @@ static void lower_stack_memory(Lowering *l, const Op *op) {
     define(l, result(op), slot);
 }
 
+/* x86 gives the most negative integer for whatever does not fit, which is what the op promises, so no guard is needed.
+ */
+static void lower_truncation(Lowering *l, const Op *op) {
+    static const char *const names[2][2] = {{"llvm.x86.sse.cvttss2si", "llvm.x86.sse.cvttss2si64"},
+                                            {"llvm.x86.sse2.cvttsd2si", "llvm.x86.sse2.cvttsd2si64"}};
+    Type from = arg(op, 0)->type;
+    LLVMValueRef empty = LLVMGetPoison(LLVMVectorType(lower_type(l, from), from == TY_F64 ? 2 : 4));
+    LLVMValueRef operand = LLVMBuildInsertElement(l->b, empty, value_of(l, arg(op, 0)), LLVMConstNull(l->i32), "");
+    define(l, result(op), call_intrinsic(l, names[from == TY_F64][result(op)->type == TY_I64], NULL, 0, &operand, 1));
+}
+
 static bool lower_host_op(Lowering *l, const Op *op) {
     Module *module = l->backend->module;
     switch (op->code) {
@@ -178,6 +189,7 @@ static bool lower_host_op(Lowering *l, const Op *op) {
         if (!returns_status(l, op->callee)) return false;
         lower_failing_call(l, op);
         break;
+    case OP_FTOS: lower_truncation(l, op); break;
     case OP_TRY: lower_try(l, op); break;
     case OP_VECTOR_FOR: lower_vector_loop(l, op); break;
     case OP_LIST_LENGTH:
