@@ -1,0 +1,107 @@
+"""Runs each program under Numba and under akc on the CPU, in turn. A ratio above 1 means that akc is ahead.
+
+The interpreter that runs this script must have Numba. AKC names the compiler.
+"""
+
+import argparse
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PROGRAMS = ROOT / "bench" / "programs"
+WHOLE_COMMAND = ROOT / "tests" / "programs" / "acceptance" / "numba" / "write_once.py"
+AKC = [os.environ.get("AKC", str(ROOT / "build" / "akc")), "--device=cpu"]
+PYTHON = [sys.executable]
+TOLERANCE = 1e-9
+
+
+class BenchmarkError(Exception):
+    pass
+
+
+@dataclass
+class Run:
+    output: str
+    seconds: float
+    peak_megabytes: float
+
+
+def execute(command: list[str], program: Path, **variables: str) -> Run:
+    with tempfile.TemporaryFile("w+") as output:
+        start = time.perf_counter()
+        with subprocess.Popen([*command, program], stdout=output, env=os.environ | variables) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        if status != 0:
+            raise BenchmarkError(f"{command[0]} exited with {os.waitstatus_to_exitcode(status)}")
+        output.seek(0)
+        return Run(output.read(), seconds, usage.ru_maxrss * 1024 / 1e6)
+
+
+def reported(run: Run, name: str) -> float:
+    line = re.search(rf"^{name} (\S+)$", run.output, re.M)
+    if not line:
+        raise BenchmarkError(f"it printed no '{name}' line")
+    return float(line[1])
+
+
+def print_row(name: str, peer: float, ours: float, unit: str) -> None:
+    print(f"{name:16}{peer:10.1f} {unit}{ours:10.1f} {unit}{peer / ours:8.2f}x", flush=True)
+
+
+def race_kernel(program: Path, rounds: int) -> float:
+    """Compares the best times that the program reports, which leave out compilation, and returns their ratio."""
+    pairs = [(execute(PYTHON, program), execute(AKC, program)) for _ in range(rounds)]
+    for pair in pairs:
+        want, got = (reported(run, "checksum") for run in pair)
+        if not abs(got - want) <= TOLERANCE * abs(want):
+            raise BenchmarkError(f"akc's checksum is {got!r}, and Numba's is {want!r}")
+    peer, ours = (min(reported(run, "seconds") for run in runs) for runs in zip(*pairs, strict=True))
+    print_row(program.stem, 1000 * peer, 1000 * ours, "ms")
+    return peer / ours
+
+
+def race_whole_command(program: Path, rounds: int) -> None:
+    pairs = [(execute(PYTHON, program, NUMBA_ENABLE_CUDASIM="1"), execute(AKC, program)) for _ in range(rounds)]
+    if any(peer.output != ours.output for peer, ours in pairs):
+        raise BenchmarkError("akc's output differs from Numba's")
+    peer, ours = (min(runs, key=lambda run: run.seconds) for runs in zip(*pairs, strict=True))
+    print(f"\n{program.name} from the command to the answer, with Numba's CUDA simulator")
+    print_row("time", 1000 * peer.seconds, 1000 * ours.seconds, "ms")
+    print_row("peak memory", peer.peak_megabytes, ours.peak_megabytes, "MB")
+
+
+def parse_arguments(known: list[str]) -> tuple[list[str], int]:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"some of: {', '.join(known)}")
+    parser.add_argument("--rounds", type=int, default=2, help="runs on each side, of which the best counts")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(known):
+        parser.error(f"no such program: {', '.join(sorted(unknown))}")
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    return [name for name in known if name in (arguments.names or known)], arguments.rounds
+
+
+def main() -> None:
+    names, rounds = parse_arguments([*sorted(path.stem for path in PROGRAMS.glob("*.py")), WHOLE_COMMAND.stem])
+    print(f"{'':16}{'Numba':>13}{'akc':>13}{'ratio':>9}")
+    try:
+        kernels = [PROGRAMS / f"{name}.py" for name in names if name != WHOLE_COMMAND.stem]
+        if ratios := [race_kernel(program, rounds) for program in kernels]:
+            print(f"{'geometric mean':42}{statistics.geometric_mean(ratios):8.2f}x")
+        if WHOLE_COMMAND.stem in names:
+            race_whole_command(WHOLE_COMMAND, rounds)
+    except (BenchmarkError, OSError) as error:
+        sys.exit(f"bench: {error}")
+
+
+if __name__ == "__main__":
+    main()
