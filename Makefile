@@ -5,7 +5,9 @@
 #   make test       every test; PYTEST_FLAGS='-k name' picks some
 #   make sanitize   build/sanitize/akc, with ASan and UBSan
 #   make ptxsim     the stand-in CUDA driver
-#   make lint, make format, make bench, make install PREFIX=DIR, make clean
+#   make gpu-bundle build/gpu-bundle.tar.xz, which checks akc on a host with a GPU
+#   make bench      akc against Numba; BENCH_FLAGS='nbody --rounds=5' picks and repeats
+#   make lint, make format, make install PREFIX=DIR, make clean
 
 VERSION := 0.1.0
 BUILD ?= build
@@ -21,7 +23,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 export VENV
 .DELETE_ON_ERROR:
 .PHONY: all prerequisites sanitize units demo test test-programs bench lint lint-all lint-format lint-python format \
-        install clean
+        gpu-bundle install clean
 
 all: $(BUILD)/akc $(BUILD)/libakcrt.a
 
@@ -105,6 +107,10 @@ install: all
 	install -D -m 755 -s $(BUILD)/akc $(DESTDIR)$(PREFIX)/bin/akc
 	install -D -m 644 $(BUILD)/libakcrt.a $(DESTDIR)$(PREFIX)/lib/libakcrt.a
 
+gpu-bundle: $(BUILD)/akc
+	@echo "  PACK  $(BUILD)/gpu-bundle.tar.xz"
+	@tools/pack-gpu-bundle $< $(BUILD)/gpu-bundle.tar.xz
+
 clean:
 	rm -rf $(BUILD)
 
@@ -118,7 +124,7 @@ demo:
 bench:
 	@tools/setup build bench
 	@$(MAKE) all
-	AKC=$(abspath $(BUILD))/akc $(VENV)/bin/python bench/run.py
+	AKC=$(abspath $(BUILD))/akc $(VENV)/bin/python bench/run.py $(BENCH_FLAGS)
 
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
@@ -150,7 +156,7 @@ test:
 
 SOURCE_FOLDERS := $(wildcard support frontend ir backend_* api cli runtime tests bench examples tools)
 C_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.[ch]')
-TYPED_PYTHON := $(shell find $(wildcard bench tools) -name '*.py')
+TYPED_PYTHON := $(wildcard bench/*.py tools/*.py tests/gpu/*.py)
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.ok,$(filter %.c,$(C_FILES)))
 CLANG_FORMAT ?= $$(tools/setup --find clang-format)
 CLANG_TIDY ?= $$(tools/setup --find clang-tidy)
@@ -168,7 +174,7 @@ lint-format:
 lint-python:
 	$(VENV)/bin/ruff check --quiet
 	$(VENV)/bin/ruff format --quiet --diff
-	$(if $(TYPED_PYTHON),$(VENV)/bin/mypy $(TYPED_PYTHON))
+	$(VENV)/bin/mypy $(TYPED_PYTHON)
 
 $(BUILD)/lint/%.ok: %.c .clang-tidy | $(SYNTAX_GENERATED) $(CALLS_HEADER)
 	@mkdir -p $(@D) && echo "  TIDY  $<"

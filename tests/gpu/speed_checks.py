@@ -1,0 +1,64 @@
+"""The benchmarks on both devices. Each prints a checksum and its best time, which counts if the checksums agree."""
+
+import importlib.util
+import re
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from gpu.answers import tolerance_of
+from gpu.host import Check, Failed, Host, Skipped, Times, succeeded
+
+QUICK = "small_launches"
+CLOCK_STOP = re.compile(r"^( +)(?=best = min\(best, )", re.M)
+
+
+def measure(host: Host, *command: str | Path) -> tuple[float, float]:
+    """Returns the checksum and the seconds."""
+    printed = re.search(r"^checksum (\S+)\nseconds (\S+)$", succeeded(host.run(*command)).stdout, re.M)
+    if not printed:
+        raise Failed("it printed no checksum and time")
+    return float(printed[1]), float(printed[2])
+
+
+def race(host: Host, program: Path, commands: dict[str, list[str | Path]]) -> Times:
+    results = {name: measure(host, *command, program) for name, command in commands.items()}
+    checksums = {name: checksum for name, (checksum, _) in results.items()}
+    reference, *others = checksums.values()
+    if not all(abs(other - reference) <= tolerance_of(program) * abs(reference) for other in others):
+        raise Failed(f"the checksums differ: {checksums}")
+    return {} if host.is_simulator else {name: seconds for name, (_, seconds) in results.items()}
+
+
+def race_devices(host: Host, program: Path) -> Times:
+    return race(host, program, {device: [host.bundle / "akc", f"--device={device}"] for device in ("cpu", "gpu")})
+
+
+def race_parallel_loops(host: Host, program: Path) -> Times:
+    """These programs were written for a CPU, so the wait for the GPU must be put in before they stop the clock."""
+    source, count = CLOCK_STOP.subn(r"\1cuda.synchronize()\n\1", program.read_text(encoding="utf-8"))
+    if not count:
+        raise Failed("found no place to synchronise before the clock stops")
+    synchronised = host.scratch / program.name
+    synchronised.write_text(f"from numba import cuda\n{source}", encoding="utf-8")
+    return race_devices(host, synchronised)
+
+
+def race_numba(host: Host, program: Path) -> Times:
+    if host.is_simulator:
+        raise Skipped("numba-cuda needs a real GPU")
+    if not importlib.util.find_spec("numba_cuda"):
+        raise Skipped("numba-cuda is not installed")
+    if host.run(sys.executable, "-c", "from numba import cuda; cuda.jit(lambda: None)[1, 1]()").returncode != 0:
+        raise Skipped("numba-cuda cannot launch a kernel here")
+    return race(host, program, {"gpu": [host.bundle / "akc", "--device=gpu"], "numba-cuda": [sys.executable]})
+
+
+def speed_checks(host: Host) -> Iterator[Check]:
+    for program in sorted(host.bundle.glob(f"bench/kernels/{QUICK if host.is_quick else '*'}.py")):
+        yield f"benchmark {program.stem}", partial(race_devices, host, program)
+        yield f"benchmark {program.stem} against numba-cuda", partial(race_numba, host, program)
+    for program in sorted(host.bundle.glob("bench/programs/*.py")):
+        if not host.is_quick and "prange" in program.read_text(encoding="utf-8"):
+            yield f"benchmark {program.stem}", partial(race_parallel_loops, host, program)
