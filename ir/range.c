@@ -58,10 +58,14 @@ static Interval form_bounds(const Ranges *r, const Linear *form) {
     return sum;
 }
 
+static Wide clamp(Wide number) {
+    return number < INT64_MIN ? INT64_MIN : number > INT64_MAX ? INT64_MAX : number;
+}
+
 static Interval bounds(const Ranges *r, Value *value) {
     Linear form = form_of(r, value);
     Interval all = form_bounds(r, &form);
-    return (Interval){all.low < INT64_MIN ? INT64_MIN : all.low, all.high > INT64_MAX ? INT64_MAX : all.high};
+    return (Interval){clamp(all.low), clamp(all.high)};
 }
 
 static void set_bounds(Ranges *r, const Value *atom, Wide low, Wide high) {

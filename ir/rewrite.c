@@ -217,8 +217,11 @@ static void copy_plain(Rewriter *rw, Op *op) {
 }
 
 static void copy_index(Rewriter *rw, Op *op) {
+    const Op *previous = rw->b.region->last;
     Value *index = build_index(&rw->b, mapped(rw, arg(op, 0)), mapped(rw, arg(op, 1)), op->failure);
-    if (defined_by(index, OP_INDEX)) index->op->marks |= op->marks;
+    /* What was proved here need not hold at an earlier check that now stands for this one. */
+    if (defined_by(index, OP_INDEX) && index->op == rw->b.region->last && index->op != previous)
+        index->op->marks = op->marks;
     map_value(rw, result(op), index);
 }
 
