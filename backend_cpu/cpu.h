@@ -43,6 +43,7 @@ typedef struct {
     Rewriter *rw;                      /* NULL while only analysing */
     Value *start, *count;              /* of the loop */
     Value *first, *last, *is_possible; /* the range, counted from `start` */
+    Value *is_bypassed;                /* the check in hand is never reached */
 } SafeRange;
 
 SafeRange analyse_safe_range(Arena *arena, const Func *fn, const Op *loop);

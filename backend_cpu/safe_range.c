@@ -6,7 +6,8 @@
 #include "backend_cpu/cpu.h"
 
 enum { MOST_DEPTH = 12, LARGEST_SCALE = 1024, MOST_ACCESSES = 48 };
-static const int64_t FAR = INT64_C(1) << 61; /* beyond any array, and safe to add to */
+static const int64_t FAR = INT64_C(1) << 61;    /* beyond any array, and safe to add to */
+static const int64_t MODEST = INT64_C(1) << 48; /* beyond any real loop, and safe to scale */
 
 /* Modulo 2**64, a value equals its form. */
 static Linear form_of(const SafeRange *range, Value *value, int depth) {
@@ -27,15 +28,6 @@ typedef struct {
     bool is_exact; /* no inner loop moves it */
 } Bound;
 
-static bool is_small(const SafeRange *range, Value *value) {
-    Linear form = form_of(range, value, 0);
-    bool small = form.constant > -FAR / LARGEST_SCALE && form.constant < FAR / LARGEST_SCALE;
-    for (int i = 0; i < form.count; i++)
-        small &= (form.terms[i].atom->known_bits || form.terms[i].atom == param(range->loop->regions[0], 0)) &&
-                 (form.terms[i].scale == 1 || form.terms[i].scale == -1);
-    return small;
-}
-
 static Value *build_form(const SafeRange *range, const Linear *form) {
     Builder *b = &range->rw->b;
     Value *sum = build_i64(b, 0);
@@ -45,20 +37,41 @@ static Value *build_form(const SafeRange *range, const Linear *form) {
     return build2(b, OP_ADD, sum, build_i64(b, form->constant));
 }
 
+static Value *at_iteration(const SafeRange *range, const Bound *bound, Value *index) {
+    Builder *b = &range->rw->b;
+    return build2(b, OP_ADD, build_form(range, &bound->base), build2(b, OP_MUL, index, build_i64(b, bound->slope)));
+}
+
+static bool is_conjunct(const Value *conjunction, const Value *condition) {
+    for (; defined_by(conjunction, OP_AND); conjunction = arg(conjunction->op, 0))
+        if (arg(conjunction->op, 1) == condition) return true;
+    return conjunction == condition;
+}
+
 static void require(SafeRange *range, Value *condition) {
-    range->is_possible = build2(&range->rw->b, OP_AND, range->is_possible, condition);
+    Builder *b = &range->rw->b;
+    condition = build2(b, OP_OR, condition, range->is_bypassed);
+    if (!is_conjunct(range->is_possible, condition))
+        range->is_possible = build2(b, OP_AND, range->is_possible, condition);
+}
+
+/* A bound in the loop's first iteration, which is required to lie within a limit on either side of zero. */
+static Value *at_start(SafeRange *range, const Bound *bound, int64_t limit) {
+    Builder *b = &range->rw->b;
+    Value *value = at_iteration(range, bound, range->start);
+    if (!value->known_bits || INT64_C(1) << value->known_bits > limit)
+        require(range, build2(b, OP_ULT, build2(b, OP_ADD, value, build_i64(b, limit)), build_i64(b, 2 * limit)));
+    return value;
 }
 
 static bool add_bound(SafeRange *range, Bound *bound, Value *value, int64_t scale, bool wants_high);
 
-/* An inner loop's bounds must be modest, or its index could wrap round between two extremes that are both in range. */
+/* An inner loop's limits must be modest, or an index could wrap round between two extremes that are both in range. */
 static bool require_modest(SafeRange *range, Value *limit) {
-    if (is_small(range, limit)) return true;
-    if (value_is_inside(limit, range->loop)) return false;
-    if (!range->rw) return true;
-    Builder *b = &range->rw->b;
-    Value *half = build_i64(b, FAR / LARGEST_SCALE);
-    require(range, build2(b, OP_ULT, build2(b, OP_ADD, mapped(range->rw, limit), half), build2(b, OP_ADD, half, half)));
+    Bound bound = {.is_exact = true};
+    if (!add_bound(range, &bound, limit, 1, false) || !bound.is_exact || bound.slope < -1 || bound.slope > 1)
+        return false;
+    if (range->rw) at_start(range, &bound, MODEST);
     return true;
 }
 
@@ -94,11 +107,6 @@ static bool find_bounds(SafeRange *range, Value *value, Bound *low, Bound *high)
     return add_bound(range, low, value, 1, false) && add_bound(range, high, value, 1, true);
 }
 
-static Value *at_iteration(const SafeRange *range, const Bound *bound, Value *index) {
-    Builder *b = &range->rw->b;
-    return build2(b, OP_ADD, build_form(range, &bound->base), build2(b, OP_MUL, index, build_i64(b, bound->slope)));
-}
-
 /* Narrows the range to where margin + slope * k >= 0. */
 static void constrain(SafeRange *range, Value *margin, int64_t slope) {
     Builder *b = &range->rw->b;
@@ -106,6 +114,7 @@ static void constrain(SafeRange *range, Value *margin, int64_t slope) {
         require(range, build2(b, OP_SLE, build_i64(b, 0), margin));
         return;
     }
+    margin = build_select(b, range->is_bypassed, build_i64(b, FAR), margin);
     Value *steps = build2(b, OP_SDIV, margin, build_i64(b, slope > 0 ? slope : -slope));
     if (slope > 0)
         range->first = build2(b, OP_SMAX, range->first, build2(b, OP_SUB, build_i64(b, 0), steps));
@@ -113,24 +122,22 @@ static void constrain(SafeRange *range, Value *margin, int64_t slope) {
         range->last = build2(b, OP_SMIN, range->last, build2(b, OP_ADD, steps, build_i64(b, 1)));
 }
 
-static Value *at_start(SafeRange *range, const Bound *bound) {
+/* Whether tests that the loop does not change keep it from ever reaching an op. Such a check may well be one that would
+ * fail every time, so it must not narrow the range. */
+static Value *build_bypass(const SafeRange *range, const Op *op) {
     Builder *b = &range->rw->b;
-    Value *value = at_iteration(range, bound, range->start);
-    if (!value->known_bits)
-        require(range, build2(b, OP_ULT, build2(b, OP_ADD, value, build_i64(b, FAR)), build_i64(b, 2 * FAR)));
-    return value;
-}
-
-/* A check that only an unchanging test leads to may well fail every time and never be reached. */
-static bool is_switched(const SafeRange *range, const Op *op) {
-    for (op = op->parent->owner; op != range->loop; op = op->parent->owner)
-        if (op->code == OP_IF && !value_is_inside(arg(op, 0), range->loop)) return true;
-    return false;
+    Value *is_bypassed = build_bool(b, false);
+    for (const Region *arm = op->parent; arm->owner != range->loop; arm = arm->owner->parent) {
+        if (arm->owner->code != OP_IF || value_is_inside(arg(arm->owner, 0), range->loop)) continue;
+        Value *test = mapped(range->rw, arg(arm->owner, 0));
+        is_bypassed = build2(b, OP_OR, is_bypassed, arm == arm->owner->regions[0] ? build_not(b, test) : test);
+    }
+    return is_bypassed;
 }
 
 static bool cover_index(SafeRange *range, const Op *op) {
     Rewriter *rw = range->rw;
-    if (value_is_inside(arg(op, 1), range->loop) || is_switched(range, op)) return false;
+    if (value_is_inside(arg(op, 1), range->loop)) return false;
     if (!value_is_inside(arg(op, 0), range->loop)) {
         if (rw)
             require(range, build2(&rw->b, OP_ULT, build_wrap(&rw->b, mapped(rw, arg(op, 0)), mapped(rw, arg(op, 1))),
@@ -144,10 +151,10 @@ static bool cover_index(SafeRange *range, const Op *op) {
     if (!low.is_exact && op->parent->owner->code == OP_IF && op->parent->owner->parent->owner != range->loop)
         return false; /* it is guarded */
     if (!rw) return true;
-    if (may_wrap) constrain(range, at_start(range, &low), low.slope);
+    if (may_wrap) constrain(range, at_start(range, &low, FAR), low.slope);
     constrain(range,
               build2(&rw->b, OP_SUB, build2(&rw->b, OP_SUB, mapped(rw, arg(op, 1)), build_i64(&rw->b, 1)),
-                     at_start(range, &high)),
+                     at_start(range, &high, FAR)),
               -high.slope);
     return true;
 }
@@ -155,8 +162,9 @@ static bool cover_index(SafeRange *range, const Op *op) {
 static bool cover(const Op *op, void *data) {
     SafeRange *range = data;
     if (range->rw && !range->is_covered[op->id]) return false;
+    if (range->rw) range->is_bypassed = build_bypass(range, op);
     bool covered = op->code == OP_INDEX && cover_index(range, op);
-    if (op->code == OP_CHECK && !value_is_inside(arg(op, 0), range->loop) && !is_switched(range, op)) {
+    if (op->code == OP_CHECK && !value_is_inside(arg(op, 0), range->loop)) {
         covered = true;
         if (range->rw) require(range, mapped(range->rw, arg(op, 0)));
     }
@@ -255,11 +263,12 @@ void build_safe_range(SafeRange *range, Rewriter *rw, bool side_by_side) {
     range->start = mapped(rw, arg(range->loop, 0));
     range->count =
         build2(b, OP_UMIN, build_trip_count(b, range->start, mapped(rw, arg(range->loop, 1)), build_i64(b, 1)),
-               build_i64(b, FAR));
+               build_i64(b, MODEST));
     range->first = build_i64(b, 0);
     range->last = range->count;
     range->is_possible = build_bool(b, true);
     region_find(range->loop->regions[0], cover, range);
+    range->is_bypassed = build_bool(b, false);
     if (side_by_side && !(range->loop->marks & MARK_INDEPENDENT)) separate_accesses(range);
     if (!is_int(range->first, 0)) {
         require(range, build2(b, OP_SLT, range->first, range->last));
