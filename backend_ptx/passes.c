@@ -80,16 +80,20 @@ static Value *reduction_block(Builder *b, Value *count) {
     return block;
 }
 
-static ValueList combine_lanes(Kernel *k, ValueList values) {
+/* `remaining` counts the block's iterations from this lane's first. A lane with none is left out, as on the CPU, since
+ * even an identity can change bits: a complex product with one turns an infinity into a NaN. */
+static ValueList combine_lanes(Kernel *k, ValueList values, Value *remaining) {
     Builder *b = &k->rw.b;
     for (int distance = 1; distance < AKC_REDUCTION_LANES; distance *= 2) {
         ValueList pair = {0};
         EACH (i, values) PUSH(b->module->arena, pair, values.items[i]);
-        EACH (i, values)
-            PUSH(b->module->arena, pair,
-                 op_add_result(b->module, build_op(b, OP_SHUFFLE_DOWN, VALUES(values.items[i], build_i64(b, distance))),
-                               values.items[i]->type));
+        EACH (i, values) {
+            Op *shuffle = build_op(b, OP_SHUFFLE_DOWN, VALUES(values.items[i], build_i64(b, distance)));
+            PUSH(b->module->arena, pair, op_add_result(b->module, shuffle, values.items[i]->type));
+        }
         values = copy_inline(&k->rw, k->launch->combine->body, pair);
+        Value *has_partner = build2(b, OP_SLT, build_i64(b, distance), remaining);
+        EACH (i, values) values.items[i] = build_select(b, has_partner, values.items[i], pair.items[i]);
     }
     return values;
 }
@@ -108,7 +112,8 @@ static void reduce_blocks(Kernel *k, Value *thread, Value *threads) {
     build_for(b, build2(b, OP_UDIV, thread, lanes), blocks, build2(b, OP_UDIV, threads, lanes), (ValueList){0});
     Value *block = param(b->region, 0), *first = build2(b, OP_MUL, block, size);
     Value *stop = build2(b, OP_SMIN, build2(b, OP_ADD, first, size), k->count);
-    ValueList totals = combine_lanes(k, run_iterations(k, build2(b, OP_ADD, first, lane), stop, lanes));
+    Value *start = build2(b, OP_ADD, first, lane);
+    ValueList totals = combine_lanes(k, run_iterations(k, start, stop, lanes), build2(b, OP_SUB, stop, start));
     Op *leader = build_if(b, build2(b, OP_EQ, lane, build_i64(b, 0)));
     Value *row = build2(b, OP_MUL, block, build_i64(b, totals.count));
     EACH (i, totals) build_store(b, k->partials, build2(b, OP_ADD, row, build_i64(b, i)), as_word(b, totals.items[i]));
