@@ -11,6 +11,7 @@ from gpu.answers import tolerance_of
 from gpu.host import Check, Failed, Host, Skipped, Times, succeeded
 
 QUICK = "small_launches"
+EMPTY_LAUNCH = "from numba import cuda\n@cuda.jit\ndef empty(): pass\nempty[1, 1]()"
 CLOCK_STOP = re.compile(r"^( +)(?=best = min\(best, )", re.M)
 
 
@@ -50,7 +51,7 @@ def race_numba(host: Host, program: Path) -> Times:
         raise Skipped("numba-cuda needs a real GPU")
     if not importlib.util.find_spec("numba_cuda"):
         raise Skipped("numba-cuda is not installed")
-    if host.run(sys.executable, "-c", "from numba import cuda; cuda.jit(lambda: None)[1, 1]()").returncode != 0:
+    if host.run(sys.executable, "-c", EMPTY_LAUNCH).returncode != 0:
         raise Skipped("numba-cuda cannot launch a kernel here")
     return race(host, program, {"gpu": [host.bundle / "akc", "--device=gpu"], "numba-cuda": [sys.executable]})
 
