@@ -4,6 +4,7 @@
  * fallback when arrays overlap, so errors and their order are always those of the plain loop. */
 #include "backend_cpu/cpu.h"
 #include "ir/passes/passes.h"
+#include "ir/reduction.h"
 
 enum { LARGEST_SCALAR_COPY = 400, FEW_TRIPS = 4 };
 
@@ -30,6 +31,48 @@ static ValueList run_checked(Rewriter *rw, const Op *op, Value *start, Value *st
     return carried;
 }
 
+/* Each lane of a vector loop keeps its own total of a reduction, in a small array that LLVM turns into registers. */
+static ValueList open_totals(Builder *b, const Op *op, int lanes) {
+    ValueList totals = {0};
+    EACH (i, op->results) {
+        Type type = op->results.items[i]->type;
+        Op *scratch = build_op(b, OP_SCRATCH, (ValueList){0});
+        scratch->number = lanes * type_bytes(type);
+        PUSH(b->module->arena, totals, op_add_result(b->module, scratch, TY_BUFFER));
+        Value *identity = combiner_identity(b->module, follow_carried(b->module->arena, op, i).combiner, type);
+        for (int lane = 0; lane < lanes; lane++) build_store(b, result(scratch), build_i64(b, lane), identity);
+    }
+    return totals;
+}
+
+static ValueList add_totals(Builder *b, const Op *op, int lanes, ValueList totals, ValueList carried) {
+    ValueList sums = {0};
+    EACH (i, totals) {
+        Opcode combiner = follow_carried(b->module->arena, op, i).combiner;
+        Value *sum = carried.items[i];
+        for (int lane = 0; lane < lanes; lane++)
+            sum = build2(b, combiner, sum, build_load(b, sum->type, totals.items[i], build_i64(b, lane)));
+        PUSH(b->module->arena, sums, sum);
+    }
+    return sums;
+}
+
+/* Returns the first index that the loop does not run. */
+static Value *copy_vector_loop(Rewriter *rw, const Op *op, int lanes, ValueList bounds, ValueList totals) {
+    Builder *b = &rw->b;
+    Op *copy = build_op(b, OP_VECTOR_FOR, bounds);
+    copy->number = lanes;
+    copy->marks = (op->marks & MARK_ARRAY_OP) | (op->marks & MARK_INDEPENDENT ? 0 : MARK_RESUMES);
+    ValueList inputs = {0};
+    PUSH(b->module->arena, inputs, region_add_param(b->module, build_enter(b, copy), TY_I64));
+    Value *lane = op_add_result(b->module, build_op(b, OP_LANE, (ValueList){0}), TY_I64);
+    EACH (i, totals) PUSH(b->module->arena, inputs, build_load(b, op->results.items[i]->type, totals.items[i], lane));
+    ValueList updated = copy_inline(rw, op->regions[0], inputs);
+    EACH (i, updated) build_store(b, totals.items[i], lane, updated.items[i]);
+    build_close(b, (ValueList){0});
+    return op_add_result(b->module, copy, TY_I64);
+}
+
 /* Returns the next index, then the carried values. */
 static ValueList run_fast(Rewriter *rw, const SafeRange *range, Value *start, ValueList carried) {
     Splitter *splitter = rw->data;
@@ -41,11 +84,9 @@ static ValueList run_fast(Rewriter *rw, const SafeRange *range, Value *start, Va
     splitter->is_vector = lanes != 0;
     if (lanes) {
         b->loc = op->loc;
-        Op *copy = build_op(b, OP_VECTOR_FOR, VALUES(start, stop));
-        copy->number = lanes;
-        copy->marks = (op->marks & MARK_ARRAY_OP) | (op->marks & MARK_INDEPENDENT ? 0 : MARK_RESUMES);
-        copy_region(rw, op->regions[0], copy);
-        stop = op_add_result(b->module, copy, TY_I64);
+        ValueList totals = open_totals(b, op, lanes);
+        stop = copy_vector_loop(rw, op, lanes, VALUES(start, stop), totals);
+        carried = add_totals(b, op, lanes, totals, carried);
     } else {
         carried = copy_scalar_loop(rw, op, start, stop, carried);
     }

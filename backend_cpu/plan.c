@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "backend_cpu/cpu.h"
+#include "ir/reduction.h"
 
 enum { UNKNOWN_TRIPS = 32, PRIMITIVE_COST = 40, MOST_OPS = 6000 };
 
@@ -109,10 +110,20 @@ static int choose_lanes(const Op *loop) {
     return (loop->marks & MARK_GRID) && lanes > 8 ? 8 : lanes;
 }
 
-static const char *find_obstacle(const Op *loop) {
+/* Inside a region a float sum keeps its order even under fast-math, so that the GPU gets the same bits. */
+static bool only_reduces(const Planner *p, const Op *loop) {
+    EACH (i, loop->results) {
+        Carried carried = follow_carried(p->arena, loop, i);
+        bool has_twin = p->fn->kind == FUNC_CHUNK && type_is_float(loop->results.items[i]->type);
+        if (!is_reduction(carried) || !carried.is_exact || has_twin) return false;
+    }
+    return true;
+}
+
+static const char *find_obstacle(const Planner *p, const Op *loop) {
     if (loop->marks & MARK_RARE) return "it seldom runs";
     if (!is_int(arg(loop, 2), 1)) return "its step is not 1";
-    if (loop->results.count) return "it carries a value from one iteration to the next";
+    if (!only_reduces(p, loop)) return "it carries a value from one iteration to the next";
     if (op_has_escape(loop)) return "it can end early";
     if (region_find(loop->regions[0], is_scalar_only, NULL))
         return "it makes arrays, uses lists or strings, or calls what cannot be inlined";
@@ -133,11 +144,12 @@ static bool is_planned(const Op *op, void *plans) {
 /* Returns the cycles for an iteration, given those that it takes if the loop stays scalar. */
 static double plan_loop(const Planner *p, const Op *loop, double as_scalar) {
     Plan *plan = &p->plans[loop->id];
-    if ((plan->verdict = find_obstacle(loop))) return as_scalar;
+    if ((plan->verdict = find_obstacle(p, loop))) return as_scalar;
     ArenaMark mark = arena_mark(p->arena);
     SafeRange range = analyse_safe_range(p->arena, p->fn, loop);
     Estimate estimate = {analyse_shapes(p->arena, p->fn, loop, true), range.is_covered, choose_lanes(loop)};
     double as_vector = vector_cost(&estimate, loop->regions[0], false) / estimate.lanes;
+    as_vector += loop->results.count * estimate.lanes / trips_of(loop); /* the lanes are combined at the end */
     arena_release(p->arena, mark);
     if (range.obstacle || as_vector > p->required_gain * as_scalar) {
         plan->verdict = region_find(loop->regions[0], is_planned, p->plans) ? "an inner loop is vectorised"

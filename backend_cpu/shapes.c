@@ -85,6 +85,7 @@ static void visit_region(Shapes *shapes, const Region *region) {
             break;
         case OP_FOR: visit_for(shapes, op); break;
         case OP_LOOP: pass_on(shapes, op->args, op->regions[0]->params); break;
+        case OP_LANE: set(shapes, result(op), (Shape){AFFINE, 1}); break;
         case OP_EXIT: visit_exit(shapes, op); break;
         case OP_YIELD:
             if (owner != shapes->loop)
@@ -101,6 +102,7 @@ Shapes analyse_shapes(Arena *arena, const Func *fn, const Op *loop, bool assumes
     Shapes shapes = {NEW_ARRAY(arena, Shape, fn->value_count), NEW_ARRAY(arena, bool, fn->size), assumes_checks_pass,
                      true, loop};
     shapes.of_value[param(loop->regions[0], 0)->id] = (Shape){AFFINE, 1};
+    vary(&shapes, values_from(loop->regions[0]->params, 1));
     while (shapes.changed) {
         shapes.changed = false;
         visit_region(&shapes, loop->regions[0]);

@@ -299,6 +299,9 @@ void vectorise_op(Vectoriser *v, const Op *op) {
     LLVMValueRef args[3] = {0};
     if (op->code == OP_THREAD_ID) {
         vectorise_thread_id(v, op);
+    } else if (op->code == OP_LANE) {
+        define(v->l, result(op), const_i64(v->l, 0));
+        v->strides[result(op)->id] = const_i64(v->l, 1);
     } else if (is_plainly_scalar(v, op)) {
         lower_op(v->l, op);
     } else if (op->code == OP_LOAD || op->code == OP_STORE || op->code == OP_TABLE) {

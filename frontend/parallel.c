@@ -2,112 +2,8 @@
  *
  * A prange is built as a plain loop first. Each value that the loop carries is then followed through the body: one that
  * is only ever combined by one operator is a reduction, and one that is never read is private to its iteration. */
-#include <math.h>
-
 #include "frontend/specialiser.h"
-
-typedef struct {
-    Arena *arena;
-    Map tainted;      /* the values that hold the running result */
-    Opcode combiner;  /* OP_YIELD until one is seen */
-    const Op *misuse; /* an op that reads the running result in any other way */
-    bool is_overwritten, grew;
-} Flow;
-
-static bool is_tainted(const Flow *flow, const Value *value) {
-    return map_get(&flow->tainted, (const void *)&value, sizeof(Value *)) != NULL;
-}
-
-static void taint(Flow *flow, const Value *value) {
-    flow->grew |= !is_tainted(flow, value);
-    *map_slot(&flow->tainted, (const void *)&value, sizeof(Value *)) = flow;
-}
-
-static void pass_on(Flow *flow, const Value *from, const Value *to) {
-    if (is_tainted(flow, from))
-        taint(flow, to);
-    else if (is_tainted(flow, to))
-        flow->is_overwritten = true;
-}
-
-static Opcode combiner_of(const Op *op, int operand) {
-    switch (op->code) {
-    case OP_ADD:
-    case OP_MUL:
-    case OP_AND:
-    case OP_OR:
-    case OP_XOR:
-    case OP_SMIN:
-    case OP_SMAX:
-    case OP_UMIN:
-    case OP_UMAX:
-    case OP_FADD:
-    case OP_FMUL:
-    case OP_FMIN:
-    case OP_FMAX: return op->code;
-    case OP_SUB: return operand == 0 ? OP_ADD : OP_YIELD;
-    case OP_FSUB: return operand == 0 ? OP_FADD : OP_YIELD;
-    case OP_FDIV: return operand == 0 ? OP_FMUL : OP_YIELD;
-    default: return OP_YIELD;
-    }
-}
-
-static void follow_use(Flow *flow, const Op *op, int operand) {
-    Opcode combiner = combiner_of(op, operand);
-    bool agrees = combiner != OP_YIELD && (flow->combiner == OP_YIELD || flow->combiner == combiner);
-    if (agrees && !is_tainted(flow, arg(op, !operand))) {
-        flow->combiner = combiner;
-        taint(flow, result(op));
-    } else if (!flow->misuse) {
-        flow->misuse = op;
-    }
-}
-
-static void follow_region(Flow *flow, const Region *region, const Op *outer) {
-    EACH_OP (op, region) {
-        const Op *receiver = op->code == OP_EXIT ? op->target : op->code == OP_YIELD ? region->owner : op;
-        if (receiver == outer) continue;
-        bool is_loop = receiver->code == OP_FOR || receiver->code == OP_LOOP;
-        bool passes_on = is_loop || (receiver != op && (receiver->code == OP_IF || receiver->code == OP_BLOCK));
-        int first = !passes_on ? op->args.count : op->code == OP_FOR ? 3 : 0;
-        EACH (i, op->args) {
-            if (i < first && is_tainted(flow, arg(op, i))) follow_use(flow, op, i);
-            if (i < first) continue;
-            if (is_loop) pass_on(flow, arg(op, i), param(receiver->regions[0], i - first + (receiver->code == OP_FOR)));
-            if (receiver->code != OP_LOOP) pass_on(flow, arg(op, i), receiver->results.items[i - first]);
-        }
-        EACH_REGION (inner, op) follow_region(flow, inner, outer);
-    }
-}
-
-static Flow follow(Specialiser *s, const Op *loop, int position) {
-    Flow flow = {.tainted = {.arena = s->arena}, .combiner = OP_YIELD};
-    const Region *body = loop->regions[0];
-    taint(&flow, param(body, 1 + position));
-    while (flow.grew) {
-        flow.grew = flow.is_overwritten = false;
-        follow_region(&flow, body, loop);
-    }
-    const Op *yield = region_yield(body);
-    flow.is_overwritten |= yield && !is_tainted(&flow, arg(yield, position));
-    return flow;
-}
-
-static Value *identity(Module *module, Opcode combiner, Type type) {
-    uint64_t sign = UINT64_C(1) << (8 * type_bytes(type) - 1);
-    switch (combiner) {
-    case OP_FADD: return const_real(module, type, -0.0);
-    case OP_FMUL: return const_real(module, type, 1);
-    case OP_FMIN: return const_real(module, type, INFINITY);
-    case OP_FMAX: return const_real(module, type, -INFINITY);
-    case OP_MUL: return const_int(module, type, 1);
-    case OP_AND:
-    case OP_UMIN: return const_int(module, type, -1);
-    case OP_SMIN: return const_int(module, type, (int64_t)(sign - 1));
-    case OP_SMAX: return const_int(module, type, (int64_t)sign);
-    default: return const_int(module, type, 0);
-    }
-}
+#include "ir/reduction.h"
 
 static Name slot_name(const Specialiser *s, int slot) {
     const Frame *frame = s->at.frame;
@@ -116,7 +12,7 @@ static Name slot_name(const Specialiser *s, int slot) {
                                                            : "a variable";
 }
 
-_Noreturn static void refuse_carried(Specialiser *s, const Flow *flow, Name name) {
+_Noreturn static void refuse_carried(Specialiser *s, const Carried *flow, Name name) {
     if (flow->misuse && flow->misuse->loc) s->b.loc = flow->misuse->loc;
     fail(s, NULL,
          "update it only by one of += -= *= /= &= |= ^= min() max(), or assign it before it is read in each iteration, "
@@ -134,7 +30,7 @@ static Opcode *classify(Specialiser *s, const Loop *loop, const Op *op) {
         list_holes(s, pattern, &holes);
         bool is_private = false;
         for (int position = first; position < holes.count; position++) {
-            Flow flow = follow(s, op, position);
+            Carried flow = follow_carried(s->arena, op, position);
             bool reduces = flow.combiner != OP_YIELD;
             if (flow.misuse || (reduces && flow.is_overwritten)) refuse_carried(s, &flow, slot_name(s, slot));
             combiners[position] = flow.combiner;
@@ -193,7 +89,8 @@ static void keep_reductions(Specialiser *s, Op *op, Opcode *combiners, Value *co
     op->results.count = kept;
     body->params.count = 1 + kept;
     if (yield) yield->args.count = kept;
-    EACH (i, op->results) PUSH(s->arena, args, identity(s->b.module, combiners[i], op->results.items[i]->type));
+    EACH (i, op->results)
+        PUSH(s->arena, args, combiner_identity(s->b.module, combiners[i], op->results.items[i]->type));
     op->args = args;
 }
 

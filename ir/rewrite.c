@@ -219,9 +219,17 @@ static void copy_plain(Rewriter *rw, Op *op) {
 static void copy_index(Rewriter *rw, Op *op) {
     const Op *previous = rw->b.region->last;
     Value *index = build_index(&rw->b, mapped(rw, arg(op, 0)), mapped(rw, arg(op, 1)), op->failure);
-    /* What was proved here need not hold at an earlier check that now stands for this one. */
-    if (defined_by(index, OP_INDEX) && index->op == rw->b.region->last && index->op != previous)
-        index->op->marks = op->marks;
+    if (defined_by(index, OP_INDEX)) {
+        Op *check = index->op;
+        /* What was proved here need not hold at an earlier check that now stands for this one. */
+        if (check == rw->b.region->last && check != previous) check->marks = op->marks;
+        /* A check cannot leave its loop. Where the position can be had without it, what is computed from that can. */
+        const Op *loop = enclosing_loop(rw->b.region);
+        if ((check->marks | op->marks) & MARK_NOT_NEGATIVE)
+            index = arg(check, 0);
+        else if (loop && !value_is_inside(arg(check, 0), loop) && !value_is_inside(arg(check, 1), loop))
+            index = build_wrap(&rw->b, arg(check, 0), arg(check, 1));
+    }
     map_value(rw, result(op), index);
 }
 

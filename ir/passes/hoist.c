@@ -26,8 +26,11 @@ static void hoist_region(Region *region) {
 
 void hoist_func(Module *module, Func *fn) {
     if (!region_has_loop(fn->body)) return;
-    hoist_region(fn->body);
-    simplify_func(module, fn);
+    /* Simplifying frees the users of an index that the first round has shown to be invariant. */
+    for (int round = 0; round < 2; round++) {
+        hoist_region(fn->body);
+        simplify_func(module, fn);
+    }
 }
 
 void hoist(Module *module) {
