@@ -86,9 +86,8 @@ static void run_segments(Chunk *c) {
 static Value *open_lanes(Chunk *c) {
     Builder *b = &c->rw.b;
     EACH (i, c->launch->identities) {
-        Op *scratch = build_op(b, OP_SCRATCH, (ValueList){0});
-        scratch->number = AKC_REDUCTION_LANES * type_bytes(c->launch->identities.items[i]->type);
-        PUSH(b->module->arena, c->lanes, op_add_result(b->module, scratch, TY_BUFFER));
+        int bytes = AKC_REDUCTION_LANES * type_bytes(c->launch->identities.items[i]->type);
+        PUSH(b->module->arena, c->lanes, build_scratch(b, bytes));
     }
     Value *used = build2(b, OP_SMIN, build2(b, OP_SUB, c->end, c->begin), build_i64(b, AKC_REDUCTION_LANES));
     build_for(b, build_i64(b, 0), used, build_i64(b, 1), (ValueList){0})->marks = MARK_RARE;

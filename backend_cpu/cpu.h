@@ -32,6 +32,9 @@ typedef struct {
 /* The function must be numbered. */
 Shapes analyse_shapes(Arena *arena, const Func *fn, const Op *loop, bool assumes_checks_pass);
 Shape shape_of(const Shapes *shapes, const Value *value);
+/* Whether an inner loop starts one later in each lane, as `range(i + 1, n)` does. The lanes then share one index, each
+ * joining in at its own start, which turns what would be gathers into loads of one element. */
+bool is_staggered(const Op *inner, const Op *loop);
 
 /* ---- safe_range.c: the iterations of a loop that need no checks. */
 
@@ -49,6 +52,26 @@ typedef struct {
 SafeRange analyse_safe_range(Arena *arena, const Func *fn, const Op *loop);
 /* Builds the range's bounds ahead of the loop. With `side_by_side` it is also empty if iterations may conflict. */
 void build_safe_range(SafeRange *range, Rewriter *rw, bool side_by_side);
+
+/* ---- accumulators.c: elements that an inner loop of a vector loop keeps in registers. */
+
+enum { MOST_ACCUMULATORS = 12 };
+
+typedef struct {
+    int count, store_count;
+    const Op *accesses[MOST_ACCUMULATORS]; /* one to each, with the stores first */
+    Value *values[MOST_ACCUMULATORS], *states[MOST_ACCUMULATORS], *lane;
+} Accumulators;
+
+/* The elements of `op`, which is inside `loop`. There are none unless all that it stores to can be kept. */
+Accumulators find_accumulators(const Op *op, const Op *loop);
+/* Which element a load or a store touches, or -1. */
+int accumulator_of(const Accumulators *all, const Op *access);
+/* Builds the test that no other array of the loop shares a buffer with an accumulator. */
+Value *accumulators_are_separate(Rewriter *rw, const Op *loop);
+void open_accumulators(Builder *b, Accumulators *all, int lanes);
+void access_accumulator(Rewriter *rw, const Accumulators *all, Op *access);
+void close_accumulators(Rewriter *rw, const Accumulators *all);
 
 /* ---- plan.c: which loops to vectorise. */
 

@@ -13,6 +13,7 @@ typedef struct {
     const Plan *plans;
     const SafeRange *fast; /* the range whose copy is being made */
     bool is_vector, is_checked_copy;
+    const Accumulators *accumulators; /* of the inner loop that is being copied, or NULL */
     int lanes;
 } Splitter;
 
@@ -36,11 +37,9 @@ static ValueList open_totals(Builder *b, const Op *op, int lanes) {
     ValueList totals = {0};
     EACH (i, op->results) {
         Type type = op->results.items[i]->type;
-        Op *scratch = build_op(b, OP_SCRATCH, (ValueList){0});
-        scratch->number = lanes * type_bytes(type);
-        PUSH(b->module->arena, totals, op_add_result(b->module, scratch, TY_BUFFER));
+        PUSH(b->module->arena, totals, build_scratch(b, lanes * type_bytes(type)));
         Value *identity = combiner_identity(b->module, follow_carried(b->module->arena, op, i).combiner, type);
-        for (int lane = 0; lane < lanes; lane++) build_store(b, result(scratch), build_i64(b, lane), identity);
+        for (int lane = 0; lane < lanes; lane++) build_store(b, totals.items[i], build_i64(b, lane), identity);
     }
     return totals;
 }
@@ -65,7 +64,7 @@ static Value *copy_vector_loop(Rewriter *rw, const Op *op, int lanes, ValueList 
     copy->marks = (op->marks & MARK_ARRAY_OP) | (op->marks & MARK_INDEPENDENT ? 0 : MARK_RESUMES);
     ValueList inputs = {0};
     PUSH(b->module->arena, inputs, region_add_param(b->module, build_enter(b, copy), TY_I64));
-    Value *lane = op_add_result(b->module, build_op(b, OP_LANE, (ValueList){0}), TY_I64);
+    Value *lane = build_lane(b);
     EACH (i, totals) PUSH(b->module->arena, inputs, build_load(b, op->results.items[i]->type, totals.items[i], lane));
     ValueList updated = copy_inline(rw, op->regions[0], inputs);
     EACH (i, updated) build_store(b, totals.items[i], lane, updated.items[i]);
@@ -157,6 +156,7 @@ static bool split_loop(Rewriter *rw, Op *op) {
     if (!plan->lanes && !range.covered_count) return false;
     if (op->marks & MARK_INDEPENDENT && plan->lanes) splitter->lanes = plan->lanes;
     build_safe_range(&range, rw, plan->lanes != 0);
+    if (plan->lanes) range.last = build_select(&rw->b, accumulators_are_separate(rw, op), range.last, range.first);
     Value *stop = mapped(rw, arg(op, 1));
     ValueList state = mapped_list(rw, values_from(op->args, 2));
     state.items[0] = range.start;
@@ -166,6 +166,43 @@ static bool split_loop(Rewriter *rw, Op *op) {
     } else {
         map_values(rw, op->results, run_in_phases(rw, &range, stop, state));
     }
+    return true;
+}
+
+static void copy_staggered(Rewriter *rw, const Op *op) {
+    Builder *b = &rw->b;
+    ValueList args = mapped_list(rw, op->args);
+    Value *start = args.items[0];
+    Op *copy =
+        build_for(b, build2(b, OP_SUB, start, build_lane(b)), args.items[1], args.items[2], values_from(args, 3));
+    ValueList params = b->region->params;
+    Op *has_joined = build_if(b, build2(b, OP_SLE, start, params.items[0]));
+    build_close(b, copy_inline(rw, op->regions[0], params));
+    build_enter(b, has_joined);
+    build_close(b, values_from(params, 1));
+    build_close(b, has_joined->results);
+    map_values(rw, op->results, copy->results);
+}
+
+static bool adapt_to_vectors(Rewriter *rw, Op *op) {
+    Splitter *splitter = rw->data;
+    const Op *loop = splitter->fast->loop;
+    if (splitter->accumulators && accumulator_of(splitter->accumulators, op) >= 0) {
+        access_accumulator(rw, splitter->accumulators, op);
+        return true;
+    }
+    Accumulators own = splitter->accumulators ? (Accumulators){0} : find_accumulators(op, loop);
+    if (!own.count && !is_staggered(op, loop)) return false;
+    if (own.count) {
+        open_accumulators(&rw->b, &own, splitter->plans[loop->id].lanes);
+        splitter->accumulators = &own;
+    }
+    if (is_staggered(op, loop))
+        copy_staggered(rw, op);
+    else
+        copy_op(rw, op);
+    if (own.count) splitter->accumulators = NULL;
+    close_accumulators(rw, &own);
     return true;
 }
 
@@ -181,7 +218,7 @@ static bool intercept(Rewriter *rw, Op *op) {
     }
     const SafeRange *fast = splitter->fast;
     if (!fast) return op->code == OP_FOR && !splitter->is_checked_copy && split_loop(rw, op);
-    if (!fast->is_covered[op->id]) return false;
+    if (!fast->is_covered[op->id]) return splitter->is_vector && adapt_to_vectors(rw, op);
     if (op->code == OP_INDEX) {
         Value *index = mapped(rw, arg(op, 0));
         map_value(rw, result(op),

@@ -30,6 +30,7 @@ typedef struct {
     Shapes shapes;
     const bool *is_covered;
     int lanes;
+    Accumulators accumulators;
 } Estimate;
 
 static bool is_vector(const Estimate *e, const Value *value) {
@@ -40,6 +41,7 @@ static double access_cost(const Estimate *e, const Op *op, bool is_masked) {
     Shape shape = shape_of(&e->shapes, arg(op, op->code != OP_TABLE));
     Type type = op->code == OP_STORE ? arg(op, 2)->type : result(op)->type;
     if (shape.variation == UNIFORM) return 1;
+    if (accumulator_of(&e->accumulators, op) >= 0) return 4;
     bool is_unit =
         shape.stride == 1 || shape.stride == -1 || (!shape.stride && (e->shapes.loop->marks & MARK_ARRAY_OP));
     if (shape.variation == AFFINE && is_unit) return is_masked && type_bytes(type) < 4 ? e->lanes : 2 + is_masked;
@@ -82,7 +84,10 @@ static double vector_cost(const Estimate *e, const Region *region, bool is_maske
         double share = op->code == OP_IF                                   ? (diverges ? 1 : 0.5)
                        : op_is_loop(op) && (diverges || op_has_escape(op)) ? 1.5
                                                                            : 1;
-        EACH_REGION (inner, op) total += share * trips_of(op) * vector_cost(e, inner, is_masked || diverges);
+        if (is_staggered(op, e->shapes.loop)) share = 1;
+        Estimate inside = *e;
+        if (!inside.accumulators.count) inside.accumulators = find_accumulators(op, e->shapes.loop);
+        EACH_REGION (inner, op) total += share * trips_of(op) * vector_cost(&inside, inner, is_masked || diverges);
     }
     return total;
 }
@@ -147,7 +152,7 @@ static double plan_loop(const Planner *p, const Op *loop, double as_scalar) {
     if ((plan->verdict = find_obstacle(p, loop))) return as_scalar;
     ArenaMark mark = arena_mark(p->arena);
     SafeRange range = analyse_safe_range(p->arena, p->fn, loop);
-    Estimate estimate = {analyse_shapes(p->arena, p->fn, loop, true), range.is_covered, choose_lanes(loop)};
+    Estimate estimate = {analyse_shapes(p->arena, p->fn, loop, true), range.is_covered, choose_lanes(loop), {0}};
     double as_vector = vector_cost(&estimate, loop->regions[0], false) / estimate.lanes;
     as_vector += loop->results.count * estimate.lanes / trips_of(loop); /* the lanes are combined at the end */
     arena_release(p->arena, mark);

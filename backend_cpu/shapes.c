@@ -45,9 +45,8 @@ static Shape shape_of_arithmetic(const Shapes *shapes, const Op *op) {
     if (!linear_scales(op, scales))
         return op->code == OP_MUL && x.variation != y.variation ? (Shape){AFFINE, 0} : varying;
     bool is_known = (x.variation == UNIFORM || x.stride) && (y.variation == UNIFORM || y.stride);
-    return (Shape){
-        AFFINE,
-        is_known ? (int64_t)((uint64_t)x.stride * (uint64_t)scales[0] + (uint64_t)y.stride * (uint64_t)scales[1]) : 0};
+    uint64_t stride = (uint64_t)x.stride * (uint64_t)scales[0] + (uint64_t)y.stride * (uint64_t)scales[1];
+    return (Shape){is_known && !stride ? UNIFORM : AFFINE, is_known ? (int64_t)stride : 0};
 }
 
 static void visit_exit(Shapes *shapes, const Op *exit) {
@@ -56,9 +55,21 @@ static void visit_exit(Shapes *shapes, const Op *exit) {
         if (shapes->is_divergent[op->id]) diverge(shapes, exit->target);
 }
 
+bool is_staggered(const Op *inner, const Op *loop) {
+    if (inner->code != OP_FOR || !is_int(arg(inner, 2), 1) || value_is_inside(arg(inner, 1), loop)) return false;
+    /* A parallel loop's index is a count of iterations, so a small offset from it cannot wrap between two lanes. */
+    const Value *start = arg(inner, 0);
+    if (defined_by(start, OP_ADD) && arg(start->op, 1)->is_constant &&
+        arg(start->op, 1)->integer == (int32_t)arg(start->op, 1)->integer)
+        start = arg(start->op, 0);
+    return (loop->marks & MARK_INDEPENDENT) && start == param(loop->regions[0], 0);
+}
+
 static void visit_for(Shapes *shapes, const Op *op) {
     const Region *body = op->regions[0];
-    set(shapes, param(body, 0), is_uniform(shapes, arg(op, 2)) ? shape_of(shapes, arg(op, 0)) : (Shape){VARYING, 0});
+    if (!is_staggered(op, shapes->loop))
+        set(shapes, param(body, 0),
+            is_uniform(shapes, arg(op, 2)) ? shape_of(shapes, arg(op, 0)) : (Shape){VARYING, 0});
     for (int i = 0; i < 3; i++)
         if (!is_uniform(shapes, arg(op, i))) diverge(shapes, op);
     if (shapes->is_divergent[op->id]) vary(shapes, values_from(body->params, 1));

@@ -167,6 +167,7 @@ typedef struct {
     LLVMValueRef base, stored; /* `stored` is NULL for a load */
     const Value *index;
     Type type;
+    bool is_scratch;
 } Access;
 
 static LLVMValueRef access_whole(Vectoriser *v, const Access *access, LLVMValueRef stored, LLVMValueRef address) {
@@ -198,7 +199,10 @@ static LLVMValueRef access_contiguous(Vectoriser *v, const Access *access, bool 
     LLVMValueRef stored = access->stored, bools = mask_bools(v, v->mask), loaded = NULL;
     if (backwards) bools = shuffle(v, bools, first, step);
     if (backwards && stored) stored = shuffle(v, stored, first, step);
-    if (!v->mask)
+    /* Scratch memory is private, so a mask can be a blend, which lets LLVM keep it in registers. */
+    if (v->mask && access->is_scratch && stored)
+        stored = LLVMBuildSelect(v->b, bools, stored, access_whole(v, access, NULL, address), "");
+    if (!v->mask || access->is_scratch)
         loaded = access_whole(v, access, stored, address);
     else if (stored)
         store_masked(v, access, stored, address, bools);
@@ -258,7 +262,7 @@ static void vectorise_access(Vectoriser *v, const Op *op) {
     bool is_table = op->code == OP_TABLE, is_store = op->code == OP_STORE;
     Access access = {is_table ? table_address(l, op->table) : data_of(l, arg(op, 0)),
                      is_store ? to_memory(l, vector_of(v, arg(op, 2))) : NULL, arg(op, !is_table),
-                     is_store ? arg(op, 2)->type : result(op)->type};
+                     is_store ? arg(op, 2)->type : result(op)->type, defined_by(arg(op, 0), OP_SCRATCH)};
     LLVMValueRef stride = variation_of(v, access.index) == AFFINE ? v->strides[access.index->id] : NULL, loaded;
     if (stride == const_i64(l, 1) || stride == const_i64(l, -1))
         loaded = access_contiguous(v, &access, stride != const_i64(l, 1));
@@ -314,7 +318,7 @@ void vectorise_op(Vectoriser *v, const Op *op) {
         LLVMBuildBr(v->b, v->resume);
     } else if (!(op_info[op->code].flags & SPECULATES)) {
         run_lanes(v, op, v->mask);
-    } else if (variation_of(v, result(op)) == AFFINE) {
+    } else if (variation_of(v, result(op)) != VARYING) {
         vectorise_affine(v, op);
     } else {
         EACH (i, op->args) args[i] = vector_of(v, arg(op, i));

@@ -178,6 +178,16 @@ void build_exit(Builder *b, Op *block, ValueList values) {
     PUSH(b->module->arena, block->exits, op);
 }
 
+Value *build_scratch(Builder *b, int bytes) {
+    Op *op = build_op(b, OP_SCRATCH, (ValueList){0});
+    op->number = bytes;
+    return op_add_result(b->module, op, TY_BUFFER);
+}
+
+Value *build_lane(Builder *b) {
+    return op_add_result(b->module, build_op(b, OP_LANE, (ValueList){0}), TY_I64);
+}
+
 Op *build_for(Builder *b, Value *start, Value *stop, Value *step, ValueList carried) {
     Op *op = build_op(b, OP_FOR, VALUES(start, stop, step));
     Region *body = build_enter(b, op);

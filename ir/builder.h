@@ -50,6 +50,9 @@ Op *build_call(Builder *b, Func *callee, ValueList args);
 Value *build_runtime(Builder *b, RuntimeCall call, const char *text, ValueList args);
 void build_exit(Builder *b, Op *block, ValueList values);
 
+Value *build_scratch(Builder *b, int bytes);
+Value *build_lane(Builder *b);
+
 /* Starts a `for` and enters its body, whose parameters are the index and the carried values. */
 Op *build_for(Builder *b, Value *start, Value *stop, Value *step, ValueList carried);
 /* Starts an `if` and enters its first arm. */

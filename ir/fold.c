@@ -198,6 +198,19 @@ static Value *fold_conversion(Builder *b, Opcode code, Type type, Value *x) {
     return inner == OP_NARROW && fits && (code == OP_SEXT || code == OP_ZEXT) ? source : NULL;
 }
 
+/* `x - math.floor(x)` goes through an integer and back, which can be done without leaving the float registers. */
+static Value *fold_round_trip(Builder *b, Type type, const Value *integer) {
+    if (!defined_by(integer, OP_FTOS) || integer->type != TY_I64 || !type_is_float(type)) return NULL;
+    Value *x = arg(integer->op, 0);
+    if (x->type > type) return NULL;
+    bool is_whole =
+        defined_by(x, OP_FLOOR) || defined_by(x, OP_CEIL) || defined_by(x, OP_RINT) || defined_by(x, OP_TRUNC);
+    Value *whole =
+        build2(b, OP_FADD, is_whole ? x : build1(b, OP_TRUNC, x), const_real(b->module, x->type, 0)); /* no -0.0 */
+    Value *fits = build2(b, OP_FLT, build1(b, OP_FABS, x), const_real(b->module, x->type, 0x1p63));
+    return build_convert(b, OP_FCONV, type, build_select(b, fits, whole, const_real(b->module, x->type, -0x1p63)));
+}
+
 /* Dividing by a power of two is multiplying by its reciprocal, if that is a normal number too. */
 static Value *fold_division(Builder *b, Value *x, const Value *y) {
     int exponent = 0;
@@ -240,6 +253,7 @@ Value *fold(Builder *b, Opcode code, Type type, ValueList args) {
     case OP_NARROW:
     case OP_FCONV:
     case OP_BITCAST: return fold_conversion(b, code, type, x);
+    case OP_STOF: return fold_round_trip(b, type, x);
     case OP_FMUL: return y->is_constant && y->real == 1 ? x : NULL;
     case OP_FDIV: return fold_division(b, x, y);
     case OP_FNEG: return defined_by(x, OP_FNEG) ? arg(x->op, 0) : NULL;

@@ -1,0 +1,169 @@
+/* Keeps array elements that an inner loop accumulates into, as in `force[i, 0] += ...`, in vector registers.
+ *
+ * Otherwise each trip would gather and scatter them. The same goes for an element that it only reads, where a mask
+ * would keep LLVM from hoisting the gather. An element is still first read where the program first reads it, and
+ * written back only if the program wrote it, so no access is added. A failure loses the pending values, which is why
+ * this is for parallel loops alone: their outputs are then unspecified. */
+#include "backend_cpu/cpu.h"
+
+typedef struct {
+    const Op *owner, *loop;
+    Accumulators *found;
+} Search;
+
+static Linear form_of(Value *value, int depth) {
+    int64_t scales[2];
+    if (!depth || !value->op || !linear_scales(value->op, scales)) return linear_of(value);
+    Linear sum = {0}, left = form_of(arg(value->op, 0), depth - 1), right = form_of(arg(value->op, 1), depth - 1);
+    return linear_add(&sum, &left, scales[0]) && linear_add(&sum, &right, scales[1]) ? sum : linear_of(value);
+}
+
+static bool are_apart(Value *a, Value *b) {
+    enum { DEPTH = 4 };
+    Linear gap = form_of(a, DEPTH), other = form_of(b, DEPTH);
+    return linear_add(&gap, &other, -1) && !gap.count && gap.constant;
+}
+
+int accumulator_of(const Accumulators *all, const Op *access) {
+    if (access->code != OP_LOAD && access->code != OP_STORE) return -1;
+    for (int i = 0; i < all->count; i++)
+        if (arg(access, 0) == arg(all->accesses[i], 0) && arg(access, 1) == arg(all->accesses[i], 1)) return i;
+    return -1;
+}
+
+static bool stores_elsewhere(const Op *op, void *data) {
+    const Search *search = data;
+    Accumulators *all = search->found;
+    if (op->code != OP_STORE) return op_flags(op) & WRITES;
+    if (accumulator_of(all, op) >= 0) return false;
+    if (value_is_inside(arg(op, 1), search->owner) || all->count == MOST_ACCUMULATORS) return true;
+    all->accesses[all->count++] = op;
+    all->store_count++;
+    return false;
+}
+
+static bool add_masked_load(const Op *op, void *data) {
+    const Search *search = data;
+    Accumulators *all = search->found;
+    if (op->code != OP_LOAD || accumulator_of(all, op) >= 0 || all->count == MOST_ACCUMULATORS) return false;
+    bool is_masked = op->parent->owner != search->owner || is_staggered(search->owner, search->loop);
+    bool is_fixed = value_is_inside(arg(op, 1), search->loop) && !value_is_inside(arg(op, 1), search->owner);
+    if (is_fixed && (is_masked || all->store_count)) all->accesses[all->count++] = op;
+    return false;
+}
+
+static bool may_clash(const Op *op, void *data) {
+    const Accumulators *all = data;
+    if (op->code != OP_LOAD && op->code != OP_STORE) return false;
+    for (int i = 0; i < all->count; i++)
+        if (arg(op, 0) == arg(all->accesses[i], 0) && accumulator_of(all, op) != i &&
+            !are_apart(arg(op, 1), arg(all->accesses[i], 1)))
+            return true;
+    return false;
+}
+
+Accumulators find_accumulators(const Op *op, const Op *loop) {
+    Accumulators all = {0};
+    bool repeats = op->code == OP_FOR || (op->code == OP_BLOCK && region_has_loop(op->regions[0]));
+    if (!repeats || !(loop->marks & MARK_INDEPENDENT) || op_has_escape(op) ||
+        region_find(op->regions[0], stores_elsewhere, &(Search){op, loop, &all}) ||
+        region_find(op->regions[0], may_clash, &all))
+        return (Accumulators){0};
+    region_find(op->regions[0], add_masked_load, &(Search){op, loop, &all});
+    return all;
+}
+
+typedef struct {
+    Rewriter *rw;
+    const Op *loop;
+    Accumulators all;
+    Value *are_separate;
+} Separation;
+
+static bool separate_access(const Op *op, void *data) {
+    Separation *s = data;
+    for (int i = 0; i < s->all.store_count && (op->code == OP_LOAD || op->code == OP_STORE); i++) {
+        Value *buffer = arg(s->all.accesses[i], 0);
+        if (arg(op, 0) == buffer) continue;
+        Value *differs = build2(&s->rw->b, OP_NE, mapped(s->rw, arg(op, 0)), mapped(s->rw, buffer));
+        s->are_separate = build2(&s->rw->b, OP_AND, s->are_separate, differs);
+    }
+    return false;
+}
+
+static bool separate_loop(const Op *op, void *data) {
+    Separation *s = data;
+    s->all = find_accumulators(op, s->loop);
+    if (s->all.count) region_find(op->regions[0], separate_access, s);
+    return false;
+}
+
+Value *accumulators_are_separate(Rewriter *rw, const Op *loop) {
+    Separation separation = {rw, loop, {0}, build_bool(&rw->b, true)};
+    region_find(loop->regions[0], separate_loop, &separation);
+    return separation.are_separate;
+}
+
+/* An element's state in each lane. It is as wide as the data, so that testing it needs no repacking. */
+enum { UNREAD, READ, WRITTEN };
+
+static Type element_type(const Op *access) {
+    return access->code == OP_STORE ? arg(access, 2)->type : result(access)->type;
+}
+
+static Type state_type(const Op *access) {
+    return type_bytes(element_type(access)) == 8 ? TY_I64 : TY_I32;
+}
+
+static void set_state(Builder *b, const Accumulators *all, int i, int state) {
+    build_store(b, all->states[i], all->lane, const_int(b->module, state_type(all->accesses[i]), state));
+}
+
+static Op *if_state(Builder *b, const Accumulators *all, int i, int state) {
+    Type type = state_type(all->accesses[i]);
+    return build_if(
+        b, build2(b, OP_EQ, build_load(b, type, all->states[i], all->lane), const_int(b->module, type, state)));
+}
+
+static void end_if(Builder *b, Op *op) {
+    build_close(b, (ValueList){0});
+    build_enter(b, op);
+    build_close(b, (ValueList){0});
+}
+
+void open_accumulators(Builder *b, Accumulators *all, int lanes) {
+    all->lane = build_lane(b);
+    for (int i = 0; i < all->count; i++) {
+        all->values[i] = build_scratch(b, lanes * type_bytes(element_type(all->accesses[i])));
+        all->states[i] = build_scratch(b, lanes * type_bytes(state_type(all->accesses[i])));
+        set_state(b, all, i, UNREAD);
+    }
+}
+
+void access_accumulator(Rewriter *rw, const Accumulators *all, Op *access) {
+    Builder *b = &rw->b;
+    int i = accumulator_of(all, access);
+    if (access->code == OP_STORE) {
+        build_store(b, all->values[i], all->lane, mapped(rw, arg(access, 2)));
+        set_state(b, all, i, WRITTEN);
+        return;
+    }
+    Type type = result(access)->type;
+    Op *first_read = if_state(b, all, i, UNREAD);
+    build_store(b, all->values[i], all->lane,
+                build_load(b, type, mapped(rw, arg(access, 0)), mapped(rw, arg(access, 1))));
+    set_state(b, all, i, READ);
+    end_if(b, first_read);
+    map_value(rw, result(access), build_load(b, type, all->values[i], all->lane));
+}
+
+void close_accumulators(Rewriter *rw, const Accumulators *all) {
+    Builder *b = &rw->b;
+    for (int i = 0; i < all->store_count && !region_ended(b->region); i++) {
+        const Op *store = all->accesses[i];
+        Op *written = if_state(b, all, i, WRITTEN);
+        build_store(b, mapped(rw, arg(store, 0)), mapped(rw, arg(store, 1)),
+                    build_load(b, arg(store, 2)->type, all->values[i], all->lane));
+        end_if(b, written);
+    }
+}
