@@ -103,15 +103,25 @@ static void lower_runtime(Lowering *l, const Op *op) {
         call_by_row(l, op, call, op->runtime.text, op->args);
 }
 
+/* A kernel has one launcher for all its launches. Its error may surface long after that has returned, so the caller
+ * tells it which line to blame. */
+static LLVMValueRef launch_site(Lowering *l) {
+    return word_address(l, l->thread, offsetof(AkcThreadHeader, launch_site) / sizeof(uint64_t));
+}
+
+static bool is_launcher(const Func *fn) {
+    EACH_OP (op, fn->body)
+        if (op->code == OP_LAUNCH && op->launch->is_grid) return true;
+    return false;
+}
+
 static void lower_launch(Lowering *l, const Op *op) {
     const Launch *launch = op->launch;
     LLVMValueRef words = word_array(l, op->args.count), none = LLVMConstNull(l->pointer);
     store_words(l, words, values_from(op->args, 1));
-    /* A kernel's launcher is called from the user's line, which says all that this site could. */
-    int site = add_site(l->backend, NULL, op->loc);
-    if (launch->is_grid) l->backend->sites.items[site].as_call = "";
-    unwind_if(l, CALL_RUNTIME(l, RT_launch, l->thread, const_i64(l, site), const_i64(l, launch->index),
-                              value_of(l, arg(op, 0)), launch->chunk ? declare_function(l, launch->chunk) : none,
+    LLVMValueRef site = launch->is_grid ? LLVMBuildLoad2(l->b, l->i64, launch_site(l), "") : site_of(l, op);
+    unwind_if(l, CALL_RUNTIME(l, RT_launch, l->thread, site, const_i64(l, launch->index), value_of(l, arg(op, 0)),
+                              launch->chunk ? declare_function(l, launch->chunk) : none,
                               launch->combine ? declare_function(l, launch->combine) : none,
                               word_address(l, words, op->results.count), words));
     load_words(l, words, op->results);
@@ -128,11 +138,13 @@ static void check_stack(Lowering *l, const Op *op) {
 static void lower_failing_call(Lowering *l, const Op *op) {
     if (op->callee->is_recursive && l->fn->is_recursive) check_stack(l, op);
     LLVMValueRef results = op->results.count ? word_array(l, op->results.count) : NULL;
+    bool launches = is_launcher(op->callee);
+    if (launches) LLVMBuildStore(l->b, site_of(l, op), launch_site(l));
     LLVMBasicBlockRef trace = new_block(l, "trace");
     branch_rarely(l, has_failed(l, build_plain_call(l, op, results)), trace);
     LLVMBasicBlockRef next = LLVMGetInsertBlock(l->b);
     LLVMPositionBuilderAtEnd(l->b, trace);
-    if (op->loc) CALL_RUNTIME(l, RT_trace, l->thread, site_of(l, op));
+    if (op->loc && !launches) CALL_RUNTIME(l, RT_trace, l->thread, site_of(l, op));
     LLVMBuildBr(l->b, unwind_block(l));
     LLVMPositionBuilderAtEnd(l->b, next);
     load_words(l, results, op->results);
@@ -165,8 +177,7 @@ static void lower_stack_memory(Lowering *l, const Op *op) {
     define(l, result(op), slot);
 }
 
-/* x86 gives the most negative integer for whatever does not fit, which is what the op promises, so no guard is needed.
- */
+/* x86 gives the most negative integer for whatever does not fit, as the op promises, so it needs no guard. */
 static void lower_truncation(Lowering *l, const Op *op) {
     static const char *const names[2][2] = {{"llvm.x86.sse.cvttss2si", "llvm.x86.sse.cvttss2si64"},
                                             {"llvm.x86.sse2.cvttsd2si", "llvm.x86.sse2.cvttsd2si64"}};

@@ -75,6 +75,7 @@ typedef struct {
 /* Each function that can fail takes the calling thread's state first. The runtime's own fields follow these. */
 typedef struct {
     uintptr_t stack_limit; /* a recursive call below this address is a RecursionError */
+    int64_t launch_site;   /* generated code's own: the user's line that is launching a kernel */
 } AkcThreadHeader;
 
 typedef struct AkcThread AkcThread;

@@ -10,7 +10,7 @@ PTXSIM_FLAGS := -std=c11 -D_POSIX_C_SOURCE=200809L -O2 -Wall -Wextra -fPIC -fvis
 PTXSIM_LANE_FLAGS := -fopenmp-simd -fno-trapping-math
 
 # lanes.c is built a second time for AVX2; the library picks one of the two when it starts.
-ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
+ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 PTXSIM_OBJECTS += $(BUILD)/ptxsim/obj/lanes_avx2.o
 endif
 
