@@ -1,8 +1,13 @@
 """Numba's decorators and names."""
 
 import _akc
-from _akc import kind_of, make, runtime
-from numba._signatures import parse
+from _akc import kind_of, make, refuse, runtime
+from numpy._dtypes import dtype as from_dtype
+
+import numba.types as types
+from numba._left_out import advice as _advice
+from numba._signatures import parse as _parse
+from numba._signatures import typeof
 from numba.types import (
     b1,
     bool_,
@@ -29,14 +34,17 @@ from numba.types import (
     intc,
     intp,
     none,
+    optional,
     u1,
     u2,
     u4,
     u8,
+    uint,
     uint8,
     uint16,
     uint32,
     uint64,
+    uintc,
     uintp,
     void,
 )
@@ -58,6 +66,9 @@ def jit(
     debug=False,
     looplift=True,
 ):
+    if error_model not in ("python", "numpy"):
+        refuse(ValueError, 'error_model must be "python" or "numpy"')
+
     def decorate(function, signatures=None):
         function = _akc.set_jit(function, not forceobj)
         function = _akc.set_parallel(function, parallel)
@@ -68,7 +79,7 @@ def jit(
 
     if kind_of(signature_or_function) == "function":
         return decorate(signature_or_function)
-    signatures = parse(signature_or_function)
+    signatures = _parse(signature_or_function)
     return lambda function: decorate(function, signatures)
 
 
@@ -92,6 +103,29 @@ def set_num_threads(n):
 
 def get_thread_id():
     return runtime("thread_index")
+
+
+def threading_layer():
+    return "workqueue"
+
+
+class _Config:
+    @property
+    def NUMBA_NUM_THREADS(self):
+        return runtime("thread_limit")
+
+    NUMBA_DEFAULT_NUM_THREADS = NUMBA_NUM_THREADS
+    DISABLE_JIT = 0
+    ENABLE_CUDASIM = 0
+
+    def __setattr__(self, name, value):
+        """Only the settings that cannot change a program's results are accepted."""
+        if name not in ("THREADING_LAYER", "CUDA_LOW_OCCUPANCY_WARNINGS", "CUDA_WARN_ON_IMPLICIT_COPY"):
+            hint = "call set_num_threads, or use akc's command-line options"
+            refuse(None, f"setting numba.config.{name} is not supported", hint)
+
+
+config = _Config()
 
 
 def literal_unroll(items):

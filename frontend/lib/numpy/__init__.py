@@ -1,5 +1,7 @@
 """NumPy's public names."""
 
+from math import e, pi
+
 from _akc import INF as inf
 from _akc import NAN as nan
 from _akc import (
@@ -17,30 +19,44 @@ from _akc import (
     uint32,
     uint64,
 )
-from math import e, pi
+
+from numpy._broadcasting import copyto
 from numpy._creation import (
     arange,
     array,
     asarray,
-    ascontiguousarray,
     copy,
     empty,
     empty_like,
-    eye,
+    fromiter,
     full,
     full_like,
-    identity,
     linspace,
     ones,
     ones_like,
     zeros,
     zeros_like,
 )
-from numpy._dtypes import dtype, errstate, finfo, floating, iinfo, integer, number
+from numpy._dtypes import (
+    complexfloating,
+    dtype,
+    errstate,
+    finfo,
+    floating,
+    iinfo,
+    integer,
+    isscalar,
+    issubdtype,
+    number,
+    promote_types,
+    result_type,
+    seterr,
+)
 from numpy._elementwise import (
     abs,
     absolute,
     add,
+    angle,
     arccos,
     arccosh,
     arcsin,
@@ -48,7 +64,6 @@ from numpy._elementwise import (
     arctan,
     arctan2,
     arctanh,
-    angle,
     around,
     bitwise_and,
     bitwise_or,
@@ -71,6 +86,8 @@ from numpy._elementwise import (
     fabs,
     floor,
     floor_divide,
+    fmax,
+    fmin,
     fmod,
     greater,
     greater_equal,
@@ -96,6 +113,7 @@ from numpy._elementwise import (
     minimum,
     mod,
     multiply,
+    nan_to_num,
     negative,
     not_equal,
     positive,
@@ -103,11 +121,13 @@ from numpy._elementwise import (
     rad2deg,
     radians,
     real,
+    reciprocal,
     remainder,
     right_shift,
     rint,
     round,
     sign,
+    signbit,
     sin,
     sinh,
     sqrt,
@@ -119,7 +139,11 @@ from numpy._elementwise import (
     trunc,
     where,
 )
+from numpy._grids import diag, eye, fill_diagonal, fromfunction, identity, indices, meshgrid, mgrid, ogrid, tril, triu
+from numpy._joining import append, column_stack, concatenate, diff, hstack, pad, repeat, roll, stack, tile, vstack
+from numpy._left_out import advice as _advice
 from numpy._ndarray import Array as ndarray
+from numpy._products import cross, dot, matmul, outer, trace, vdot
 from numpy._reductions import (
     all,
     allclose,
@@ -129,24 +153,58 @@ from numpy._reductions import (
     argmax,
     argmin,
     array_equal,
+    average,
     count_nonzero,
+    cumprod,
     cumsum,
     max,
     mean,
     min,
+    nanmax,
+    nanmean,
+    nanmin,
+    nansum,
     prod,
+    ptp,
     std,
     sum,
     var,
 )
-from numpy._views import ndenumerate, ndim, ndindex, ravel, reshape, shape, size, swapaxes, transpose
+from numpy._shapes import (
+    ascontiguousarray,
+    asfortranarray,
+    atleast_1d,
+    atleast_2d,
+    diagonal,
+    expand_dims,
+    flip,
+    fliplr,
+    flipud,
+    moveaxis,
+    ndim,
+    ravel,
+    reshape,
+    shape,
+    size,
+    squeeze,
+    swapaxes,
+    transpose,
+)
+from numpy._views import ndenumerate, ndindex, unravel_index
 
 newaxis = None
 bool = bool_
-intp = int_ = int64
-uintp = uint64
+intp = int_ = longlong = int64
+uintp = uint = uint64
 intc = int32
+uintc = uint32
+short = int16
+ushort = uint16
+byte = int8
+ubyte = uint8
 double = float64
 single = float32
+cdouble = complex128
+csingle = complex64
 True_ = bool_(True)
 False_ = bool_(False)

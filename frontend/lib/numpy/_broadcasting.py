@@ -9,26 +9,34 @@ from _akc import (
     dtype_kind,
     dtype_of,
     is_constant,
+    is_weak,
     kind_of,
     load,
     map_elements,
     materialise,
+    promote_elements,
     read,
     refuse,
     select,
+    shape_of,
     unrolled,
 )
+
 from numpy._creation import asarray, checked_shape
+from numpy._dtypes import require_fits
 from numpy._views import row
 
 
 def operand(x):
     """A number or an array."""
-    if kind_of(x) == "array":
-        return load(x, ()) if x.ndim == 0 else x
-    if kind_of(x) not in ("number", "list", "tuple", "range"):
+    kind = kind_of(x)
+    if kind == "array":
+        return x if shape_of(x) else load(x, ())
+    if kind == "number":
+        return x
+    if kind not in ("list", "tuple", "range"):
         refuse(TypeError, f"expected a number or an array, not {describe(x)}")
-    return x if kind_of(x) == "number" else asarray(x)
+    return asarray(x)
 
 
 def _text(shape):
@@ -37,8 +45,9 @@ def _text(shape):
 
 def _common_shape(first, second):
     long, short = (first, second) if len(first) >= len(second) else (second, first)
-    shape, fits = long[: len(long) - len(short)], True
-    for x, y in zip(long[len(shape) :], short):
+    shape, fits, extra = (), True, len(long) - len(short)
+    for axis in unrolled(len(long)):
+        x, y = long[axis], short[axis - extra] if axis >= extra else 1
         fits &= (x == y) | (x == 1) | (y == 1)
         is_settled = (is_constant(x == y) and x == y) or (is_constant(y) and y == 1)
         shape = (*shape, x if is_settled else y if is_constant(y) else select(x == 1, y, x))
@@ -49,32 +58,32 @@ def _common_shape(first, second):
 
 def elements(function, operands, shape):
     """The tensor of the function's results, for operands that broadcast to the shape."""
+    tensors = ()
+    for x in operands:
+        if kind_of(x) == "array":
+            tensors += (broadcast(read(x), shape),)
 
     def with_numbers(*taken):
-        args = ()
+        args, used = (), 0
         for x in operands:
-            args, taken = ((*args, taken[0]), taken[1:]) if kind_of(x) == "array" else ((*args, x), taken)
+            args, used = ((*args, taken[used]), used + 1) if kind_of(x) == "array" else ((*args, x), used)
         return function(*args)
 
-    return map_elements(
-        with_numbers, shape, *tuple(broadcast(read(x), shape) for x in operands if kind_of(x) == "array")
-    )
+    return map_elements(with_numbers, shape, *tensors)
 
 
-def _require_stretches(shape, target, is_assignment):
-    fits = len(shape) <= len(target)
-    for extent, wanted in zip(shape[::-1], target[::-1]):
-        fits &= (extent == wanted) | (extent == 1)
-    if not fits and is_assignment:
-        raise ValueError(f"could not broadcast input array from shape {_text(shape)} into shape {_text(target)}")
-    if not fits:
-        raise ValueError(
-            f"operands could not be broadcast together with shapes {_text(target)} {_text(shape)} {_text(target)}"
-        )
+def _stretches(shape, target):
+    extra = len(target) - len(shape)
+    fits = extra >= 0
+    for axis in unrolled(len(shape) if fits else 0):
+        fits &= (shape[axis] == target[extra + axis]) | (shape[axis] == 1)
+    return fits
 
 
 def _stored_as(x, dtype):
     """NumPy's same-kind rule: a result may narrow, but not move to a poorer kind."""
+    if dtype_of(x) == dtype:
+        return x
     kinds = ("b", "u", "i", "f", "c")
     both_integers = dtype_kind(x) in "iu" and dtype_kind(dtype) in "iu"
     if kinds.index(dtype_kind(x)) > kinds.index(dtype_kind(dtype)) and not (both_integers and caller_is_numba()):
@@ -86,32 +95,57 @@ def _stored_as(x, dtype):
     return cast(x, dtype)
 
 
+def _apply_into(function, operands, out):
+    if kind_of(out) != "array":
+        refuse(TypeError, f"the output must be an array, not {describe(out)}")
+    shape = shape_of(out)
+    for x in operands:
+        if kind_of(x) == "array" and not _stretches(shape_of(x), shape):
+            raise ValueError(
+                f"operands could not be broadcast together with shapes {_text(shape)} {_text(x.shape)} {_text(shape)}"
+            )
+    assign(out, elements(lambda *args: _stored_as(function(*args), dtype_of(out)), operands, shape))
+    return out
+
+
 def apply(function, operands, out=None):
     if out is not None:
-        for x in operands:
-            _require_stretches(x.shape, out.shape, False)
-        assign(out, elements(lambda *args: _stored_as(function(*args), out.dtype), operands, out.shape))
-        return out
-    shape = ()
+        return _apply_into(function, operands, out)
+    shape, may_grow = (), False
     for x in operands:
-        shape = _common_shape(shape, x.shape)
+        if kind_of(x) == "array":
+            shape, may_grow = (_common_shape(shape, shape_of(x)), True) if shape else (shape_of(x), False)
     if not shape:
         result = function(*operands)
         return cast(result, dtype_of(result))
-    if len(shape) > 1 and sum(1 for x in operands if kind_of(x) == "array") > 1:
+    if may_grow and len(shape) > 1:
         checked_shape(shape, complex)
     return materialise(elements(function, operands, shape))
 
 
+def _fitted_to(value, shape):
+    """The array without any leading axes of length 1 that the shape lacks."""
+    fitted, extra = value, value.ndim - len(shape)
+    fits = _stretches(shape_of(value), (1,) * extra + shape if extra > 0 else shape)
+    if not fits:
+        raise ValueError(f"could not broadcast input array from shape {_text(value.shape)} into shape {_text(shape)}")
+    for _ in unrolled(extra):
+        fitted = row(fitted, 0)
+    return fitted
+
+
 def assign_to(target, value):
-    value = operand(value)
-    if dtype_kind(value) == "c" and dtype_kind(target) != "c":
+    value, dtype = operand(value), dtype_of(target)
+    if dtype_kind(value) == "c" and dtype_kind(dtype) != "c":
         refuse(TypeError, f"cannot store complex numbers in {describe(target)}", "store their .real or their abs()")
-    for _ in unrolled(value.ndim - target.ndim):
-        if len(value) != 1:
-            raise ValueError(
-                f"could not broadcast input array from shape {_text(value.shape)} into shape {_text(target.shape)}"
-            )
-        value = row(value, 0)
-    _require_stretches(value.shape, target.shape, True)
-    assign(target, elements(lambda x: cast(x, target.dtype), (value,), target.shape))
+    require_fits(value, dtype)
+    if kind_of(value) == "array":
+        value = _fitted_to(value, shape_of(target))
+    assign(target, elements(lambda x: cast(x, dtype), (value,), shape_of(target)))
+
+
+def copyto(dst, src):
+    src = operand(src)
+    dtype = promote_elements(src, dst) if is_weak(src) else dtype_of(src)
+    require_fits(src, dtype)
+    apply(lambda x: cast(x, dtype), (src,), dst)

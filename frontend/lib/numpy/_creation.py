@@ -1,4 +1,4 @@
-"""Making arrays."""
+"""Making arrays: empty ones, constant ones, ranges, and copies of sequences."""
 
 import _akc
 from _akc import (
@@ -15,6 +15,7 @@ from _akc import (
     is_constant,
     is_contiguous,
     kind_of,
+    larger,
     map_elements,
     materialise,
     offset_of,
@@ -23,46 +24,60 @@ from _akc import (
     refuse,
     runtime,
     select,
+    shape_of,
     store,
     view,
 )
-from numpy._dtypes import dtype as as_dtype
-from numpy._views import packed_view, parts_of, shape_from, size_of
 
-_LARGEST_BYTES = 2.0**56
+from numpy._dtypes import dtype as as_dtype
+from numpy._dtypes import require_fits
+from numpy._views import parts_of, shape_from, size_of
+
+LARGEST_BYTES = 72057594037927936.0  # 2**56
+_RAGGED = "setting an array element with a sequence. The requested array has an inhomogeneous shape."
 
 
 def checked_shape(shape, dtype):
     """Every new shape passes through here, so that no size or stride can overflow."""
     shape = shape_from(shape)
-    size = float(dtype_size(dtype))
+    size, signs = float(dtype_size(dtype)), 0
     for extent in shape:
-        if extent < 0:
-            raise ValueError("negative dimensions are not allowed")
-        size *= max(extent, 1)
-    if size >= _LARGEST_BYTES:
+        size, signs = size * larger(extent, 1), signs | extent
+    if signs < 0:
+        raise ValueError("negative dimensions are not allowed")
+    if size >= LARGEST_BYTES:
         raise ValueError("array is too big; `arr.size * arr.dtype.itemsize` is larger than the maximum possible size.")
     return shape
 
 
+def is_fortran(order, others=""):
+    """`others` are further orders that mean C order here."""
+    if order is None or order == "C":
+        return False
+    if kind_of(order) != "str" or not is_constant(order) or f" {order} " not in f" F {others} ":
+        refuse(ValueError, "this order is not supported", 'use order="C" or order="F"')
+    return order == "F"
+
+
 def _allocate(shape, dtype, order, zeroed):
-    dtype = as_dtype(dtype)
-    shape = checked_shape(shape, dtype)
     buffer = allocate(size_of(shape) * dtype_size(dtype), zeroed)
-    return view(buffer, 0, shape[::-1], None, dtype).T if order == "F" else view(buffer, 0, shape, None, dtype)
+    return view(buffer, 0, shape[::-1], None, dtype).T if is_fortran(order) else view(buffer, 0, shape, None, dtype)
 
 
 def empty(shape, dtype=None, order="C"):
-    return _allocate(shape, dtype, order, False)
+    dtype = as_dtype(dtype)
+    return _allocate(checked_shape(shape, dtype), dtype, order, False)
 
 
 def zeros(shape, dtype=None, order="C"):
-    return _allocate(shape, dtype, order, True)
+    dtype = as_dtype(dtype)
+    return _allocate(checked_shape(shape, dtype), dtype, order, True)
 
 
 def full(shape, fill_value, dtype=None, order="C"):
     dtype = as_dtype(element_type(fill_value) if dtype is None else dtype)
-    if kind_of(fill_value) == "number" and order != "F":
+    if kind_of(fill_value) == "number" and not is_fortran(order):
+        require_fits(fill_value, dtype)
         return materialise(map_elements(lambda: cast(fill_value, dtype), checked_shape(shape, dtype)))
     result = empty(shape, dtype, order)
     result[...] = fill_value
@@ -73,41 +88,30 @@ def ones(shape, dtype=None, order="C"):
     return full(shape, 1, as_dtype(dtype), order)
 
 
-def _like(a, dtype, shape, zeroed):
+def _like(a, dtype, order, shape):
+    """The shape, type and order of a new array that is like another."""
     a = asarray(a)
-    if shape is None and (dtype is None or dtype_size(as_dtype(dtype)) <= dtype_size(a)):
-        dtype = a.dtype if dtype is None else as_dtype(dtype)
-        return view(allocate(a.size * dtype_size(dtype), zeroed), 0, a.shape, None, dtype)
-    return _allocate(a.shape if shape is None else shape, a.dtype if dtype is None else dtype, "C", zeroed)
+    dtype = dtype_of(a) if dtype is None else as_dtype(dtype)
+    if shape is not None or dtype_size(dtype) > dtype_size(a):
+        shape = checked_shape(shape_of(a) if shape is None else shape, dtype)
+    return shape_of(a) if shape is None else shape, dtype, "F" if is_fortran(order, "K") else "C"
 
 
-def empty_like(prototype, dtype=None, *, shape=None):
-    return _like(prototype, dtype, shape, False)
+def empty_like(prototype, dtype=None, order=None, *, shape=None):
+    return _allocate(*_like(prototype, dtype, order, shape), False)
 
 
-def zeros_like(a, dtype=None, *, shape=None):
-    return _like(a, dtype, shape, True)
+def zeros_like(a, dtype=None, order=None, *, shape=None):
+    return _allocate(*_like(a, dtype, order, shape), True)
 
 
-def full_like(a, fill_value, dtype=None, *, shape=None):
-    a = asarray(a)
-    return full(a.shape if shape is None else shape, fill_value, a.dtype if dtype is None else dtype)
+def full_like(a, fill_value, dtype=None, order=None, *, shape=None):
+    shape, dtype, order = _like(a, dtype, order, shape)
+    return full(shape, fill_value, dtype, order)
 
 
-def ones_like(a, dtype=None, *, shape=None):
-    return full_like(a, 1, dtype, shape=shape)
-
-
-def eye(N, M=None, k=0, dtype=None):
-    dtype = as_dtype(dtype)
-    shape = checked_shape((N, N if M is None else M), dtype)
-    return materialise(
-        map_elements(lambda row, column: cast(row + k == column, dtype), shape, iota(shape, 0), iota(shape, 1))
-    )
-
-
-def identity(n, dtype=None):
-    return eye(n, dtype=dtype)
+def ones_like(a, dtype=None, order=None, *, shape=None):
+    return full_like(a, 1, dtype, order, shape=shape)
 
 
 def _tabulate(function, count, dtype):
@@ -115,43 +119,52 @@ def _tabulate(function, count, dtype):
     return materialise(map_elements(lambda i: cast(function(i), dtype), shape, iota(shape, -1)))
 
 
+def _count_steps(start, stop, step):
+    steps = _akc.ceil((float64(stop) - float64(start)) / float64(step))
+    if not _akc.fabs(steps) < LARGEST_BYTES:
+        raise ValueError("arange: cannot compute length")
+    return larger(int(steps), 0)
+
+
+def _require_real(name, *bounds):
+    for bound in bounds:
+        if kind_of(bound) != "number" or dtype_kind(bound) == "c":
+            refuse(TypeError, f"{name}() needs real numbers, not {describe(bound)}")
+
+
 def arange(start, stop=None, step=1, dtype=None):
     start, stop = (0, start) if stop is None else (start, stop)
-    is_whole = all(dtype_kind(x) in "biu" for x in (start, stop, step))
+    _require_real("arange", start, stop, step)
+    is_whole = dtype_kind(start) != "f" and dtype_kind(stop) != "f" and dtype_kind(step) != "f"
     dtype = (int64 if is_whole else float64) if dtype is None else as_dtype(dtype)
     if step == 0:
         raise ZeroDivisionError("division by zero")
-    if is_whole:
-        count = len(range(start, stop, step))
-    else:
-        steps = _akc.ceil((float64(stop) - float64(start)) / float64(step))
-        if not abs(steps) < _LARGEST_BYTES:
-            raise ValueError("arange: cannot compute length")
-        count = max(int(int64(steps)), 0)
+    count = len(range(start, stop, step)) if is_whole else _count_steps(start, stop, step)
+    # NumPy steps by the difference of the first two elements, once they are rounded. Numba takes the step as given.
+    if _akc.caller_is_numba():
+        return _tabulate(lambda i: start + i * step, count, dtype)
     first = cast(start, dtype)
-    delta = cast(start + step, dtype) - first
-    return _tabulate(
-        lambda i: first + cast(i, dtype) * delta if not (is_constant(delta) and delta == 1) else first + cast(i, dtype),
-        count,
-        dtype,
-    )
+    delta = cast(step, dtype) if is_whole else cast(start + step, dtype) - first
+    return _tabulate(lambda i: first + cast(i, dtype) * delta, count, dtype)
 
 
 def linspace(start, stop, num=50, endpoint=True, retstep=False, dtype=None):
+    if kind_of(start) != "number" or kind_of(stop) != "number":
+        refuse(None, "linspace between arrays is not supported", "broadcast a linspace from 0 to 1 against them")
     num = as_index(num)
     if num < 0:
         raise ValueError(f"Number of samples, {num}, must be non-negative.")
     inexact = float64 if _akc.caller_is_numba() and dtype_kind(start + stop) != "c" else dtype_of((start + stop) * 1.0)
     dtype = inexact if dtype is None else as_dtype(dtype)
     start, stop, gaps = cast(start, inexact), cast(stop, inexact), num - 1 if endpoint else num
-    step = (stop - start) / max(gaps, 1)
+    step = (stop - start) / larger(gaps, 1)
 
     def sample(i):
         x = select((i == gaps) & (i > 0), stop, cast(i, inexact) * step + start)
         return _akc.floor(x) if dtype_kind(dtype) in "iu" else x
 
     samples = _tabulate(sample, num, dtype)
-    return (samples, step) if retstep else samples
+    return (samples, select(gaps > 0, step, _akc.NAN)) if retstep else samples
 
 
 def _sample(items):
@@ -167,7 +180,7 @@ def element_type(value):
     if kind in ("list", "range"):
         return None if _sample(value) is None else element_type(_sample(value))
     if kind != "tuple":
-        refuse(TypeError, f"cannot make an array of numbers from {describe(value)}")
+        refuse(TypeError, f"cannot make an array of numbers from {describe(value)}", "use a list of numbers")
     common = None
     for item in value:
         own = element_type(item)
@@ -188,22 +201,28 @@ def _shape_of(value):
     return (len(value), *_shape_of(value[0]))
 
 
+def _is_table(value):
+    """Whether it is worth filling from a table in a loop, rather than by a store for each item."""
+    is_long = kind_of(value) == "tuple" and len(value) > 4 and is_constant(value)
+    return is_long and all(kind_of(item) == "number" for item in value)
+
+
 def _fill(target, index, value):
     if kind_of(value) == "number" and len(index) == target.ndim:
+        require_fits(value, target.dtype)
         store(target, index, value)
-        return
-    if kind_of(value) == "number" or len(index) == target.ndim or len(value) != target.shape[len(index)]:
-        raise ValueError("setting an array element with a sequence. The requested array has an inhomogeneous shape.")
-    if kind_of(value) == "array":
+    elif kind_of(value) == "array":
         if value.shape != target.shape[len(index) :]:
-            raise ValueError(
-                "setting an array element with a sequence. The requested array has an inhomogeneous shape."
-            )
+            raise ValueError(_RAGGED)
         target[index] = value
-    elif kind_of(value) == "tuple" and len(value) > 4 and is_constant(value) and kind_of(value[0]) == "number":
-        converted = tuple(cast(item, target.dtype) for item in value)
+    elif kind_of(value) == "number" or len(index) == target.ndim or len(value) != target.shape[len(index)]:
+        raise ValueError(_RAGGED)
+    elif _is_table(value):
+        for item in value:
+            require_fits(item, target.dtype)
+        table = tuple(cast(item, target.dtype) for item in value)
         for i in range(len(value)):
-            _fill(target, (*index, i), converted[i])
+            _fill(target, (*index, i), table[i])
     else:
         for i, item in enumerate(value):
             _fill(target, (*index, i), item)
@@ -211,31 +230,49 @@ def _fill(target, index, value):
 
 def converted(a, dtype):
     """A new array in C order."""
-    if a.dtype == dtype and is_contiguous(a) and not _akc.caller_is_parallel():
+    if dtype_of(a) == dtype and is_contiguous(a) and not _akc.caller_is_parallel():
         scalar_size = dtype_size(a) // parts_of(a)
-        return view(
-            runtime("buffer_clone", a, offset_of(a) * scalar_size, a.size * dtype_size(a)), 0, a.shape, None, dtype
-        )
-    return materialise(map_elements(lambda x: cast(x, dtype), a.shape, read(a)))
+        clone = runtime("buffer_clone", a, offset_of(a) * scalar_size, a.size * dtype_size(a))
+        return view(clone, 0, shape_of(a), None, dtype)
+    return materialise(map_elements(lambda x: cast(x, dtype), shape_of(a), read(a)))
 
 
-def array(object, dtype=None, *, copy=True, order="C"):
-    dtype = as_dtype(element_type(object) if dtype is None else dtype)
-    if kind_of(object) == "array":
-        return converted(object, dtype) if copy or object.dtype != dtype else object
-    result = empty(_shape_of(object), dtype)
-    _fill(result, (), object)
+def _from_sequence(sequence, dtype):
+    own = element_type(sequence)
+    if own is not None and dtype_kind(own) == "c" and dtype is not None and dtype_kind(dtype) != "c":
+        refuse(TypeError, f"cannot make an array of {dtype} from complex numbers", "take their .real or their abs()")
+    result = empty(_shape_of(sequence), own if dtype is None else dtype)
+    _fill(result, (), sequence)
     return result
 
 
-def asarray(a, dtype=None):
-    return array(a, dtype, copy=False)
+def array(object, dtype=None, *, copy=True, order=None):
+    dtype = None if dtype is None else as_dtype(dtype)
+    if is_fortran(order, "K"):
+        return array(asarray(object, dtype).T, copy=copy, order="C").T
+    if kind_of(object) != "array":
+        return _from_sequence(object, dtype)
+    if copy or (dtype is not None and dtype != dtype_of(object)):
+        return converted(object, dtype_of(object) if dtype is None else dtype)
+    return object.ravel().reshape(object.shape) if order == "C" else object
 
 
-def ascontiguousarray(a, dtype=None):
-    a = asarray(a, dtype)
-    return packed_view(a, a.shape or (1,))
+def asarray(a, dtype=None, order=None):
+    if kind_of(a) == "array" and dtype is None and order is None:
+        return a
+    return array(a, dtype, copy=False, order=order)
 
 
-def copy(a):
-    return array(a)
+def copy(a, order=None):
+    return array(a, order=order)
+
+
+def fromiter(iterable, dtype, count=-1):
+    items = []
+    for item in iterable:
+        if len(items) == count:
+            break
+        items.append(item)
+    if len(items) < count:
+        raise ValueError(f"iterator too short: Expected {count} but iterator had only {len(items)} items.")
+    return array(items, dtype)

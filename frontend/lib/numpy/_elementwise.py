@@ -1,6 +1,7 @@
 """Operators and functions that work element by element."""
 
 import builtins
+from math import pi
 
 import _akc
 import _complex
@@ -12,8 +13,10 @@ from _akc import (
     describe,
     dtype_kind,
     dtype_of,
+    dtype_size,
     float32,
     float64,
+    kind_of,
     promote_elements,
     promote_types,
     refuse,
@@ -21,44 +24,39 @@ from _akc import (
 )
 from _arithmetic import absolute as scalar_absolute
 from _arithmetic import round_scaled
-from math import pi
+
 from numpy._broadcasting import apply, operand
+from numpy._dtypes import finfo, iinfo, require_fits
+from numpy._left_out import advice
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
-
-
-def _require_fits(x, dtype):
-    if (
-        _akc.is_weak(x)
-        and dtype_kind(x) in "iu"
-        and dtype_kind(dtype) in "iu"
-        and _akc.caller_is_strict()
-        and cast(x, dtype) != x
-    ):
-        raise OverflowError(f"Python integer {x} out of bounds for {dtype}")
 
 
 def _promoted(function, x, y, out):
     x, y = operand(x), operand(y)
     dtype = promote_elements(x, y)
-    _require_fits(x, dtype)
-    _require_fits(y, dtype)
+    require_fits(x, dtype)
+    require_fits(y, dtype)
     return apply(lambda a, b: function(cast(a, dtype), cast(b, dtype)), (x, y), out)
-
-
-def operate(symbol, x, y, out=None):
-    if symbol == "@":
-        refuse(None, "the matrix product `@` is not supported", "write the loops out")
-    x, y = operand(x), operand(y)
-    are_integers = dtype_kind(x) in "biu" and dtype_kind(y) in "biu"
-    if are_integers and (symbol in _COMPARISONS or symbol == "/"):
-        exact = (lambda a: float64(a)) if symbol == "/" else (lambda a: a)
-        return apply(lambda a, b: _akc.operate(symbol, exact(a), exact(b)), (x, y), out)
-    return _promoted(lambda a, b: _akc.operate(symbol, a, b), x, y, out)
 
 
 def _inexact(x):
     return cast(x, promote_types(x, float32))
+
+
+def _divide_integers(a, b):
+    """Numba takes the narrowest float that holds both."""
+    return _inexact(a) / _inexact(b) if _akc.caller_is_numba() else float64(a) / float64(b)
+
+
+def operate(symbol, x, y, out=None):
+    x, y = operand(x), operand(y)
+    if dtype_kind(x) in "biu" and dtype_kind(y) in "biu":
+        if symbol == "/":
+            return apply(_divide_integers, (x, y), out)
+        if symbol in _COMPARISONS:
+            return apply(lambda a, b: _akc.operate(symbol, a, b), (x, y), out)
+    return _promoted(lambda a, b: _akc.operate(symbol, a, b), x, y, out)
 
 
 def _transcendental(function, x, out, complex_function=None):
@@ -72,8 +70,14 @@ def _transcendental(function, x, out, complex_function=None):
     return apply(lambda a: (complex_function if dtype_kind(a) == "c" else function)(_inexact(a)), (x,), out)
 
 
+def _real(x):
+    if dtype_kind(x) == "c":
+        refuse(TypeError, "this function does not take complex numbers", "apply it to their .real or their abs()")
+    return x
+
+
 def _of_two_reals(function, x, y, out):
-    return _promoted(lambda a, b: function(_inexact(a), _inexact(b)), x, y, out)
+    return _promoted(lambda a, b: function(_inexact(_real(a)), _inexact(b)), x, y, out)
 
 
 def _each(function, x, out=None):
@@ -81,7 +85,7 @@ def _each(function, x, out=None):
 
 
 def _rounding(function, x, out):
-    return _each(lambda a: function(a) if dtype_kind(a) == "f" else a, x, out)
+    return _each(lambda a: function(a) if dtype_kind(_real(a)) == "f" else a, x, out)
 
 
 def _logical(symbol, x, y, out):
@@ -346,7 +350,34 @@ def isfinite(x, out=None):
 
 
 def sign(x, out=None):
-    return _each(lambda a: select(a == a, cast(a > 0, a) - cast(a < 0, a), a), x, out)
+    return _each(lambda a: select(_real(a) == a, cast(a > 0, a) - cast(a < 0, a), a), x, out)
+
+
+def signbit(x, out=None):
+    return _each(lambda a: _akc.copysign(1.0, float64(_real(a))) < 0, x, out)
+
+
+def reciprocal(x, out=None):
+    return _each(lambda a: cast(1 / a, a), x, out)
+
+
+def nan_to_num(x, *, nan=0.0, posinf=None, neginf=None):
+    def finite(a):
+        if dtype_kind(_real(a)) != "f":
+            return a
+        a = select(a == INF, cast(finfo(a).max if posinf is None else posinf, a), a)
+        a = select(a == -INF, cast(finfo(a).min if neginf is None else neginf, a), a)
+        return select(a != a, cast(nan, a), a)
+
+    return _each(finite, x)
+
+
+def fmax(x1, x2, out=None):
+    return _promoted(lambda a, b: select((a > b) | (b != b), a, b), x1, x2, out)
+
+
+def fmin(x1, x2, out=None):
+    return _promoted(lambda a, b: select((a < b) | (b != b), a, b), x1, x2, out)
 
 
 def maximum(x1, x2, out=None):
@@ -381,23 +412,39 @@ def imag(val):
     return operand(val).imag
 
 
+def _rounded(x, decimals):
+    if dtype_kind(x) == "c":
+        return _akc.make_complex(_rounded(x.real, decimals), _rounded(x.imag, decimals))
+    return round_scaled(x, decimals) if dtype_kind(x) == "f" else cast(builtins.round(x, decimals), x)
+
+
 def round(a, decimals=0, out=None):
-    def rounded(x):
-        if dtype_kind(x) == "c":
-            return _akc.make_complex(rounded(x.real), rounded(x.imag))
-        return round_scaled(x, decimals) if dtype_kind(x) == "f" else cast(builtins.round(x, decimals), x)
-
-    return _each(rounded, a, out)
+    if kind_of(a) == "number" and _akc.caller_is_numba():
+        a = _akc.python_scalar(a)
+    return _each(lambda x: _rounded(x, decimals), a, out)
 
 
-def clip(a, a_min=None, a_max=None, out=None):
-    raised = a if a_min is None else maximum(a, a_min)
-    return positive(raised, out) if a_max is None else minimum(raised, a_max, out)
+def _bound(limit, a):
+    """A Python integer beyond the range of the array's type is no limit at all."""
+    limit = operand(limit)
+    if _akc.is_weak(limit) and dtype_kind(limit) == "i" and dtype_kind(a) in "iu" and dtype_size(a) < 8:
+        return _akc.smaller(_akc.larger(limit, iinfo(a.dtype).min), iinfo(a.dtype).max)
+    return limit
 
 
-def where(condition, x, y):
+def clip(a, a_min=None, a_max=None, out=None, *, min=None, max=None):
+    a, low, high = operand(a), min if a_min is None else a_min, max if a_max is None else a_max
+    raised = a if low is None else maximum(a, _bound(low, a))
+    clipped = positive(raised, out) if high is None else minimum(raised, _bound(high, a), out)
+    keeps_type = out is None and kind_of(a) == "array" and _akc.caller_is_numba()
+    return clipped.astype(a.dtype, copy=False) if keeps_type else clipped
+
+
+def where(condition, x=None, y=None):
+    if x is None or y is None:
+        refuse(None, "np.where with one argument is not supported yet", advice("nonzero"))
     x, y = operand(x), operand(y)
-    dtype = promote_elements(x, y)
+    dtype = promote_types(x, y) if _akc.caller_is_numba() else promote_elements(x, y)
     return apply(lambda test, a, b: select(test, cast(a, dtype), cast(b, dtype)), (operand(condition), x, y))
 
 

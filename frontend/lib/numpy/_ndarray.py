@@ -2,18 +2,31 @@
 
 import _akc
 from _akc import describe, dtype_kind, dtype_size, kind_of, load, offset_of, refuse, shape_of, strides_of
-from numpy import _creation, _elementwise, _reductions, _views
+
+from numpy import _creation, _elementwise, _joining, _left_out, _products, _reductions, _shapes, _views
 from numpy._broadcasting import assign_to
 from numpy._dtypes import dtype as as_dtype
+
+_OPERANDS = ("array", "number", "list", "tuple", "range")
 
 
 class _Flags:
     c_contiguous: bool
+    f_contiguous: bool
+
+    @property
+    def contiguous(self):
+        return self.c_contiguous
+
+    def __getitem__(self, name):
+        if name not in ("C", "C_CONTIGUOUS", "F", "F_CONTIGUOUS"):
+            refuse(KeyError, "this flag is not supported", 'use "C_CONTIGUOUS" or "F_CONTIGUOUS"')
+        return self.c_contiguous if name in ("C", "C_CONTIGUOUS") else self.f_contiguous
 
 
 class Array:
-    def __new__(cls, shape, dtype=None):
-        return _creation.empty(shape, dtype)
+    def __new__(cls, shape, dtype=None, *, order="C"):
+        return _creation.empty(shape, dtype, order)
 
     @property
     def shape(self):
@@ -45,11 +58,11 @@ class Array:
 
     @property
     def flags(self):
-        return _Flags(_views.has_c_order(self))
+        return _Flags(_shapes.has_c_order(self), _shapes.has_c_order(self.T))
 
     @property
     def T(self):
-        return _views.transpose(self)
+        return _shapes.transpose(self)
 
     @property
     def flat(self):
@@ -64,13 +77,11 @@ class Array:
         return _views.component(self, 1) if dtype_kind(self) == "c" else _creation.zeros_like(self)
 
     def __setattr__(self, name, value):
-        if name not in ("real", "imag") or dtype_kind(self) != "c":
-            refuse(
-                None,
-                f"assigning to .{name} of {describe(self)} is not supported",
-                "use a = a.reshape(shape), or a[...] = value",
-            )
-        assign_to(_views.component(self, int(name == "imag")), value)
+        if name == "real" or (name == "imag" and dtype_kind(self) == "c"):
+            assign_to(self.real if name == "real" else self.imag, value)
+        else:
+            hint = "write a = a.reshape(shape)" if name == "shape" else "assign to its elements: a[...] = value"
+            refuse(None, f"assigning to .{name} of {describe(self)} is not supported yet", hint)
 
     def __len__(self):
         if not shape_of(self):
@@ -95,17 +106,22 @@ class Array:
 
     def __getitem__(self, index):
         part = _views.subview(self, index)
-        return load(part, ()) if part.ndim == 0 and index is not ... else part
+        if shape_of(part) or index is ...:
+            return part
+        return load(part, ())
 
     def __setitem__(self, index, value):
         assign_to(_views.subview(self, index), value)
 
     def __operate__(symbol, left, right):
-        if all(kind_of(x) in ("array", "number", "list", "tuple", "range") for x in (left, right)):
-            return _elementwise.operate(symbol, left, right)
+        if kind_of(left) in _OPERANDS and kind_of(right) in _OPERANDS:
+            return _products.matmul(left, right) if symbol == "@" else _elementwise.operate(symbol, left, right)
 
     def __operate_in_place__(self, symbol, operand):
-        _elementwise.operate(symbol, self, operand, self)
+        if symbol == "@":
+            _elementwise.positive(_products.matmul(self, operand), self)
+        else:
+            _elementwise.operate(symbol, self, operand, self)
 
     def __neg__(self):
         return _elementwise.negative(self)
@@ -129,7 +145,9 @@ class Array:
     def __repr__(self):
         return self._format(True)
 
-    def item(self):
+    def item(self, *index):
+        if index:
+            return (self.flat[index[0]] if len(index) == 1 else self[index]).item()
         if self.size != 1:
             raise ValueError("can only convert an array of size 1 to a Python scalar")
         return load(self, (0,) * self.ndim).item()
@@ -139,26 +157,34 @@ class Array:
             return self.item()
         return [part.item() if self.ndim == 1 else part.tolist() for part in self]
 
-    def copy(self):
-        return _creation.converted(self, self.dtype)
+    def copy(self, order="C"):
+        return _creation.array(self, order=order)
 
-    def astype(self, dtype, *, copy=True):
-        return _creation.array(self, as_dtype(dtype), copy=copy)
+    def astype(self, dtype, order=None, *, copy=True):
+        return _creation.array(self, as_dtype(dtype), copy=copy, order=order)
+
+    def view(self, dtype=None):
+        return self if dtype is None else _shapes.reinterpreted(self, dtype)
 
     def fill(self, value):
         assign_to(self, value)
 
-    def reshape(self, *shape):
-        return _views.reshape(self, shape[0] if len(shape) == 1 else shape)
+    def reshape(self, *shape, order="C"):
+        return _shapes.reshape(self, shape[0] if len(shape) == 1 else shape, order)
 
     def transpose(self, *axes):
-        return _views.transpose(self, axes[0] if len(axes) == 1 and kind_of(axes[0]) == "tuple" else axes or None)
+        return _shapes.transpose(self, axes[0] if len(axes) == 1 else axes or None)
 
-    def flatten(self):
-        return _views.ravel(self.copy())
+    def flatten(self, order="C"):
+        return _shapes.ravel((self.T if _creation.is_fortran(order) else self).copy())
 
-    ravel = _views.ravel
-    swapaxes = _views.swapaxes
+    diagonal = _shapes.diagonal
+    ravel = _shapes.ravel
+    squeeze = _shapes.squeeze
+    swapaxes = _shapes.swapaxes
+    repeat = _joining.repeat
+    dot = _products.dot
+    trace = _products.trace
     clip = _elementwise.clip
     conj = conjugate = _elementwise.conjugate
     round = _elementwise.round
@@ -166,6 +192,7 @@ class Array:
     any = _reductions.any
     argmax = _reductions.argmax
     argmin = _reductions.argmin
+    cumprod = _reductions.cumprod
     cumsum = _reductions.cumsum
     max = _reductions.max
     mean = _reductions.mean
@@ -174,3 +201,8 @@ class Array:
     std = _reductions.std
     sum = _reductions.sum
     var = _reductions.var
+    argsort = _left_out.method("argsort")
+    nonzero = _left_out.method("nonzero")
+    searchsorted = _left_out.method("searchsorted")
+    sort = _left_out.method("sort")
+    take = _left_out.method("take")

@@ -3,6 +3,7 @@
 import _akc
 from _akc import (
     INF,
+    NAN,
     bool_,
     cast,
     dtype_kind,
@@ -16,16 +17,18 @@ from _akc import (
     select,
     uint64,
 )
+
 from numpy._creation import asarray, empty
 from numpy._dtypes import dtype as as_dtype
 from numpy._dtypes import iinfo
-from numpy._elementwise import isclose, larger, smaller
+from numpy._elementwise import isclose, isnan, larger, smaller
+from numpy._shapes import axis_in
 
 
 def _whole(a, axis):
     a = asarray(a)
-    if axis is not None and not (a.ndim == 1 and _akc.is_constant(axis) and axis in (0, -1)):
-        refuse(None, "reducing along one axis is not supported", "loop over the other axes, and reduce each slice")
+    if axis is not None and (a.ndim > 1 or axis_in(a.ndim, axis) != 0):
+        refuse(None, "reducing along an axis is not supported yet", "loop over the other axes, and reduce each slice")
     return a
 
 
@@ -90,6 +93,33 @@ def min(a, axis=None):
     return _extreme(_whole(a, axis), False)
 
 
+def ptp(a, axis=None):
+    return max(a, axis) - min(a, axis)
+
+
+def _extreme_number(a, wants_larger):
+    if dtype_kind(a) != "f" or a.size == 0:
+        return _extreme(a, wants_larger)
+
+    def better(x, y):
+        return select((y > x if wants_larger else y < x) | (x != x), y, x)
+
+    return _fold(better, cast(NAN, a.dtype), a)
+
+
+def nanmax(a, axis=None):
+    return _extreme_number(_whole(a, axis), True)
+
+
+def nanmin(a, axis=None):
+    return _extreme_number(_whole(a, axis), False)
+
+
+def nansum(a, axis=None, dtype=None):
+    a = _whole(a, axis)
+    return _fold(lambda x, y: x + y, cast(0, _accumulator(a, dtype)), a, lambda x: select(x != x, cast(0, x), x))
+
+
 amax = max
 amin = min
 
@@ -115,14 +145,37 @@ def argmin(a, axis=None):
     return _position_of_extreme(_whole(a, axis), False)
 
 
+def _average_type(a, dtype):
+    return float64 if dtype is None and dtype_kind(a) in "biu" else dtype
+
+
 def mean(a, axis=None, dtype=None):
     a = _whole(a, axis)
-    return sum(a, None, float64 if dtype is None and dtype_kind(a) in "biu" else dtype) / a.size
+    return sum(a, None, _average_type(a, dtype)) / a.size
+
+
+def nanmean(a, axis=None, dtype=None):
+    a = _whole(a, axis)
+    return nansum(a, None, _average_type(a, dtype)) / (a.size - int(count_nonzero(isnan(a))))
+
+
+def average(a, axis=None, weights=None):
+    a = _whole(a, axis)
+    if weights is None:
+        return mean(a)
+    weights = asarray(weights)
+    if weights.shape != a.shape:
+        raise TypeError("Axis must be specified when shapes of a and weights differ.")
+    dtype = _akc.promote_types(a, weights) if dtype_kind(a) in "fc" else _akc.promote_types(weights, float64)
+    total = sum(weights, None, dtype)
+    if total == 0:
+        raise ZeroDivisionError("Weights sum to zero, can't be normalized")
+    return sum(asarray(a, dtype) * weights, None, dtype) / total
 
 
 def var(a, axis=None, dtype=None, *, ddof=0):
     a = _whole(a, axis)
-    centre = mean(a, None, dtype)
+    centre = mean(a, None, _akc.promote_types(a, float64) if dtype is None and _akc.caller_is_numba() else dtype)
 
     def squared_distance(x):
         gap = cast(x, centre) - centre
@@ -135,20 +188,27 @@ def std(a, axis=None, dtype=None, *, ddof=0):
     return _akc.sqrt(var(a, axis, dtype, ddof=ddof))
 
 
-def cumsum(a, axis=None, dtype=None):
-    a = _whole(a, axis)
-    sums = empty(a.size, _accumulator(a, dtype))
-    total = cast(-0.0, sums.dtype)
+def _scan(combine, identity, a, dtype):
+    results = empty(a.size, _accumulator(a, dtype))
+    running = cast(identity, results.dtype)
     for position, x in enumerate(a.flat):
-        total += cast(x, total)
-        _akc.store(sums, (position,), total)
-    return sums
+        running = combine(running, cast(x, running))
+        _akc.store(results, (position,), running)
+    return results
+
+
+def cumsum(a, axis=None, dtype=None):
+    return _scan(lambda x, y: x + y, -0.0, _whole(a, axis), dtype)
+
+
+def cumprod(a, axis=None, dtype=None):
+    return _scan(lambda x, y: x * y, 1, _whole(a, axis), dtype)
 
 
 def allclose(a, b, rtol=1e-05, atol=1e-08, equal_nan=False):
     return bool(all(isclose(a, b, rtol, atol, equal_nan)))
 
 
-def array_equal(a1, a2):
+def array_equal(a1, a2, equal_nan=False):
     a1, a2 = asarray(a1), asarray(a2)
-    return a1.shape == a2.shape and bool(all(a1 == a2))
+    return a1.shape == a2.shape and bool(all((a1 == a2) | (isnan(a1) & isnan(a2)) if equal_nan else a1 == a2))

@@ -1,4 +1,4 @@
-"""Views: subscripts, transposes and reshapes."""
+"""Subscripts, and walking over the elements of an array."""
 
 import _akc
 from _akc import (
@@ -6,7 +6,7 @@ from _akc import (
     checked_index,
     describe,
     dtype_kind,
-    is_constant,
+    dtype_of,
     is_contiguous,
     kind_of,
     load,
@@ -14,7 +14,7 @@ from _akc import (
     refuse,
     shape_of,
     strides_of,
-    unrolled,
+    tuple_length,
     view,
 )
 
@@ -24,10 +24,21 @@ def parts_of(a):
     return 2 if dtype_kind(a) == "c" else 1
 
 
+def rank_of(a):
+    return tuple_length(shape_of(a))
+
+
 def shape_from(shape):
-    if kind_of(shape) == "list":
+    if kind_of(shape) == "number":
+        return (as_index(shape),)
+    if kind_of(shape) in ("list", "array"):
         refuse(TypeError, "the length of a shape must be known at compile time", "use a tuple")
-    return tuple(as_index(extent) for extent in shape) if kind_of(shape) == "tuple" else (as_index(shape),)
+    if kind_of(shape) != "tuple":
+        refuse(TypeError, f"a shape is an integer or a tuple of them, not {describe(shape)}")
+    extents = ()
+    for extent in shape:
+        extents += (as_index(extent),)
+    return extents
 
 
 def size_of(shape):
@@ -37,140 +48,66 @@ def size_of(shape):
     return size
 
 
-def _is_whole(part):
-    return kind_of(part) == "slice" and part.start is None and part.stop is None and part.step is None
-
-
-def _expanded(a, index):
-    """The index with one entry for each axis, and any Nones."""
-    index = index if kind_of(index) == "tuple" else (index,)
-    used = 0
+def _count_axes(index):
+    """How many axes the entries of an index use up."""
+    count, ellipses = 0, 0
     for part in index:
-        if kind_of(part) in ("array", "list", "tuple"):
-            refuse(None, f"indexing with {describe(part)} is not supported", "use a loop, a slice or np.where")
-        used += part is not None and part is not ...
-    if used > a.ndim:
-        refuse(IndexError, f"too many indices for array: array is {a.ndim}-dimensional, but {used} were indexed")
-    rest, expanded = (slice(None),) * (a.ndim - used), ()
-    for part in index:
-        expanded, rest = (expanded + rest, ()) if part is ... else ((*expanded, part), rest)
-    return expanded + rest
+        if part is ...:
+            ellipses += 1
+        elif kind_of(part) in ("array", "list", "tuple", "range"):
+            refuse(None, f"indexing with {describe(part)} is not supported yet", "use a loop, a slice or np.where")
+        elif part is not None:
+            count += 1
+    if ellipses > 1:
+        refuse(IndexError, "an index can only have a single ellipsis ('...')")
+    return count
 
 
 def subview(a, index):
+    index = index if kind_of(index) == "tuple" and not _akc.is_list_display(index) else (index,)
+    rank, used = rank_of(a), _count_axes(index)
+    if used > rank:
+        refuse(IndexError, f"too many indices for array: array is {rank}-dimensional, but {used} were indexed")
     offset, shape, strides, axis = offset_of(a), (), (), 0
-    stays_contiguous, has_sliced = is_contiguous(a), False
-    for part in _expanded(a, index):
+    stays_contiguous, has_kept_axis = is_contiguous(a), False
+    for part in index:
         if part is None:
             shape, strides = (*shape, 1), (*strides, 0)
-            continue
-        extent, stride = shape_of(a)[axis], strides_of(a)[axis]
-        if kind_of(part) == "slice":
-            first, count, step = part.span(extent)
+        elif part is ...:
+            for _ in _akc.unrolled(rank - used):
+                shape, strides = (*shape, shape_of(a)[axis]), (*strides, strides_of(a)[axis])
+                axis, has_kept_axis = axis + 1, True
+        elif kind_of(part) == "slice":
+            first, count, step = part.span(shape_of(a)[axis])
+            stride = strides_of(a)[axis]
             offset, shape, strides = offset + first * stride, (*shape, count), (*strides, stride * step)
-            stays_contiguous &= _is_whole(part) or (not has_sliced and part.step is None)
-            has_sliced = True
+            stays_contiguous &= part.step is None and (not has_kept_axis or (part.start is None and part.stop is None))
+            axis, has_kept_axis = axis + 1, True
         else:
-            offset += checked_index(part, extent, axis) * stride
-            stays_contiguous &= not has_sliced
-        axis += 1
-    return view(a, offset, shape, None if stays_contiguous else strides, a.dtype)
+            offset += checked_index(part, shape_of(a)[axis], axis) * strides_of(a)[axis]
+            stays_contiguous &= not has_kept_axis
+            axis += 1
+    for rest in _akc.unrolled(rank - axis):
+        shape, strides = (*shape, shape_of(a)[axis + rest]), (*strides, strides_of(a)[axis + rest])
+    return view(a, offset, shape, None if stays_contiguous else strides, dtype_of(a))
+
+
+def along(a, axis, part):
+    """The array with one axis subscripted."""
+    return subview(a, (slice(None),) * axis + (part,))
 
 
 def row(a, position):
     """a[position], for a position that is in range."""
-    if a.ndim == 1:
+    if rank_of(a) == 1:
         return load(a, (position,))
     strides = None if is_contiguous(a) else strides_of(a)[1:]
-    return view(a, offset_of(a) + position * strides_of(a)[0], a.shape[1:], strides, a.dtype)
+    return view(a, offset_of(a) + position * strides_of(a)[0], shape_of(a)[1:], strides, dtype_of(a))
 
 
 def component(a, part):
     """The real (0) or imaginary (1) parts of a complex array."""
-    return view(a, offset_of(a) + part, a.shape, strides_of(a), _akc.dtype_of(_akc.real_part(a.dtype(0))))
-
-
-def _axis(a, axis):
-    if not is_constant(axis):
-        refuse(TypeError, "an axis must be known at compile time")
-    if not -a.ndim <= axis < a.ndim:
-        refuse(ValueError, f"axis {axis} is out of bounds for array of dimension {a.ndim}")
-    return axis % a.ndim
-
-
-def transpose(a, axes=None):
-    axes = unrolled(a.ndim)[::-1] if axes is None else tuple(_axis(a, axis) for axis in axes)
-    if len(axes) != a.ndim or any(axis not in axes for axis in unrolled(a.ndim)):
-        refuse(ValueError, "axes don't match array")
-    return view(
-        a, offset_of(a), tuple(a.shape[axis] for axis in axes), tuple(strides_of(a)[axis] for axis in axes), a.dtype
-    )
-
-
-def swapaxes(a, axis1, axis2):
-    first, second = _axis(a, axis1), _axis(a, axis2)
-    return transpose(
-        a, tuple(second if axis == first else first if axis == second else axis for axis in unrolled(a.ndim))
-    )
-
-
-def has_c_order(a):
-    if is_contiguous(a):
-        return True
-    follows, expected = True, parts_of(a)
-    for extent, stride in zip(a.shape[::-1], strides_of(a)[::-1]):
-        follows &= (extent == 1) | (stride == expected)
-        expected *= extent
-    return follows
-
-
-def _fitted_shape(size, shape):
-    known, unknowns, exact = 1, 0, 1.0
-    for extent in shape:
-        known, unknowns, exact = known * abs(extent), unknowns + (extent < 0), exact * max(extent, 1)
-    if unknowns > 1:
-        raise ValueError("can only specify one unknown dimension")
-    for extent in shape:
-        known //= max(-extent, 1)
-    if exact >= 2.0**56 or (known == 0 or size % known != 0 if unknowns else known != size):
-        raise ValueError(f"cannot reshape array of size {size} into shape {shape}")
-    return tuple(size // known if extent < 0 else extent for extent in shape)
-
-
-def reshape(a, shape):
-    shape = _fitted_shape(a.size, shape_from(shape))
-    if a.ndim == 1 and not is_contiguous(a):
-        packed = view(a, 0, shape, None, a.dtype)
-        return view(
-            a,
-            offset_of(a),
-            shape,
-            tuple(stride // parts_of(a) * strides_of(a)[0] for stride in strides_of(packed)),
-            a.dtype,
-        )
-    return packed_view(a, shape)
-
-
-def packed_view(a, shape):
-    """The elements in C order, with a new shape: a view if they already lie so, and else a copy."""
-    source = a if has_c_order(a) else a.copy()
-    return view(source, offset_of(source), shape, None, a.dtype)
-
-
-def ravel(a):
-    return packed_view(a, (a.size,))
-
-
-def shape(a):
-    return a.shape
-
-
-def ndim(a):
-    return a.ndim
-
-
-def size(a):
-    return a.size
+    return view(a, offset_of(a) + part, shape_of(a), strides_of(a), dtype_of(_akc.real_part(a.dtype(0))))
 
 
 def _indices(shape, index):
@@ -178,7 +115,7 @@ def _indices(shape, index):
         yield index
     else:
         for position in range(shape[0]):
-            for longer in _indices(shape[1:], (*index, position)):
+            for longer in _indices(shape[1:], (*index, position)):  # noqa: UP028
                 yield longer
 
 
@@ -191,29 +128,49 @@ def ndenumerate(arr):
         yield index, load(arr, index)
 
 
+def index_at(position, shape):
+    """The index of the element at a position in C order, which is in range."""
+    index = ()
+    for extent in shape[:0:-1]:
+        index, position = (position % extent, *index), position // extent
+    return (position, *index) if shape else ()
+
+
+def unravel_index(indices, shape):
+    shape = shape_from(shape)
+    if kind_of(indices) != "number":
+        refuse(None, f"unravel_index of {describe(indices)} is not supported yet", "call it on each position")
+    if not 0 <= indices < size_of(shape):
+        raise ValueError(f"index {indices} is out of bounds for array with size {size_of(shape)}")
+    return index_at(_akc.int64(as_index(indices)), shape)
+
+
 class Flat:
     array: object
 
     def __len__(self):
         return self.array.size
 
-    def _index(self, position):
-        index = ()
-        for extent in self.array.shape[:0:-1]:
-            index, position = (position % extent, *index), position // extent
-        return (position, *index)[: self.array.ndim]
-
     def _item(self, position):
-        if is_contiguous(self.array):
-            return load(ravel(self.array), (position,))
-        return load(self.array, self._index(position))
+        a = self.array
+        if is_contiguous(a):
+            return load(view(a, offset_of(a), (a.size,), None, a.dtype), (position,))
+        return load(a, index_at(position, a.shape))
 
     def __iter__(self):
         for _, element in ndenumerate(self.array):
             yield element
 
     def __getitem__(self, index):
+        if kind_of(index) == "slice":
+            return self.array.ravel()[index].copy()
         return self._item(checked_index(index, len(self), 0))
 
     def __setitem__(self, index, value):
-        self.array[self._index(checked_index(index, len(self), 0))] = value
+        if kind_of(index) != "slice":
+            self.array[index_at(checked_index(index, len(self), 0), self.array.shape)] = value
+            return
+        if kind_of(value) != "number":
+            refuse(None, f"assigning {describe(value)} to .flat is not supported", "assign to a.reshape(-1)[...]")
+        for position in range(len(self))[index]:
+            self.array[index_at(position, self.array.shape)] = value

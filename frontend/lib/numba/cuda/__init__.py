@@ -1,9 +1,32 @@
 """numba.cuda: kernels, their threads, and device arrays."""
 
 import _akc
-from _akc import int32, int64, kind_of, refuse, runtime, thread_register
-from numba._signatures import parse
-from numba.cuda._memory import device_array, device_array_like, to_device
+from _akc import int32, int64, kind_of, refuse, select, thread_register
+
+from numba._left_out import cuda_advice as _advice
+from numba._signatures import parse as _parse
+from numba.cuda._device import (
+    close,
+    default_stream,
+    detect,
+    event,
+    event_elapsed_time,
+    get_current_device,
+    is_available,
+    pinned,
+    stream,
+    synchronize,
+)
+from numba.cuda._memory import (
+    device_array,
+    device_array_like,
+    is_cuda_array,
+    managed_array,
+    mapped_array,
+    pinned_array,
+    pinned_array_like,
+    to_device,
+)
 
 warpsize = 32
 
@@ -19,6 +42,7 @@ def jit(
     opt=True,
     lineinfo=False,
     max_registers=None,
+    launch_bounds=None,
     forceinline=False,
     boundscheck=None,
 ):
@@ -29,7 +53,7 @@ def jit(
 
     if kind_of(func_or_sig) == "function":
         return decorate(func_or_sig)
-    signatures = parse(func_or_sig)
+    signatures = _parse(func_or_sig)
     return lambda function: decorate(function, signatures)
 
 
@@ -61,8 +85,7 @@ gridDim = _Dim3(9)
 def _per_axis(ndim, function):
     if not _akc.is_constant(ndim) or ndim not in (1, 2, 3):
         refuse(ValueError, "the number of dimensions must be the constant 1, 2 or 3")
-    values = tuple(int64(function(axis)) for axis in _akc.unrolled(ndim))
-    return values[0] if ndim == 1 else values
+    return int64(function(0)) if ndim == 1 else tuple(int64(function(axis)) for axis in _akc.unrolled(ndim))
 
 
 def grid(ndim):
@@ -73,10 +96,9 @@ def gridsize(ndim):
     return _per_axis(ndim, lambda axis: gridDim._axis(axis) * blockDim._axis(axis))
 
 
-def synchronize():
-    runtime("synchronize")
+def selp(a, b, c):
+    return select(a, b, c)
 
 
-def is_available():
-    """Kernels always run, on the CPU if need be."""
-    return True
+def fma(a, b, c):
+    return _akc.fma(a, b, c) if _akc.dtype_kind(a * b + c) == "f" else a * b + c

@@ -3,9 +3,10 @@
 import _akc
 from _akc import as_index, describe, is_on_device, kind_of, refuse, runtime
 
-_MOST_THREADS = 1024
-_LARGEST_BLOCK = (1024, 1024, 64)
-_LARGEST_GRID = (2**31 - 1, 65535, 65535)
+MOST_THREADS = 1024
+LARGEST_BLOCK = (1024, 1024, 64)
+LARGEST_GRID = (2147483647, 65535, 65535)
+_MOST_BLOCKS = 1 << 52  # so that the number of threads fits in 64 bits
 _FOR_ALL_THREADS = 256
 
 
@@ -14,17 +15,32 @@ def _dimensions(size, name):
         if not 1 <= len(size) <= 3:
             raise ValueError(f"{name} must be a sequence of 1, 2 or 3 integers")
         return tuple(as_index(size[axis]) if axis < len(size) else 1 for axis in (0, 1, 2))
-    sizes = size if kind_of(size) == "tuple" else (size,)
-    if not 1 <= len(sizes) <= 3:
+    if kind_of(size) != "tuple":
+        return as_index(size), 1, 1
+    if not 1 <= len(size) <= 3:
         refuse(ValueError, f"{name} must be a sequence of 1, 2 or 3 integers")
-    return tuple(as_index(extent) for extent in sizes) + (1,) * (3 - len(sizes))
+    padded = (*size, 1, 1)
+    return as_index(padded[0]), as_index(padded[1]), as_index(padded[2])
 
 
 def _within(sizes, limits):
     fits = True
-    for size, limit in zip(sizes, limits):
-        fits &= (1 <= size) & (size <= limit)
+    for axis in (0, 1, 2):
+        fits &= (1 <= sizes[axis]) & (sizes[axis] <= limits[axis])
     return fits
+
+
+def _require_valid(grid, block):
+    if not _within(block, LARGEST_BLOCK) or block[0] * block[1] * block[2] > MOST_THREADS:
+        raise ValueError(
+            f"a block of {block} threads is invalid: a block has from 1 to {MOST_THREADS} threads in all, "
+            f"and at most {LARGEST_BLOCK[2]} along z"
+        )
+    if not _within(grid, LARGEST_GRID) or grid[0] * grid[1] * grid[2] >= _MOST_BLOCKS:
+        raise ValueError(
+            f"a grid of {grid} blocks is invalid: a grid has at least 1 block along each axis, "
+            f"and at most {LARGEST_GRID}"
+        )
 
 
 @_akc.compiled
@@ -39,31 +55,20 @@ class Launch:
     block: tuple
 
     def __call__(self, *args):
-        grid, block = self.grid, self.block
         if _akc.caller_is_parallel():
-            refuse(
-                None,
-                "launching a kernel from a kernel or a prange loop is not supported",
-                "call a device=True function",
-            )
-        if not _within(block, _LARGEST_BLOCK) or block[0] * block[1] * block[2] > _MOST_THREADS:
-            raise ValueError(
-                f"a block of {block} threads is invalid: a block has from 1 to 1024 threads in all, and at most 64 along z"
-            )
-        if not _within(grid, _LARGEST_GRID) or grid[0] * grid[1] * grid[2] >= 2**52:
-            raise ValueError(
-                f"a grid of {grid} blocks is invalid: a grid has at least 1 block along each axis, and at most {_LARGEST_GRID}"
-            )
-        if any(kind_of(x) == "list" for x in args):
-            refuse(TypeError, "a kernel cannot take a list", "make it an array with np.array")
-        run(self.kernel, grid, block, tuple(_as_argument(x) for x in _akc.bind_arguments(self.kernel, args)))
+            hint = "call a device=True function"
+            refuse(None, "launching a kernel from a kernel or a prange loop is not supported", hint)
+        _require_valid(self.grid, self.block)
+        passed, has_host_array = (), False
+        for x in _akc.bind_arguments(self.kernel, args):
+            if kind_of(x) == "list":
+                refuse(TypeError, "a kernel cannot take a list", "make it an array with np.array")
+            has_host_array |= kind_of(x) == "array" and not is_on_device(x)
+            passed += (_akc.as_host_array(x) if kind_of(x) == "array" else x,)
+        run(self.kernel, self.grid, self.block, passed)
         # Numba copies host arrays back before it returns, and so reports the kernel's errors here.
-        if any(kind_of(x) == "array" and not is_on_device(x) for x in args):
+        if has_host_array:
             runtime("synchronize")
-
-
-def _as_argument(x):
-    return _akc.as_host_array(x) if kind_of(x) == "array" else x
 
 
 class _NoLaunchIfEmpty:

@@ -1,0 +1,39 @@
+"""What to write in place of the parts of NumPy that akc does not have."""
+
+import _akc
+
+_ADVICE = (
+    ("float16 half longdouble", "use np.float32 or np.float64"),
+    ("sort", "use np.array(sorted(a))"),
+    ("argsort lexsort", "use np.array(sorted(range(len(a)), key=lambda i: a[i]))"),
+    ("median percentile quantile partition", "sort with sorted(a), and index the result"),
+    ("unique", "sort with sorted(a), and keep each item that differs from the one before"),
+    ("histogram bincount digitize", "count in a loop: counts[bin] += 1"),
+    ("searchsorted interp", "find the position with a binary search in a while loop"),
+    ("nonzero flatnonzero argwhere", "use np.array([i for i in range(len(a)) if a[i]])"),
+    ("take put", "use a loop, or np.array([a[i] for i in positions])"),
+    ("cov corrcoef", "subtract the means, and take the product with `@`"),
+    ("linalg", "write a norm as np.sqrt(np.sum(a * a)), and a solver or a factorisation as loops"),
+    ("fft", "write the butterflies as loops over a complex array"),
+    ("einsum tensordot kron convolve", "write the loops out, or use `@`"),
+    ("vectorize apply_along_axis", "call the function in a loop"),
+    ("random", "fill an array from a generator of your own, such as state = (state * 1103515245 + 12345) % 2**31"),
+    ("set_printoptions printoptions array2string", "print np.round(a, digits), or format each element in an f-string"),
+    ("load save loadtxt savetxt", "pass .npy files in and out with --entry, --arg and --out"),
+)
+
+
+def look_up(table, name):
+    """The hint of the row whose names, separated by spaces, include this one. None if there is no such row."""
+    for names, hint in table:
+        if f" {name} " in f" {names} ":
+            return hint
+
+
+def advice(name):
+    return look_up(_ADVICE, name)
+
+
+def method(name):
+    """Stands in for a method of arrays."""
+    return _akc.property(lambda _: _akc.refuse(None, f"ndarray.{name} is not supported yet", advice(name)))
