@@ -47,10 +47,26 @@ static void lower_shuffle(Lowering *l, const Op *op) {
     define(l, result(op), from_word(l, moved, result(op)->type));
 }
 
+/* LLVM 22 turns the usual guard on a shift into PTX's own clamping, which sees only the low half of a 64-bit count.
+ * Masking the count keeps it from recognising the guard. */
+static void lower_wide_shift(Lowering *l, const Op *op) {
+    LLVMValueRef count = value_of(l, arg(op, 1)), most = const_i64(l, 63);
+    LLVMValueRef shifted = LLVMBuildBinOp(l->b, op->code == OP_SHL ? LLVMShl : LLVMLShr, value_of(l, arg(op, 0)),
+                                          LLVMBuildAnd(l->b, count, most, ""), "");
+    LLVMValueRef fits = LLVMBuildICmp(l->b, LLVMIntULE, count, most, "");
+    define(l, result(op), LLVMBuildSelect(l->b, fits, shifted, const_i64(l, 0), ""));
+}
+
 static bool lower_device_op(Lowering *l, const Op *op) {
-    if (op->code == OP_GRID_REGISTER) define(l, result(op), to_word(l, read_register(l, op->number)));
-    if (op->code == OP_SHUFFLE_DOWN) lower_shuffle(l, op);
-    return op->code == OP_GRID_REGISTER || op->code == OP_SHUFFLE_DOWN;
+    if (op->code == OP_GRID_REGISTER)
+        define(l, result(op), to_word(l, read_register(l, op->number)));
+    else if (op->code == OP_SHUFFLE_DOWN)
+        lower_shuffle(l, op);
+    else if ((op->code == OP_SHL || op->code == OP_LSHR) && result(op)->type == TY_I64)
+        lower_wide_shift(l, op);
+    else
+        return false;
+    return true;
 }
 
 static LLVMValueRef fault_field(Lowering *l, size_t offset) {

@@ -82,8 +82,9 @@ static Value *reduction_block(Builder *b, Value *count) {
 
 /* `remaining` counts the block's iterations from this lane's first. A lane with none is left out, as on the CPU, since
  * even an identity can change bits: a complex product with one turns an infinity into a NaN. */
-static ValueList combine_lanes(Kernel *k, ValueList values, Value *remaining) {
+static ValueList combine_lanes(Kernel *k, ValueList own, Value *remaining) {
     Builder *b = &k->rw.b;
+    ValueList values = mapped_list(&k->rw, own);
     for (int distance = 1; distance < AKC_REDUCTION_LANES; distance *= 2) {
         ValueList pair = {0};
         EACH (i, values) PUSH(b->module->arena, pair, values.items[i]);
@@ -91,9 +92,9 @@ static ValueList combine_lanes(Kernel *k, ValueList values, Value *remaining) {
             Op *shuffle = build_op(b, OP_SHUFFLE_DOWN, VALUES(values.items[i], build_i64(b, distance)));
             PUSH(b->module->arena, pair, op_add_result(b->module, shuffle, values.items[i]->type));
         }
-        values = copy_inline(&k->rw, k->launch->combine->body, pair);
+        ValueList combined = copy_inline(&k->rw, k->launch->combine->body, pair);
         Value *has_partner = build2(b, OP_SLT, build_i64(b, distance), remaining);
-        EACH (i, values) values.items[i] = build_select(b, has_partner, values.items[i], pair.items[i]);
+        EACH (i, values) values.items[i] = build_select(b, has_partner, combined.items[i], values.items[i]);
     }
     return values;
 }
