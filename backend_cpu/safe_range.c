@@ -183,15 +183,15 @@ typedef struct {
     SafeRange *range;
     Access items[MOST_ACCESSES];
     int count;
-    bool has_stored;
+    bool is_committed; /* the lanes have stored, or may never come back, so it is too late to start them again */
 } Accesses;
 
 static bool collect_access(const Op *op, void *data) {
     Accesses *all = data;
     SafeRange *range = all->range;
-    if (op_is_loop(op) && (region_effects(op->regions[0]) & WRITES)) all->has_stored = true;
-    if ((op_flags(op) & FAILS) && !range->is_covered[op->id] && all->has_stored)
-        range->obstacle = "a check that follows a store could fail";
+    all->is_committed |= op->code == OP_LOOP || (op->code == OP_FOR && (region_effects(op->regions[0]) & WRITES));
+    if ((op_flags(op) & FAILS) && !range->is_covered[op->id] && all->is_committed)
+        range->obstacle = "a check that follows a store or a `while` could fail";
     if (op->code == OP_ATOMIC_ADD) range->obstacle = "it has an atomic operation";
     if (op->code != OP_LOAD && op->code != OP_STORE) return false;
     if (all->count == MOST_ACCESSES) {
@@ -201,7 +201,7 @@ static bool collect_access(const Op *op, void *data) {
     Access *access = &all->items[all->count++];
     access->op = op;
     access->is_bounded = find_bounds(range, arg(op, 1), &access->low, &access->high);
-    all->has_stored |= op->code == OP_STORE;
+    all->is_committed |= op->code == OP_STORE;
     if (op->code == OP_STORE && !(access->is_bounded && access->low.is_exact && access->low.slope))
         range->obstacle = "two iterations may store to one element";
     return false;
