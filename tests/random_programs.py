@@ -120,6 +120,7 @@ class Body:
             f"({a} / (abs({b}) + {convert}(1)))",
             f"{self.pick('min', 'max')}({a}, {b})",
             f"{convert}(math.sqrt(abs(np.float64({a}))))",
+            f"np.{self.pick('sqrt', 'floor', 'rint')}(abs({convert}({a})))",
             lambda: f"({a} if {self.condition(depth - 1)} else -{b})",
         )
 
@@ -369,6 +370,66 @@ def serial_case(rng, name):
     return [*lines, f"def {name}():", *indent(made + calls + shown), f"{name}()"]
 
 
+def nest_case(rng, name):
+    """Two or three loops over matrices that may overlap, with edges that wrap round, are guarded, or fail."""
+    size, is_flat = rng.choice([10, 19]), rng.random() < 0.6
+
+    def at(array, row, column):
+        return f"{array}[({row}) * {size} + {column}]" if is_flat else f"{array}[{row}, {column}]"
+
+    def subscript(counter, other):
+        moved = [f"{counter} - 1", f"{counter} + 1", f"{counter} + u", f"-{counter}", f"{counter} - {other}", "u"]
+        return rng.choice([*[counter] * 9, *moved, other])
+
+    def element(*counters):
+        row, column = rng.choice([*counters[:-1], "1"]), rng.choice([*counters, *counters[-1:] * 3])
+        return at(rng.choice("abbccc"), subscript(row, "i"), subscript(column, rng.choice(counters)))
+
+    def guarded(line, *counters):
+        guard = rng.choice(
+            ["u > 1", "u < 0", f"{counters[-1]} > 0", f"{counters[-1]} != i", f"{element(*counters)} > 0"]
+        )
+        return [f"if {guard}:", f"    {line}"] if rng.random() < 0.35 else [line]
+
+    def loop(counter, outer):
+        bounds = [
+            "n",
+            "n",
+            "n",
+            "1, n - 1",
+            "-1, 2",
+            "n - 1, -1, -1",
+            "0, n, 3",
+            outer,
+            f"{outer} + 1, n",
+            f"n - {outer}",
+            "u",
+        ]
+        return f"for {counter} in range({rng.choice(bounds)}):"
+
+    def gathered(counter, *outer):
+        term = f"total += {element(*outer, counter)} - {element(*outer, counter)}"
+        store = at("a", rng.choice([*outer[:-1], "u"]), subscript(outer[-1], "0"))
+        inside = [loop(counter, outer[-1]), *indent(guarded(term, *outer, counter))]
+        return [f"total = {element(*outer)}", *inside, f"{store} = total % 101"]
+
+    stencil = guarded(
+        f"{at('a', 'i', subscript('j', 'i'))} = ({element('i', 'j')} + {element('i', 'j')} + j) % 101", "i", "j"
+    )
+    inner = [loop("j", "i"), *indent(rng.choice([stencil, stencil, gathered("k", "i", "j")]))]
+    lines = ["@njit", f"def {name}_nest(n, u, a, b, c):", f"    for i in range({rng.choice(['n', '1, n - 1'])}):"]
+    lines += indent(indent(rng.choice([inner, gathered("j", "i")])))
+    run = [f"p, q = noise(1200, {rng.randrange(99)}, -9, 9), noise(800, 1, -9, 9)"]
+    for view, buffer in zip("abc", ["p", rng.choice("pq"), "p"], strict=True):
+        start, side = f"gap * {rng.randrange(3)}", size + rng.choice([0, 1, 1])
+        run.append(f"{view} = {buffer}[{start if buffer == 'p' else 0}:][:{side * side}]")
+        run += [] if is_flat else [f"{view} = {view}.reshape({side}, {side})"]
+    run += ["try:", f"    {name}_nest({size}, u, a, b{rng.choice(['', '', '.T'])}, c)", "except IndexError:"]
+    run += [f"    print('{name} failed')", f"print('{name}', (p * np.arange(1200)).sum(), (q * np.arange(800)).sum())"]
+    calls = [f"for gap in (0, 1, {size}, 400):", "    for u in range(-1, 3):", f"        {name}(gap, u)"]
+    return [*lines, f"def {name}(gap, u):", *indent(run), *calls]
+
+
 def array_case(rng, name):
     """Array expressions and assignments between views of one buffer."""
     rows, columns = rng.choice([(1, 3), (3, 3), (4, 4), (5, 19), (9, 9)])
@@ -554,6 +615,7 @@ def either(x, y, k):
 FAMILIES = {
     "parallel": parallel_case,
     "serial": serial_case,
+    "nests": nest_case,
     "arrays": array_case,
     "ownership": ownership_case,
     "extremes": extremes_case,

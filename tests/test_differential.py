@@ -34,7 +34,9 @@ def seeded(family, count):
     return random_program(family, range(FIRST_SEED, FIRST_SEED + count))
 
 
-@pytest.mark.parametrize(("family", "count"), [("parallel", 16), ("serial", 80), ("extremes", 100), ("arrays", 20)])
+@pytest.mark.parametrize(
+    ("family", "count"), [("parallel", 16), ("serial", 80), ("nests", 60), ("extremes", 100), ("arrays", 20)]
+)
 def test_random_programs_vectorised(output_of, family, count):
     source = seeded(family, count)
     assert output_of(source, "--threads=3", device="cpu", env=VECTORISED) == python_output(source).splitlines()
@@ -110,6 +112,22 @@ for mode in range(3):
     "a complex product that overflows": """
 print(np.array([1e200 + 0j, 1e200 + 0j]).prod().real)
 """,
+    "an error ahead of an iteration that would never end": """
+@njit
+def steps(out, starts, weights):
+    for i in range(len(out)):
+        x, count = starts[i], 0
+        while x != 1:
+            x = 3 * x + 1 if x % 2 else x // 2
+            count += 1
+        out[i] = weights[count]
+
+out = np.zeros(32, np.int64)
+try:
+    steps(out, (np.arange(32) + 26) % 29, np.arange(50))
+except IndexError:
+    show("IndexError", out)
+""",
     "host loops between launches": """
 @cuda.jit
 def double(a):
@@ -141,6 +159,28 @@ alternate(noise(50, 1, -9, 9), noise(50, 2, -9, 9))
 @pytest.mark.parametrize("trap", TRAPS)
 def test_trap(output_of, device, trap):
     source = PRELUDE + TRAPS[trap]
+    assert output_of(source, device=device, env=VECTORISED) == python_output(source).splitlines()
+
+
+def operations_on(dtype):
+    """Each operator, on every pair of awkward values of one type."""
+    if dtype.kind == "f":
+        tiny, huge = float(np.finfo(dtype).smallest_subnormal), float(np.finfo(dtype).max)
+        values = f"[0.0, -0.0, 0.1, -2.5, 7.0, {tiny}, {huge}, -math.inf, math.nan]"
+        expressions = ["a / b", "np.sqrt(a)", "np.floor(a)", "a.astype(np.float32)"]
+    else:
+        low, high = np.iinfo(dtype).min, min(np.iinfo(dtype).max, 2**63 - 1)
+        values = [0, 1, 2, 7, 8 * dtype.itemsize, 100, high, high - 1 if low == 0 else -1, low or (high + 1) // 2]
+        expressions = ["a // b", "a % b", "a << b", "a >> b", "~a", "(~a).astype(np.float32)", "a.astype(np.int8)"]
+    lines = [f"values = np.array({values}, np.{dtype})", f"a = np.empty(81, np.{dtype})", "b = np.empty_like(a)"]
+    lines += ["for i in range(81):", "    a[i], b[i] = values[i // 9], values[i % 9]"]
+    expressions += ["a * b + a - b", "a < b", "np.abs(a)", "np.where(a != b, a, b)"]
+    lines += [f"show('{dtype} {expression}', {expression})" for expression in expressions]
+    return "\n    ".join([f"def on_{dtype}():", *lines]) + f"\non_{dtype}()\n"
+
+
+def test_operators_on_every_type(output_of, device):
+    source = PRELUDE + "".join(operations_on(np.dtype(code)) for code in "bBhHiIlLfd")
     assert output_of(source, device=device, env=VECTORISED) == python_output(source).splitlines()
 
 
