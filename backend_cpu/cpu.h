@@ -35,6 +35,9 @@ Shape shape_of(const Shapes *shapes, const Value *value);
 /* Whether an inner loop starts one later in each lane, as `range(i + 1, n)` does. The lanes then share one index, each
  * joining in at its own start, which turns what would be gathers into loads of one element. */
 bool is_staggered(const Op *inner, const Op *loop);
+/* Whether an op holds an array expression's index at 0 in case that axis is broadcast. It seldom is, so the vector loop
+ * assumes that it is not, and leaves the other case to the scalar one. */
+bool is_broadcast_test(const Op *op, const Op *loop);
 
 /* ---- safe_range.c: the iterations of a loop that need no checks. */
 

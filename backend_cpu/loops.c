@@ -61,7 +61,7 @@ static Value *copy_vector_loop(Rewriter *rw, const Op *op, int lanes, ValueList 
     Builder *b = &rw->b;
     Op *copy = build_op(b, OP_VECTOR_FOR, bounds);
     copy->number = lanes;
-    copy->marks = (op->marks & MARK_ARRAY_OP) | (op->marks & MARK_INDEPENDENT ? 0 : MARK_RESUMES);
+    copy->marks = op->marks & MARK_INDEPENDENT ? 0 : MARK_RESUMES;
     ValueList inputs = {0};
     PUSH(b->module->arena, inputs, region_add_param(b->module, build_enter(b, copy), TY_I64));
     Value *lane = build_lane(b);
@@ -147,6 +147,25 @@ static void report_loop(Module *module, const Op *op, const Plan *plan, const bo
                left.covered_count);
 }
 
+typedef struct {
+    Rewriter *rw;
+    const Op *loop;
+    Value *holds;
+} Assumption;
+
+static bool assume_no_broadcast(const Op *op, void *data) {
+    Assumption *a = data;
+    if (is_broadcast_test(op, a->loop)) a->holds = build2(&a->rw->b, OP_AND, a->holds, mapped(a->rw, arg(op, 0)));
+    return false;
+}
+
+/* The test of what the vector copy takes for granted, beyond its safe range. */
+static Value *build_assumptions(Rewriter *rw, const Op *loop) {
+    Assumption assumption = {rw, loop, accumulators_are_separate(rw, loop)};
+    region_find(loop->regions[0], assume_no_broadcast, &assumption);
+    return assumption.holds;
+}
+
 static bool split_loop(Rewriter *rw, Op *op) {
     Splitter *splitter = rw->data;
     const Plan *plan = &splitter->plans[op->id];
@@ -156,7 +175,7 @@ static bool split_loop(Rewriter *rw, Op *op) {
     if (!plan->lanes && !range.covered_count) return false;
     if (op->marks & MARK_INDEPENDENT && plan->lanes) splitter->lanes = plan->lanes;
     build_safe_range(&range, rw, plan->lanes != 0);
-    if (plan->lanes) range.last = build_select(&rw->b, accumulators_are_separate(rw, op), range.last, range.first);
+    if (plan->lanes) range.last = build_select(&rw->b, build_assumptions(rw, op), range.last, range.first);
     Value *stop = mapped(rw, arg(op, 1));
     ValueList state = mapped_list(rw, values_from(op->args, 2));
     state.items[0] = range.start;
@@ -187,6 +206,10 @@ static void copy_staggered(Rewriter *rw, const Op *op) {
 static bool adapt_to_vectors(Rewriter *rw, Op *op) {
     Splitter *splitter = rw->data;
     const Op *loop = splitter->fast->loop;
+    if (is_broadcast_test(op, loop)) {
+        map_value(rw, result(op), mapped(rw, arg(op, 1)));
+        return true;
+    }
     if (splitter->accumulators && accumulator_of(splitter->accumulators, op) >= 0) {
         access_accumulator(rw, splitter->accumulators, op);
         return true;

@@ -42,8 +42,7 @@ static double access_cost(const Estimate *e, const Op *op, bool is_masked) {
     Type type = op->code == OP_STORE ? arg(op, 2)->type : result(op)->type;
     if (shape.variation == UNIFORM) return 1;
     if (accumulator_of(&e->accumulators, op) >= 0) return 4;
-    bool is_unit =
-        shape.stride == 1 || shape.stride == -1 || (!shape.stride && (e->shapes.loop->marks & MARK_ARRAY_OP));
+    bool is_unit = shape.stride == 1 || shape.stride == -1;
     if (shape.variation == AFFINE && is_unit) return is_masked && type_bytes(type) < 4 ? e->lanes : 2 + is_masked;
     return e->lanes * (is_masked ? 3.5 : 2);
 }

@@ -34,8 +34,16 @@ static void pass_on(Shapes *shapes, ValueList from, ValueList to) {
         if (!is_uniform(shapes, from.items[i])) vary(shapes, values_slice(to, i, 1));
 }
 
+bool is_broadcast_test(const Op *op, const Op *loop) {
+    if (op->code != OP_SELECT || !(loop->marks & MARK_ARRAY_OP) || !is_int(arg(op, 2), 0)) return false;
+    const Value *index = arg(op, 1);
+    return !value_is_inside(arg(op, 0), loop) &&
+           (index == param(loop->regions[0], 0) || (index->op && is_broadcast_test(index->op, loop)));
+}
+
 static Shape shape_of_arithmetic(const Shapes *shapes, const Op *op) {
     const Shape varying = {VARYING, 0};
+    if (shapes->assumes_checks_pass && is_broadcast_test(op, shapes->loop)) return shape_of(shapes, arg(op, 1));
     if (op->args.count != 2 || result(op)->type != TY_I64) return varying;
     Shape x = shape_of(shapes, arg(op, 0)), y = shape_of(shapes, arg(op, 1));
     if (x.variation == VARYING || y.variation == VARYING) return varying;

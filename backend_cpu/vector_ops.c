@@ -237,26 +237,6 @@ static LLVMValueRef access_scattered(Vectoriser *v, const Op *op, const Access *
     return loaded;
 }
 
-/* In an array expression, a stride that is known only at run time is usually one. */
-static LLVMValueRef access_strided(Vectoriser *v, const Op *op, const Access *access) {
-    LLVMBasicBlockRef arms[2] = {new_block(v->l, "unit"), new_block(v->l, "strided")},
-                      end = new_block(v->l, "accessed");
-    LLVMBuildCondBr(v->b, LLVMBuildICmp(v->b, LLVMIntEQ, v->strides[access->index->id], const_i64(v->l, 1), ""),
-                    arms[0], arms[1]);
-    LLVMValueRef loaded[2];
-    for (int arm = 0; arm < 2; arm++) {
-        move_to(v->l, arms[arm]);
-        loaded[arm] = arm ? access_scattered(v, op, access) : access_contiguous(v, access, false);
-        arms[arm] = LLVMGetInsertBlock(v->b);
-        LLVMBuildBr(v->b, end);
-    }
-    move_to(v->l, end);
-    if (access->stored) return NULL;
-    LLVMValueRef phi = LLVMBuildPhi(v->b, LLVMTypeOf(loaded[0]), "");
-    LLVMAddIncoming(phi, loaded, arms, 2);
-    return phi;
-}
-
 static void vectorise_access(Vectoriser *v, const Op *op) {
     Lowering *l = v->l;
     bool is_table = op->code == OP_TABLE, is_store = op->code == OP_STORE;
@@ -266,8 +246,6 @@ static void vectorise_access(Vectoriser *v, const Op *op) {
     LLVMValueRef stride = variation_of(v, access.index) == AFFINE ? v->strides[access.index->id] : NULL, loaded;
     if (stride == const_i64(l, 1) || stride == const_i64(l, -1))
         loaded = access_contiguous(v, &access, stride != const_i64(l, 1));
-    else if (stride && !LLVMIsConstant(stride) && (v->loop->marks & MARK_ARRAY_OP))
-        loaded = access_strided(v, op, &access);
     else
         loaded = access_scattered(v, op, &access);
     if (!is_store) define(l, result(op), from_memory(l, loaded, access.type));

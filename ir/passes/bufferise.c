@@ -82,7 +82,7 @@ static Place place_in_source(Rewriter *rw, const Op *broadcast, const Place *pla
         Value *moves = from.items[axis] == to.items[outer]
                            ? build_bool(&rw->b, true)
                            : build2(&rw->b, OP_NE, from.items[axis], build_i64(&rw->b, 1));
-        source.index[axis] = build2(&rw->b, OP_MUL, place->index[outer], build_convert(&rw->b, OP_ZEXT, TY_I64, moves));
+        source.index[axis] = build_select(&rw->b, moves, place->index[outer], build_i64(&rw->b, 0));
     }
     return source;
 }
