@@ -49,6 +49,8 @@ from numba.types import (
     void,
 )
 
+__version__ = "0.68.0"  # the release whose behaviour this follows
+
 
 def jit(
     signature_or_function=None,

@@ -10,6 +10,7 @@ _NUMBA = (
     ("experimental jitclass", "keep the fields in arrays or tuples, and write the methods as functions"),
     ("objmode", "call the code directly: compiled functions can print, format and read the clock"),
     ("cfunc overload intrinsic", "write a plain @njit function"),
+    ("set_parallel_chunksize parallel_chunksize", "leave it out: akc shares out the iterations itself"),
     ("float16", "use float32"),
 )
 
@@ -28,6 +29,8 @@ _CUDA = (
     ("clz ffs brev", "use x.bit_length(), or shifts in a loop"),
     ("reduce", "use the array's .sum(), .min() or .max(), or cuda.atomic.add in a kernel"),
     ("random", "give each thread a generator of its own, such as state = (state * 1103515245 + 12345) % 2**31"),
+    ("libdevice", "use the math module"),
+    ("gpus list_devices current_context", "leave it out: `akc --devices` lists the devices"),
     ("select_device", "choose the card with the CUDA_VISIBLE_DEVICES environment variable"),
 )
 

@@ -11,6 +11,7 @@ from _akc import (
     evaluate,
     is_contiguous,
     is_list_display,
+    is_weak,
     kind_of,
     plain_tuple,
     promote_types,
@@ -136,6 +137,8 @@ def _parse_one(signature):
         signature = evaluate(signature, "numba.types")
     if kind_of(signature) == "Signature":
         return signature
+    if kind_of(signature) == "number" and not is_weak(signature):
+        return Signature(dtype_of(signature), ())  # float64() has been taken for a cast
     if kind_of(signature) != "tuple":
         refuse(TypeError, f"{describe(signature)} is not a signature", 'write one as "float64(float64[:], int64)"')
     return Signature(None, signature)

@@ -89,6 +89,7 @@ from numpy._elementwise import (
     fmax,
     fmin,
     fmod,
+    gcd,
     greater,
     greater_equal,
     hypot,
@@ -105,6 +106,7 @@ from numpy._elementwise import (
     log1p,
     log2,
     log10,
+    logaddexp,
     logical_and,
     logical_not,
     logical_or,
@@ -139,11 +141,38 @@ from numpy._elementwise import (
     trunc,
     where,
 )
-from numpy._grids import diag, eye, fill_diagonal, fromfunction, identity, indices, meshgrid, mgrid, ogrid, tril, triu
-from numpy._joining import append, column_stack, concatenate, diff, hstack, pad, repeat, roll, stack, tile, vstack
+from numpy._grids import (
+    diag,
+    eye,
+    fill_diagonal,
+    fromfunction,
+    identity,
+    indices,
+    logspace,
+    meshgrid,
+    mgrid,
+    ogrid,
+    tril,
+    triu,
+)
+from numpy._joining import (
+    append,
+    array_split,
+    column_stack,
+    concatenate,
+    diff,
+    hstack,
+    pad,
+    repeat,
+    roll,
+    split,
+    stack,
+    tile,
+    vstack,
+)
 from numpy._left_out import advice as _advice
 from numpy._ndarray import Array as ndarray
-from numpy._products import cross, dot, matmul, outer, trace, vdot
+from numpy._products import cross, dot, inner, matmul, outer, trace, vdot
 from numpy._reductions import (
     all,
     allclose,
@@ -168,6 +197,7 @@ from numpy._reductions import (
     ptp,
     std,
     sum,
+    trapezoid,
     var,
 )
 from numpy._shapes import (
@@ -192,6 +222,8 @@ from numpy._shapes import (
 )
 from numpy._views import ndenumerate, ndindex, unravel_index
 
+__version__ = "2.5.0"  # the release whose behaviour this follows
+
 newaxis = None
 bool = bool_
 intp = int_ = longlong = int64
@@ -208,3 +240,14 @@ cdouble = complex128
 csingle = complex64
 True_ = bool_(True)
 False_ = bool_(False)
+
+# The names of the array API standard.
+acos = arccos
+acosh = arccosh
+asin = arcsin
+asinh = arcsinh
+atan = arctan
+atan2 = arctan2
+atanh = arctanh
+concat = concatenate
+pow = power

@@ -54,6 +54,8 @@ def operate(symbol, x, y, out=None):
     if dtype_kind(x) in "biu" and dtype_kind(y) in "biu":
         if symbol == "/":
             return apply(_divide_integers, (x, y), out)
+        if symbol == "**" and kind_of(y) == "number" and not _akc.caller_is_numba() and y < 0:
+            raise ValueError("Integers to negative integer powers are not allowed.")
         if symbol in _COMPARISONS:
             return apply(lambda a, b: _akc.operate(symbol, a, b), (x, y), out)
     return _promoted(lambda a, b: _akc.operate(symbol, a, b), x, y, out)
@@ -297,6 +299,27 @@ def copysign(x1, x2, out=None):
     return _of_two_reals(_akc.copysign, x1, x2, out)
 
 
+def _log_of_sum(a, b):
+    high, gap = larger(a, b), select(a == b, cast(0, a), -_akc.fabs(a - b))
+    return high + _elementary.log1p(_elementary.exp(gap))
+
+
+def logaddexp(x1, x2, out=None):
+    return _of_two_reals(_log_of_sum, x1, x2, out)
+
+
+def _common_divisor(a, b):
+    if dtype_kind(a) not in "iu":
+        refuse(TypeError, "gcd needs integers", "convert with .astype(int)")
+    while b != 0:
+        a, b = b, a % b
+    return scalar_absolute(a)
+
+
+def gcd(x1, x2, out=None):
+    return _promoted(_common_divisor, x1, x2, out)
+
+
 def floor(x, out=None):
     return _rounding(_akc.floor, x, out)
 
@@ -325,12 +348,17 @@ def invert(x, out=None):
     return _each(lambda a: ~a, x, out)
 
 
+def _numeric(x):
+    """Functions that have no boolean form work on int8."""
+    return cast(x, promote_types(x, _akc.int8)) if dtype_kind(x) == "b" else x
+
+
 def square(x, out=None):
-    return _each(lambda a: a * a, x, out)
+    return _each(lambda a: _numeric(a) * a, x, out)
 
 
 def conjugate(x, out=None):
-    return _each(lambda a: a.conjugate(), x, out)
+    return _each(lambda a: _numeric(a).conjugate(), x, out)
 
 
 def logical_not(x, out=None):
@@ -358,7 +386,7 @@ def signbit(x, out=None):
 
 
 def reciprocal(x, out=None):
-    return _each(lambda a: cast(1 / a, a), x, out)
+    return _each(lambda a: cast(1 / a, _numeric(a)), x, out)
 
 
 def nan_to_num(x, *, nan=0.0, posinf=None, neginf=None):

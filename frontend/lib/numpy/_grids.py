@@ -1,4 +1,4 @@
-"""Arrays whose elements follow from their indices."""
+"""Arrays whose elements follow from their indices: grids, triangles and diagonals."""
 
 from _akc import cast, dtype_kind, iota, kind_of, map_elements, materialise, read, refuse, select, unrolled
 
@@ -18,6 +18,10 @@ def eye(N, M=None, k=0, dtype=None):
 
 def identity(n, dtype=None):
     return eye(n, dtype=dtype)
+
+
+def logspace(start, stop, num=50, endpoint=True, base=10.0):
+    return base ** linspace(start, stop, num, endpoint)
 
 
 def _coordinate(shape, axis, dtype):

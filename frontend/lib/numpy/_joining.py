@@ -63,6 +63,26 @@ def append(arr, values, axis=None):
     return concatenate((arr, values), axis)
 
 
+def array_split(ary, indices_or_sections, axis=0):
+    a = asarray(ary)
+    axis = axis_in(a.ndim, axis)
+    if kind_of(indices_or_sections) == "number":
+        if indices_or_sections <= 0:
+            raise ValueError("number sections must be larger than 0.")
+        length, longer = divmod(a.shape[axis], indices_or_sections)
+        cuts = [i * length + min(i, longer) for i in range(1, indices_or_sections)]
+    else:
+        cuts = [as_index(cut) for cut in indices_or_sections]
+    return [along(a, axis, slice(start, stop)) for start, stop in zip([0] + cuts, cuts + [a.shape[axis]])]
+
+
+def split(ary, indices_or_sections, axis=0):
+    pieces = array_split(ary, indices_or_sections, axis)
+    if kind_of(indices_or_sections) == "number" and pieces[0].shape != pieces[-1].shape:
+        raise ValueError("array split does not result in an equal division")
+    return pieces
+
+
 def _repeated(a, axis, count, is_tiled):
     """Copies of the whole axis (`is_tiled`) or of each position along it, by broadcasting along a new axis."""
     spread = along(a, axis if is_tiled else axis + 1, None)

@@ -114,6 +114,8 @@ class Array:
         assign_to(_views.subview(self, index), value)
 
     def __operate__(symbol, left, right):
+        if symbol in ("==", "!=") and (left is None or right is None):
+            refuse(None, "comparing the elements of an array with None is not supported", "write `is None`")
         if kind_of(left) in _OPERANDS and kind_of(right) in _OPERANDS:
             return _products.matmul(left, right) if symbol == "@" else _elementwise.operate(symbol, left, right)
 
@@ -178,6 +180,10 @@ class Array:
     def flatten(self, order="C"):
         return _shapes.ravel((self.T if _creation.is_fortran(order) else self).copy())
 
+    def conjugate(self):
+        return _elementwise.conjugate(self) if dtype_kind(self) == "c" else self
+
+    conj = conjugate
     diagonal = _shapes.diagonal
     ravel = _shapes.ravel
     squeeze = _shapes.squeeze
@@ -186,7 +192,6 @@ class Array:
     dot = _products.dot
     trace = _products.trace
     clip = _elementwise.clip
-    conj = conjugate = _elementwise.conjugate
     round = _elementwise.round
     all = _reductions.all
     any = _reductions.any

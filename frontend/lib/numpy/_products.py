@@ -5,7 +5,7 @@ from _akc import cast, describe, load, promote_types, refuse, store
 from numpy._broadcasting import operand
 from numpy._creation import asarray, zeros
 from numpy._reductions import sum
-from numpy._shapes import diagonal, ravel
+from numpy._shapes import diagonal, ravel, transpose
 
 
 def _matrix_product(a, b, dtype):
@@ -36,6 +36,10 @@ def matmul(x1, x2):
 def dot(a, b):
     a, b = operand(a), operand(b)
     return a * b if a.ndim == 0 or b.ndim == 0 else matmul(a, b)
+
+
+def inner(a, b):
+    return dot(a, transpose(b))
 
 
 def vdot(a, b):

@@ -1,4 +1,4 @@
-"""Reductions of whole arrays."""
+"""Reductions and scans of whole arrays. Here `sum`, `any`, `all`, `min` and `max` are NumPy's, not the built-ins."""
 
 import _akc
 from _akc import (
@@ -203,6 +203,14 @@ def cumsum(a, axis=None, dtype=None):
 
 def cumprod(a, axis=None, dtype=None):
     return _scan(lambda x, y: x * y, 1, _whole(a, axis), dtype)
+
+
+def trapezoid(y, x=None, dx=1.0):
+    y = asarray(y)
+    if y.ndim != 1:
+        refuse(None, "integrating along an axis is not supported yet", "call it on each row")
+    widths = dx if x is None else asarray(x)[1:] - asarray(x)[:-1]
+    return sum(widths * (y[1:] + y[:-1]) / 2.0)
 
 
 def allclose(a, b, rtol=1e-05, atol=1e-08, equal_nan=False):

@@ -1,0 +1,3 @@
+"""numba.core, for the names that programs import from it."""
+
+from numba import config, types
