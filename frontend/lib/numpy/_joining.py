@@ -1,6 +1,6 @@
 """New arrays made of pieces of others."""
 
-from _akc import as_index, describe, dtype_kind, kind_of, refuse, unrolled
+from _akc import as_index, describe, dtype_kind, is_constant, kind_of, refuse, unrolled
 
 from numpy._broadcasting import apply
 from numpy._creation import asarray, element_type, empty, full
@@ -150,6 +150,6 @@ def diff(a, n=1, axis=-1):
     if n < 0:
         raise ValueError(f"order must be non-negative but got {n}")
     axis = axis_in(a.ndim, axis)
-    for _ in unrolled(n):
+    for _ in unrolled(n) if is_constant(n) else range(n):
         a = _difference(a, axis)
     return a

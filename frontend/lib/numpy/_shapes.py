@@ -23,7 +23,9 @@ from numpy._views import along, parts_of, rank_of, shape_from
 
 def axis_in(rank, axis):
     if kind_of(axis) != "number" or dtype_kind(axis) not in "iu" or not is_constant(axis):
-        refuse(TypeError, "an axis must be an integer that is known at compile time")
+        refuse(
+            TypeError, "an axis must be an integer that is known at compile time", "loop over a tuple, such as (0, 1)"
+        )
     if not -rank <= axis < rank:
         refuse(ValueError, f"axis {axis} is out of bounds for array of dimension {rank}")
     return axis % rank
