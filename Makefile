@@ -137,6 +137,8 @@ $(UNIT_PROGRAMS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_HELPERS) $
 	@mkdir -p $(@D) && echo "  LINK  $@"
 	@$(CC) $(SANITIZERS) $(LDFLAGS) $^ -lcmocka $(RUNTIME_LIBS) -o $@
 
+$(BUILD)/unit/test_verifier: $(filter $(BUILD)/obj/ir/% $(BUILD)/obj/support/%,$(COMPILER_OBJECTS))
+
 # For the tests that call the runtime through ctypes.
 $(BUILD)/unit/libakcrt.so: $(RUNTIME_OBJECTS)
 	@mkdir -p $(@D) && echo "  LINK  $@"

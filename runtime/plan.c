@@ -40,7 +40,9 @@ static int64_t power_of_two_from(int64_t least) {
 
 Plan akc_plan(AkcThread *thread, const Launch *launch) {
     int64_t cycles = cycles_of(launch), useful = min64(launch->count, cycles / CYCLES_PER_THREAD);
-    int threads = thread->in_region || launch->region->is_serial || useful < 2 ? 1 : (int)min64(useful, akc_rt_thread_count(thread));
+    int threads = thread->in_region || launch->region->is_serial || useful < 2
+                      ? 1
+                      : (int)min64(useful, akc_rt_thread_count(thread));
     int64_t unit = unit_of(launch, threads);
     if (threads == 1) return (Plan){1, unit, launch->count, 1};
     int64_t units = divide_up(launch->count, unit);

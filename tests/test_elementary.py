@@ -21,7 +21,7 @@ NAMES = [name for batch in BATCHES for name in batch]
 DTYPES = ["float32", "float64"]
 BINARY = {"pow", "atan2", "hypot", "fmod", "ldexp"}
 
-# Not a multiple of the vector width, so that the masked tail runs too.
+# Not a multiple of the vector width, so that the scalar tail runs too.
 SAMPLES = 3001
 
 # Arguments that a random sample would miss. Where the true result is a float, it must come out exactly.
