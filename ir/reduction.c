@@ -82,6 +82,21 @@ static void follow_region(Flow *flow, const Region *region, const Op *outer) {
     }
 }
 
+static bool uses_value(const Op *op, void *value) {
+    EACH (i, op->args)
+        if (arg(op, i) == value) return true;
+    return false;
+}
+
+/* In `low += x; high += low` the running result reaches the next iteration through another carried value. */
+static const Op *find_leak(const Flow *flow, const Op *yield, int position) {
+    const Region *body = yield->parent;
+    EACH (i, yield->args)
+        if (i != position && is_tainted(flow, arg(yield, i)) && region_find(body, uses_value, param(body, 1 + i)))
+            return arg(yield, i)->op ? arg(yield, i)->op : yield;
+    return NULL;
+}
+
 Carried follow_carried(Arena *arena, const Op *loop, int position) {
     Flow flow = {.tainted = {.arena = arena}, .found = {.combiner = OP_YIELD, .is_exact = true}};
     const Region *body = loop->regions[0];
@@ -92,6 +107,7 @@ Carried follow_carried(Arena *arena, const Op *loop, int position) {
     }
     const Op *yield = region_yield(body);
     flow.found.is_overwritten |= yield && !is_tainted(&flow, arg(yield, position));
+    if (yield && !flow.found.misuse) flow.found.misuse = find_leak(&flow, yield, position);
     return flow.found;
 }
 
