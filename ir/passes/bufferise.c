@@ -32,6 +32,11 @@ static ValueList operands_of(const Op *op) {
                                                           : (ValueList){0};
 }
 
+/* A repeated operand is visited once, or a chain of squares would take twice as long at each step. */
+static bool is_repeated(ValueList operands, int i) {
+    return i > 0 && operands.items[i] == operands.items[i - 1];
+}
+
 static View view_of_read(Rewriter *rw, const Op *read) {
     int rank = read->tensor.type.rank;
     return (View){mapped(rw, arg(read, 2 * rank)), mapped(rw, arg(read, 2 * rank + 1)), shape_of(rw, result(read)),
@@ -70,7 +75,7 @@ static bool can_be_flat(const Value *tensor) {
     if (op->code == OP_IOTA) return op->tensor.axis < 0;
     ValueList operands = operands_of(op);
     EACH (i, operands)
-        if (!can_be_flat(operands.items[i])) return false;
+        if (!is_repeated(operands, i) && !can_be_flat(operands.items[i])) return false;
     return op->code == OP_MAP;
 }
 
@@ -85,6 +90,19 @@ static Place place_in_source(Rewriter *rw, const Op *broadcast, const Place *pla
         source.index[axis] = build_select(&rw->b, moves, place->index[outer], build_i64(&rw->b, 0));
     }
     return source;
+}
+
+static void append_element(Rewriter *rw, const Value *tensor, const Place *place, ValueList *parts);
+
+static void append_operands(Rewriter *rw, ValueList operands, const Place *place, ValueList *parts) {
+    ValueList element = {0};
+    EACH (i, operands) {
+        if (!is_repeated(operands, i)) {
+            element.count = 0;
+            append_element(rw, operands.items[i], place, &element);
+        }
+        EACH (k, element) PUSH(rw->b.module->arena, *parts, element.items[k]);
+    }
 }
 
 static void append_element(Rewriter *rw, const Value *tensor, const Place *place, ValueList *parts) {
@@ -104,7 +122,7 @@ static void append_element(Rewriter *rw, const Value *tensor, const Place *place
         Place source = place_in_source(rw, op, place);
         append_element(rw, operands.items[0], &source, &values);
     } else {
-        EACH (i, operands) append_element(rw, operands.items[i], place, &values);
+        append_operands(rw, operands, place, &values);
         values = region_ended(b->region) ? (ValueList){0} : copy_inline(rw, op->regions[0], values);
     }
     EACH (i, values) PUSH(arena, *parts, values.items[i]);
@@ -215,7 +233,9 @@ static Value *may_overlap(Rewriter *rw, const View *target, const Value *tensor)
     }
     Value *overlaps = build_bool(&rw->b, false);
     ValueList operands = operands_of(tensor->op);
-    EACH (i, operands) overlaps = build2(&rw->b, OP_OR, overlaps, may_overlap(rw, target, operands.items[i]));
+    EACH (i, operands)
+        if (!is_repeated(operands, i))
+            overlaps = build2(&rw->b, OP_OR, overlaps, may_overlap(rw, target, operands.items[i]));
     return overlaps;
 }
 

@@ -21,8 +21,21 @@ static bool stretches(const Op *broadcast) {
     return grows;
 }
 
+/* Whether an op is the second read in `d * d`, which the first can stand for. */
+static bool repeats_read(const Op *op) {
+    const Op *first = op->prev, *map = op->next;
+    if (op->code != OP_READ || !first || first->code != OP_READ || map->code != OP_MAP) return false;
+    int last = map->args.count - 1;
+    bool same = last > 0 && arg(map, last - 1) == result(first) && arg(map, last) == result(op) &&
+                first->args.count == op->args.count && first->tensor.type.parts == op->tensor.type.parts &&
+                first->tensor.type.element == op->tensor.type.element;
+    for (int i = 0; same && i < op->args.count; i++) same = arg(first, i) == arg(op, i);
+    return same;
+}
+
 static bool count_uses(const Op *op, void *data) {
     Fuser *fuser = data;
+    if (repeats_read(op)) return false;
     EACH (i, op->args)
         if (!arg(op, i)->is_constant) fuser->uses[arg(op, i)->id]++;
     if (op->code == OP_BROADCAST && stretches(op)) fuser->is_stretched[arg(op, op->tensor.type.rank)->id] = true;
@@ -41,6 +54,10 @@ static bool reads_whole(const Op *read, const Op *tensor) {
 static bool intercept(Rewriter *rw, Op *read) {
     const Fuser *fuser = rw->data;
     if (read->code != OP_READ) return false;
+    if (repeats_read(read)) {
+        map_value(rw, result(read), mapped(rw, result(read->prev)));
+        return true;
+    }
     const Value *buffer = arg(read, 2 * read->tensor.type.rank);
     if (!defined_by(buffer, OP_BUFFER) || fuser->uses[buffer->id] != 1 || buffer->op->parent != read->parent)
         return false;
