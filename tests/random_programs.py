@@ -4,6 +4,7 @@ Every element is converted as it is loaded and every integer is kept small, so t
 `python tests/random_programs.py FAMILY SEED` prints one.
 """
 
+import functools
 import random
 import sys
 
@@ -209,6 +210,9 @@ class IndependentBody(Body):
         self.dtypes = {name: rng.choice(DTYPES) for name in ("a0", "a1", "a2", "grid", "out0", "out1", "rows")}
         own = ("i", "i", "i", "n - 1 - i", "i - n", "-1 - i", "int(order[i])")
         self.own = {"out0": rng.choice(own), "out1": rng.choice(own)}
+        self.is_aliased = self.chance(0.3)
+        if self.is_aliased:
+            self.own["out1"], self.dtypes["out1"] = "i", self.dtypes["rows"]
 
     def index(self):
         if self.may_fail and self.chance(0.2):
@@ -250,6 +254,9 @@ class IndependentBody(Body):
     def leave(self):
         return [] if self.counters else ["LEAVE"]
 
+    def work(self):
+        return self.statements(3) + self.statements(2)
+
     def finish(self):
         return [f"rows[i, 1] = {self.value_of(self.dtypes['rows'])}", "COUNT 0, k0 + 3 * k1 + 5 * k2 + int(c0))"]
 
@@ -263,7 +270,40 @@ class IndependentBody(Body):
             else:
                 count, view = self.pick(("n", ""), ("n", ""), ("n + 3", "[3:]"), ("2 * n", "[::2]"), ("n", "[::-1]"))
                 lines.append(f"{name} = {filled(self.rng, dtype, count)}{view}")
+        if self.is_aliased:
+            lines.append(f"out1 = rows[:, {self.pick(0, 3)}]")
         return [*lines, "order = np.arange(n) * 211 % n", "counts, flags = np.zeros(2, np.int64), np.zeros(4, np.int8)"]
+
+
+class PairBody(IndependentBody):
+    """Inner loops over the other iterations, which accumulate into a few elements as an N-body code does."""
+
+    def column(self):
+        return self.pick("0", "0", "1", "3", self.pick("0", "-2", "u % 5"))
+
+    def bounds(self):
+        if self.counters:
+            return super().bounds()
+        return self.pick("i + 1, n", "i + 1, n", "i, n", "i - 2, n - 3", "i + 3, 20", "n", "i", "u")
+
+    def index(self):
+        return self.pick("i", super().index, *self.counters[:1] * self.may_fail, *[f"{j} % n" for j in self.counters])
+
+    def effect(self):
+        element, dtype = self.own_element()
+        if "float" in dtype:
+            update = f"{element} += np.{dtype}({self.real('float', 1)})"
+        elif dtype == "bool_":
+            update = f"{element} ^= {self.condition()}"
+        else:
+            update = f"{element} = (int(np.int64({element})) + {self.integer(1)}) % 101"
+        return self.pick([update], [f"if {self.condition()}:", f"    {update}"])
+
+    def assignment(self):
+        return self.pick(super().assignment, self.effect, self.effect)
+
+    def work(self):
+        return self.loop(2) + self.statements(0) + self.loop(1)
 
 
 class HelperBody(IndependentBody):
@@ -291,12 +331,12 @@ def spell(lines, name, leave, count):
         )
 
 
-def parallel_case(rng, name):
+def parallel_case(rng, name, kind=IndependentBody):
     """One body as a serial loop, a prange loop and a CUDA kernel."""
-    body = IndependentBody(rng, may_fail=rng.random() < 0.25)
+    body = kind(rng, may_fail=rng.random() < 0.25)
     helper = HelperBody(body)
     parameters = body.PARAMETERS
-    statements = body.start() + body.statements(3) + body.statements(2) + body.finish()
+    statements = body.start() + body.work() + body.finish()
     helper_statements = [*helper.start()[1:], "k2 = 1", *helper.statements(3), "return k0"]
     lines = ["@njit", f"def {name}_helper({parameters}, i, k0, k1):", *indent(helper_statements)]
     for form, decorator, loop in (("serial", "@njit", "range"), ("prange", "@njit(parallel=True)", "prange")):
@@ -368,6 +408,53 @@ def serial_case(rng, name):
     shown = [f"show('{name} {array}', {array})" for array in "pqr"]
     made = [f"{array} = {filled(rng, dtype, 2 * n + 20)}" for array in "pqr"]
     return [*lines, f"def {name}():", *indent(made + calls + shown), f"{name}()"]
+
+
+class TotalsBody(Body):
+    """Updates of running totals, most of which are reductions and some of which only look like them."""
+
+    def __init__(self, rng):
+        super().__init__(rng, rng.random() < 0.2)
+        self.updates = {
+            name: rng.choice(["{} + {}", "{} + {}", "{} - {}", "{} ^ {}", "{} | {}", "min({}, {})", "max({}, {})"])
+            for name in ("t0", "t1")
+        }
+
+    def load(self):
+        return f"a[{self.pick('i', 'i', 'n - 1 - i', 'i + u', 'k0 % n')}]", "int32"
+
+    def effect(self):
+        name, other = self.rng.sample(["t0", "t1"], 2)
+        update = f"{name} = {self.updates[name].format(name, self.integer(1))}"
+        if self.chance(0.8):
+            return [update]
+        return self.pick(
+            [f"{name} = {self.updates[name].format(name, other)}"],
+            [f"{name} = {self.updates[name].format(other, 'i')}"],
+            [f"{name} = i - {name}"],
+            [f"{name} = k1"],
+            [f"{name}, {other} = {other}, {name}"],
+            [f"b[i] = {name}"],
+            [f"if {name} > 9:", f"    {update}"],
+        )
+
+    def assignment(self):
+        return self.pick(super().assignment, self.effect)
+
+    def leave(self):
+        return ["continue"]
+
+
+def totals_case(rng, name):
+    """A serial loop that carries two integers."""
+    body = TotalsBody(rng)
+    statements = body.start() + body.statements(rng.randrange(3)) + body.effect() + body.effect()
+    loop = [f"for i in range({body.pick('n', 'u, n', '1, n - 1')}):", *indent(statements)]
+    lines = ["@njit", f"def {name}(n, u, a, b):", *indent(["t0, t1 = u, 3", *loop, "return t0, t1"])]
+    run = [f"a, b = {filled(rng, 'int32', 24)}, np.zeros(24, np.int64)", "try:"]
+    run += [f"    print('{name}', {name}(n, u, a, b))", "except (IndexError, ZeroDivisionError):"]
+    run += [f"    print('{name} failed')", f"show('{name}', b)"]
+    return [*lines, "for n, u in ((5, 1), (16, 0), (19, 2), (24, -1), (24, 3)):", *indent(run)]
 
 
 def nest_case(rng, name):
@@ -462,6 +549,7 @@ def array_case(rng, name):
                 f"target += {expression(1)}",
                 f"t = {expression(2)}",
                 f"t = {expression(2)}",
+                f"t = {expression(1)} % 9; t = t * t",
                 f"total += {expression(2)}.{rng.choice(['sum', 'max', 'min'])}()",
             ]
         )
@@ -614,7 +702,9 @@ def either(x, y, k):
 
 FAMILIES = {
     "parallel": parallel_case,
+    "pairs": functools.partial(parallel_case, kind=PairBody),
     "serial": serial_case,
+    "totals": totals_case,
     "nests": nest_case,
     "arrays": array_case,
     "ownership": ownership_case,

@@ -35,7 +35,16 @@ def seeded(family, count):
 
 
 @pytest.mark.parametrize(
-    ("family", "count"), [("parallel", 16), ("serial", 80), ("nests", 60), ("extremes", 100), ("arrays", 20)]
+    ("family", "count"),
+    [
+        ("parallel", 12),
+        ("serial", 80),
+        ("nests", 40),
+        ("totals", 100),
+        ("pairs", 10),
+        ("extremes", 100),
+        ("arrays", 20),
+    ],
 )
 def test_random_programs_vectorised(output_of, family, count):
     source = seeded(family, count)
@@ -127,6 +136,32 @@ try:
     steps(out, (np.arange(32) + 26) % 29, np.arange(50))
 except IndexError:
     show("IndexError", out)
+""",
+    "a running total that feeds another": """
+@njit
+def fletcher(a):
+    low = high = 0
+    for i in range(len(a)):
+        low += a[i]
+        high += low
+    return low, high
+
+show("sums", fletcher(noise(100, 1, 0, 256)))
+""",
+    "conversions between wide integers and floats": """
+@njit
+def convert(words, reals, back, fractions):
+    for i in range(len(words)):
+        reals[i] = words[i]
+        back[i] = int(reals[i] * 0.75)
+        fractions[i] = reals[i] / 7 - math.floor(reals[i] / 7) + math.ceil(-0.5) + int(-reals[i] / 9)
+
+words = np.array([sign * ((1 << bits) + nudge) for bits in range(63) for nudge in (-1, 0, 1) for sign in (1, -1)])
+reals, back, fractions = np.empty(len(words)), np.empty_like(words), np.empty(len(words))
+convert(words, reals, back, fractions)
+show("reals", reals)
+show("back", back)
+show("fractions", fractions)
 """,
     "host loops between launches": """
 @cuda.jit

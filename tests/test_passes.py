@@ -141,6 +141,11 @@ def test_an_expression_and_its_sum_are_one_loop(ops):
     assert [counts[name] for name in ("parallel", "alloc", "load", "store")] == [1, 0, 3, 0]
 
 
+def test_a_chain_of_squares_is_one_short_loop(ops):
+    counts = ops("def f(a):\n    d = a + 1\n" + "    d = d * d\n" * 40 + "    return d.sum()", VECTOR)
+    assert [counts[name] for name in ("parallel", "alloc", "load", "fmul")] == [1, 0, 1, 40]
+
+
 def test_nothing_is_fused_across_a_store(ops):
     counts = ops("def f(a):\n    t = a * 2\n    a[0] = 1\n    return t.sum()", VECTOR)
     assert (counts["parallel"], counts["alloc"]) == (2, 1)
@@ -204,15 +209,13 @@ def test_n_body_vectorises_round_its_ordered_sum(vectorised):
 def test_a_stencil_vectorises_along_its_rows(vectorised):
     source = """
         @njit(parallel=True)
-        def f(u):
+        def f(u, out):
             rows, columns = u.shape
-            out = np.zeros((rows, columns))
             for i in prange(1, rows - 1):
                 for j in range(1, columns - 1):
                     out[i, j] = u[i - 1, j] + u[i + 1, j] + u[i, j - 1] + u[i, j + 1]
-            return out
     """
-    assert vectorised(source, MATRIX) == {"for j in range(1, columns - 1):": 0}
+    assert vectorised(source, MATRIX, MATRIX) == {"for j in range(1, columns - 1):": 0}
 
 
 def test_ragged_rows_stay_scalar(vectorised):
@@ -239,3 +242,41 @@ def test_ragged_rows_stay_scalar(vectorised):
 def test_a_serial_loop_vectorises_unless_it_feeds_itself(vectorised, statement, expected):
     source = f"@njit\ndef f(a, b, n):\n    for i in range(1, n):\n        {statement}\n"
     assert vectorised(source, VECTOR, VECTOR, "i64") == expected
+
+
+@pytest.mark.parametrize(
+    ("decorator", "statement", "is_vectorised"),
+    [
+        ("@njit", "count += a[i] > 0", True),
+        ("@njit", "total += a[i]", False),
+        ("@njit(fastmath=True)", "total += a[i]", True),
+        ("@njit(fastmath=True)", "total += a[i]; other += total", False),
+    ],
+)
+def test_a_serial_reduction_vectorises_if_it_may_be_regrouped(vectorised, decorator, statement, is_vectorised):
+    source = f"""
+        {decorator}
+        def f(a):
+            count, total, other = 0, 0.0, 0.0
+            for i in range(len(a)):
+                {statement}
+            return count, total, other
+    """
+    assert bool(vectorised(source, VECTOR)) == is_vectorised
+
+
+def test_pairs_share_an_inner_index_and_accumulate_in_scratch(compile_f, vectorised):
+    source = """
+        @njit(parallel=True)
+        def f(force, x):
+            for i in prange(len(x)):
+                for j in range(i + 1, len(x)):
+                    force[i, 0] += 1 / math.sqrt(abs(x[j] - x[i]))
+    """
+    assert vectorised(source, MATRIX, VECTOR) == {"for i in prange(len(x)):": 0}
+    result = compile_f(source, [MATRIX, VECTOR], "--emit=llvm", "--print-after=vectorise")
+    ir = result.stdout + result.stderr
+    lane = re.findall(r"(%\S+): i64 = lane", ir)
+    starts = re.findall(r"(%\S+): i64 = sub \S+, (%\d+)", ir)
+    assert any(subtracted in lane and f"for {start}," in ir for start, subtracted in starts)
+    assert "scratch" in ir
