@@ -25,8 +25,8 @@ static void store_in_cells(Specialiser *s, const Attempt *attempt, int slot, Ter
 void attempt_note_write(Specialiser *s, int slot, Term *value) {
     for (Attempt *attempt = s->at.attempt; attempt; attempt = attempt->outer) {
         if (slot >= attempt->patterns.count) continue;
-        Term *pattern = attempt->patterns.items[slot],
-             *joined = join(s, pattern ? pattern : attempt->entry.items[slot], value);
+        Term *pattern = attempt->patterns.items[slot];
+        Term *joined = join_slot(s, slot, pattern ? pattern : attempt->entry.items[slot], value);
         attempt->grew |= !same_pattern(pattern, joined);
         attempt->patterns.items[slot] = joined;
         if (!attempt->grew) store_in_cells(s, attempt, slot, value);
@@ -41,7 +41,7 @@ void raise_error(Specialiser *s, const char *kind, Term *message) {
 
 void attempt_fail_import(Specialiser *s, Name module) {
     if (!s->at.attempt) return;
-    s->at.attempt->import_failed = true;
+    for (Attempt *attempt = s->at.attempt; attempt; attempt = attempt->outer) attempt->import_failed = true;
     raise_error(s, "ModuleNotFoundError", make_string(s, arena_printf(s->arena, "No module named '%s'", module)));
 }
 
@@ -59,25 +59,32 @@ void exec_raise(Specialiser *s, const Stmt *stmt) {
     if (!is_instance_of(s, error, "BaseException"))
         fail(s, "TypeError", NULL, "exceptions must derive from BaseException, and this is %s", describe(s, error));
     if (is_instance_of(s, error, "SystemExit")) call_library(s, "sys", "exit", ARGS(item(error, 0)));
-    raise_error(s, error->class->name, format_term(s, error, NULL, 0));
+    s->raises_import_error |= is_instance_of(s, error, "ImportError");
+    raise_error(s, error->class->name, format_term(s, error, NULL, 's'));
 }
 
-static Value *class_matches(Specialiser *s, const Attempt *attempt, const Class *class) {
-    bool is_import_error = streq(class->name, "ImportError") || streq(class->name, "ModuleNotFoundError");
-    if (is_import_error) return build_bool(&s->b, attempt->import_failed);
-    Value *error = leaf(item(attempt->caught, 0), 0);
+Value *caught_matches(Specialiser *s, const Term *caught, const Class *class) {
+    Value *error = leaf(item(caught, 0), 0);
     Value *matches =
         build_runtime(&s->b, RT_error_matches, NULL, VALUES(error, string_object(s, make_string(s, class->name))));
     EACH (i, s->user_exceptions) {
         const Class *derived = s->user_exceptions.items[i];
         if (derived->base && class_derives(derived->base, class))
-            matches = build2(&s->b, OP_OR, matches, class_matches(s, attempt, derived));
+            matches = build2(&s->b, OP_OR, matches, caught_matches(s, caught, derived));
     }
     return matches;
 }
 
+/* The fallback for an import that has worked is not compiled, since its definitions would clash with the import's. */
+static bool cannot_arise(Specialiser *s, const Attempt *attempt, const Class *class) {
+    return !attempt->import_failed && !s->raises_import_error &&
+           class_derives(class, library_name(s, "builtins", "ImportError")->class);
+}
+
 static Value *handler_matches(Specialiser *s, const Attempt *attempt, Term *type) {
-    if (type->kind == TERM_CLASS) return class_matches(s, attempt, type->class);
+    if (type->kind == TERM_CLASS)
+        return cannot_arise(s, attempt, type->class) ? build_bool(&s->b, false)
+                                                     : caught_matches(s, attempt->caught, type->class);
     if (type->kind != TERM_TUPLE)
         fail(s, "TypeError", NULL, "`except` needs an exception class, not %s", describe(s, type));
     Value *matches = build_bool(&s->b, false);

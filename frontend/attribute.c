@@ -86,6 +86,8 @@ Term *get_attribute(Specialiser *s, Term *object, Name name) {
     if (object->kind == TERM_CLASS && streq(name, "__name__")) return make_string(s, object->class->name);
     Term *attribute =
         object->kind == TERM_CLASS ? class_member(s, object->class, name) : find_attribute(s, object, name);
+    if (!attribute && object->kind == TERM_TUPLE && object->text)
+        attribute = call_library(s, "collections", "_field", ARGS(object, make_string(s, name)));
     if (attribute) return attribute;
     Suggestion suggestion = {.word = name};
     for (const Class *class = class_of(s, object); class; class = class->base)

@@ -14,6 +14,7 @@ static Term *define(Specialiser *s, void *data) {
     const FunctionDef *def = data;
     Frame *frame = s->at.frame;
     Term *function = term_new(s, TERM_FUNCTION, scope_of_function(s, def, frame->scope->home));
+    function->scope->enclosing = frame->scope;
     if (frame->scope->def || !frame->scope->home) function->frame = frame;
     Term *defaults = make_tuple(s, (TermList){0});
     /* A library's defaults are constants, so they can wait until they are needed. */
@@ -51,8 +52,7 @@ _Noreturn static void refuse_keyword(Specialiser *s, const Term *function, Name 
     EACH (i, def->params) suggest(&suggestion, def->params.items[i].name);
     const char *hint = suggestion.best ? arena_printf(s->arena, "did you mean '%s'?", suggestion.best) : NULL;
     if (function->scope->home && !hint)
-        fail(s, "TypeError", "write it with a loop, or leave it out", "the argument '%s' of %s() is not supported",
-             name, def->name);
+        fail(s, "TypeError", "leave it out", "the argument '%s' of %s() is not supported", name, def->name);
     fail(s, "TypeError", hint, "%s() got an unexpected keyword argument '%s'", def->name, name);
 }
 
@@ -60,9 +60,6 @@ static void bind_positional(Specialiser *s, const FunctionDef *def, TermList giv
     int used = 0;
     EACH (i, def->params) {
         ParamKind kind = def->params.items[i].kind;
-        if (kind == PARAM_KWARGS)
-            unsupported(s, arena_printf(s->arena, "the `**` parameter of %s()", def->name),
-                        "name each keyword parameter");
         if (kind <= PARAM_PLAIN && used < given.count) bound.items[i] = given.items[used++];
         if (kind != PARAM_VARARGS) continue;
         bound.items[i] =
@@ -74,17 +71,31 @@ static void bind_positional(Specialiser *s, const FunctionDef *def, TermList giv
              used == 1 ? "" : "s", given.count, given.count == 1 ? "was" : "were");
 }
 
+static void bind_keywords(Specialiser *s, const Term *function, Args args, TermList bound) {
+    const FunctionDef *def = function->scope->def;
+    bool takes_others = bound.count && def->params.items[bound.count - 1].kind == PARAM_KWARGS;
+    TermList other_names = {0}, others = {0};
+    EACH (i, args.keyword) {
+        Name name = args.names.items[i];
+        int position = find_param(def, name);
+        if (position < 0 && !takes_others) refuse_keyword(s, function, name);
+        if (position < 0 ? names_contain((NameList){args.names.items, i, 0}, name) : bound.items[position] != NULL)
+            fail(s, "TypeError", NULL, "%s() got multiple values for argument '%s'", def->name, name);
+        if (position >= 0) {
+            bound.items[position] = args.keyword.items[i];
+        } else {
+            PUSH(s->arena, other_names, make_string(s, name));
+            PUSH(s->arena, others, args.keyword.items[i]);
+        }
+    }
+    if (takes_others) bound.items[bound.count - 1] = make_dict(s, other_names, others);
+}
+
 TermList bind_arguments(Specialiser *s, Term *function, Args args) {
     const FunctionDef *def = function->scope->def;
     TermList bound = {NEW_ARRAY(s->arena, Term *, def->params.count), def->params.count, def->params.count};
     bind_positional(s, def, args.positional, bound);
-    EACH (i, args.keyword) {
-        int position = find_param(def, args.names.items[i]);
-        if (position < 0) refuse_keyword(s, function, args.names.items[i]);
-        if (bound.items[position])
-            fail(s, "TypeError", NULL, "%s() got multiple values for argument '%s'", def->name, args.names.items[i]);
-        bound.items[position] = args.keyword.items[i];
-    }
+    bind_keywords(s, function, args, bound);
     EACH (i, bound) {
         const Param *parameter = &def->params.items[i];
         if (bound.items[i]) continue;
@@ -107,22 +118,30 @@ Rules callee_rules(const Specialiser *s, const Term *function) {
                    (function->flags & (OPTION_JIT - 1)) | (caller.options & OPTION_IN_REGION) | everywhere};
 }
 
+/* The calls that lead to a function that is about to be expanded. Only those that the user wrote count. */
+static const Loc *calls_to(const Specialiser *s, const Term *function) {
+    const Frame *caller = s->at.frame;
+    if (function->scope->home) return caller->calls;
+    if (caller->unit != s->at.unit) return NULL;
+    return function->scope->def->name[0] == '<' ? caller->calls : call_site(s);
+}
+
 Term *expand(Specialiser *s, Term *function, TermList args, Consumer *consumer) {
     Position caller = s->at;
     const Loc *loc = s->b.loc;
     Label *end = label_open(s);
+    s->at.rules = callee_rules(s, function);
+    if (!function->scope->home) s->at.user_rules = s->at.rules;
     Frame *frame = frame_push(s, function->scope, function);
     EACH (i, args) s->at.unit->slots.items[frame->base + i] = args.items[i];
     frame->on_return = end;
     frame->consumer = consumer;
-    bool is_call = function->scope->def->name[0] != '<' && caller.frame->unit == frame->unit;
-    frame->calls = is_call ? loc : caller.frame->unit == frame->unit ? caller.frame->calls : NULL;
-    if (function->scope->home) frame->calls = caller.frame->calls;
+    frame->calls = calls_to(s, function);
     s->at.frame = frame;
-    s->at.rules = callee_rules(s, function);
     s->at.depth += 4;
-    if (!function->scope->home) s->at.user_rules = s->at.rules;
+    box_variables(s);
     if (run_path(s, exec_action, (void *)&function->scope->def->body)) add_edge(s, end, s->none);
+    frame->has_ended = true;
     Term *value = label_close(s, end);
     s->at = caller;
     s->b.loc = loc;
@@ -141,18 +160,37 @@ typedef struct {
 } Call;
 
 static Term *call_unit_action(Specialiser *s, void *data) {
-    return call_unit(s, ((Call *)data)->function, ((Call *)data)->args);
+    const Call *call = data;
+    Term *value = call_unit(s, call->function, call->args);
+    if (callee_rules(s, call->function).scalars->is_strict && has_problem(value))
+        fail(s, "TypeError", NULL, "the type of the result depends on the values of the arguments");
+    return value;
+}
+
+/* Numba, too, treats a default as a constant. */
+static bool uses_default(const Term *function, TermList args) {
+    EACH (i, args)
+        if (args.items[i] == item(item(function, FUNCTION_DEFAULTS), i)) return true;
+    return false;
+}
+
+static const Loc *with_outermost(Specialiser *s, const Loc *calls, const Loc *outermost) {
+    if (!calls) return outermost;
+    return arena_copy(s->arena, &(Loc){calls->span, with_outermost(s, calls->caller, outermost)}, sizeof(Loc));
 }
 
 /* A user's function is compiled once for each set of types. That fails if it needs an argument as a constant or rebinds
- * its caller's variables; it is then expanded in place, which either works or gives the error with its full call chain.
- */
+ * its caller's variables. It is then expanded in place, which either works or gives the error with all its calls. */
 static Term *call_user_function(Specialiser *s, Term *function, TermList args) {
     Scope *scope = function->scope;
-    Term *value;
-    if (scope->def->name[0] == '<' && !is_running(s, scope)) return expand(s, function, args, NULL);
     if (is_running(s, scope)) return call_unit(s, function, args);
-    if (!scope->must_expand && try_action(s, call_unit_action, &(Call){function, args}, &value)) return value;
+    if (scope->def->name[0] == '<' || scope->must_expand) return expand(s, function, args, NULL);
+    Term *value;
+    if (try_action(s, call_unit_action, &(Call){function, args}, &value)) return value;
+    if (s->error_is_final && !uses_default(function, args)) {
+        s->cx->diag.loc.caller = with_outermost(s, s->cx->diag.loc.caller, call_site(s));
+        diag_raise(s->cx);
+    }
     scope->must_expand = true;
     return expand(s, function, args, NULL);
 }

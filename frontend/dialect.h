@@ -59,6 +59,7 @@ typedef enum {
     OPTION_COLD = 1 << 9,
     OPTION_CALLERS_RULES = 1 << 10,
     OPTION_PROPERTY = 1 << 11,
+    OPTION_TAKES_SPREAD = 1 << 12, /* `*items` of unknown length arrives as one _Spread */
 } Option;
 
 typedef struct {

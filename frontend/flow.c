@@ -12,6 +12,7 @@ void fail(Specialiser *s, const char *kind, const char *hint, const char *format
     va_end(args);
     diag_error(s->cx, s->b.loc ? *s->b.loc : (Loc){0}, kind, "%s", text_string(&message));
     s->cx->diag.hint = hint;
+    s->error_is_final = false;
     diag_raise(s->cx);
 }
 
@@ -19,18 +20,26 @@ void unsupported(Specialiser *s, const char *what, const char *hint) {
     fail(s, NULL, hint, "%s is not supported", what);
 }
 
+static const char *conflict_hint(const Problem *problem) {
+    if (problem->left->kind == TERM_NONE || problem->right->kind == TERM_NONE)
+        return "use a value of the same type in place of None, such as -1, math.nan or an empty array";
+    if (problem->left->kind == TERM_FUNCTION)
+        return "a function cannot be chosen at run time; call each in its own branch";
+    return "give it one type on every path, or use two names";
+}
+
 Term *usable(Specialiser *s, Term *term, Name name) {
     if (term->kind != TERM_PROBLEM) return term;
     const Problem *problem = term->problem;
     if (problem->loc) s->b.loc = problem->loc;
     if (problem->message) fail(s, problem->kind, problem->hint, "%s", problem->message);
-    const char *subject = name ? arena_printf(s->arena, "'%s'", name) : "this value";
-    bool has_none = problem->left->kind == TERM_NONE || problem->right->kind == TERM_NONE;
-    const char *hint = has_none
-                           ? "use a value of the same type in place of None, such as -1, math.nan or an empty array"
-                           : "give it one type on every path, or use two names";
-    fail(s, problem->kind, hint, "%s is %s on one path and %s on another", subject, describe(s, problem->left),
-         describe(s, problem->right));
+    diag_error(s->cx, s->b.loc ? *s->b.loc : (Loc){0}, problem->kind, "%s is %s on one path and %s on another",
+               name ? arena_printf(s->arena, "'%s'", name) : "this value", describe(s, problem->left),
+               describe(s, problem->right));
+    s->cx->diag.hint = conflict_hint(problem);
+    /* Decorated code is typed for every value of its arguments. */
+    s->error_is_final = !in_library(s) && !s->at.rules.scalars->is_strict;
+    diag_raise(s->cx);
 }
 
 /* The library leaves the place alone, so that what goes wrong in it points at the user's call. */
@@ -77,13 +86,14 @@ Term *run_path(Specialiser *s, Action action, void *data) {
 }
 
 static TermList copy_slots(Specialiser *s, int count) {
-    Term **slots = NEW_ARRAY(s->arena, Term *, count + 1);
+    Term **slots = NEW_ARRAY(s->arena, Term *, count);
     for (int i = 0; i < count; i++) slots[i] = s->at.unit->slots.items[i];
     return (TermList){slots, count, 0};
 }
 
 void restore_slots(Specialiser *s, TermList slots) {
     s->at.unit->slots.count = slots.count;
+    if (slots.items == s->at.unit->slots.items) return;
     EACH (i, slots) s->at.unit->slots.items[i] = slots.items[i];
 }
 
@@ -135,9 +145,10 @@ Label *label_open(Specialiser *s) {
 }
 
 void add_edge(Specialiser *s, Label *label, Term *value) {
-    Term **slots = copy_slots(s, label->slot_count).items;
-    slots[label->slot_count] = value;
-    PUSH(s->arena, s->edges, (Edge){label, s->b.region, slots});
+    /* Where nothing has branched since the label opened, nothing else runs before it closes. */
+    bool is_straight = s->b.region == label->region && s->edges.count == label->first_edge;
+    Term **slots = is_straight ? s->at.unit->slots.items : copy_slots(s, label->slot_count).items;
+    PUSH(s->arena, s->edges, (Edge){label, s->b.region, s->b.loc, slots, value});
 }
 
 void jump(Specialiser *s, Label *label, Term *value) {
@@ -169,23 +180,32 @@ static bool is_from_outside(const Term *term, const Op *op) {
     return true;
 }
 
+/* A label's variables are numbered from 0, and the value that a path brings comes after them. */
+static Term *brought(Edge edge, int slot) {
+    return slot < edge.label->slot_count ? edge.slots[slot] : edge.value;
+}
+
 /* Ends each edge by handing its variables to `op`, and carries on after that op. */
 static Term *merge_edges(Specialiser *s, Op *op, EdgeList edges, int slot_count) {
     Term **merged = NEW_ARRAY(s->arena, Term *, slot_count + 1);
     VEC(int) passed = {0};
     for (int slot = 0; slot <= slot_count; slot++) {
-        Term *first = merged[slot] = edges.items[0].slots[slot];
+        Term *first = merged[slot] = brought(edges.items[0], slot);
         bool differs = false;
-        EACH (i, edges) differs |= !same_term(first, edges.items[i].slots[slot]);
+        EACH (i, edges) differs |= !same_term(first, brought(edges.items[i], slot));
         if (!differs && is_from_outside(first, op)) continue;
-        EACH (i, edges) merged[slot] = join(s, merged[slot], edges.items[i].slots[slot]);
+        EACH (i, edges) {
+            Term *arriving = brought(edges.items[i], slot);
+            merged[slot] =
+                slot < slot_count ? join_slot(s, slot, merged[slot], arriving) : join(s, merged[slot], arriving);
+        }
         PUSH(s->arena, passed, slot);
     }
     ValueList values = {0};
     EACH (i, edges) {
         s->b.region = edges.items[i].region;
         values.count = 0;
-        EACH (k, passed) fill_holes(s, merged[passed.items[k]], edges.items[i].slots[passed.items[k]], &values);
+        EACH (k, passed) fill_holes(s, merged[passed.items[k]], brought(edges.items[i], passed.items[k]), &values);
         if (s->b.region->owner == op)
             build_op(&s->b, OP_YIELD, values);
         else
@@ -228,7 +248,7 @@ Term *label_close(Specialiser *s, Label *label) {
     if (block) return merge_edges(s, block, edges, label->slot_count);
     s->b.region = label->region;
     restore_slots(s, (TermList){edges.items[0].slots, label->slot_count, 0});
-    return edges.items[0].slots[label->slot_count];
+    return edges.items[0].value;
 }
 
 Term *run_to_label(Specialiser *s, Label *label, Action action, void *data) {

@@ -5,87 +5,6 @@
 #include "frontend/parse.h"
 #include "frontend/specialiser.h"
 
-static NumberType common_type(Term **args, int count) {
-    NumberType type = number_type(args[0]);
-    for (int i = 1; i < count; i++) type = promote_scalars(&library_rules, type, number_type(args[i]));
-    return type;
-}
-
-INTRINSIC(arithmetic) {
-    NumberType type = common_type(args, count);
-    ValueList values = {0};
-    for (int i = 0; i < count; i++) PUSH(s->arena, values, leaf(cast(s, args[i], type), 0));
-    return make_number(s, type, build_pure(&s->b, (Opcode)variant, dtype_info[type.dtype].type, values));
-}
-
-INTRINSIC(extreme) {
-    return scalar_extreme(s, variant, args[0], args[1]);
-}
-
-INTRINSIC(select_term) {
-    Value *condition = truth(s, args[0]);
-    Term *then = args[1], *otherwise = args[2];
-    if (then->kind == TERM_NUMBER && otherwise->kind == TERM_NUMBER) {
-        then = cast(s, then, common_type(args + 1, 2));
-        otherwise = cast(s, otherwise, number_type(then));
-    }
-    return choose(s, TERMS(otherwise, then), build_convert(&s->b, OP_ZEXT, TY_I64, condition));
-}
-
-INTRINSIC(bitcast) {
-    return make_number(s, number_type(args[1]),
-                       build_convert(&s->b, OP_BITCAST, dtype_info[args[1]->dtype].type, leaf(args[0], 0)));
-}
-
-INTRINSIC(cast_to) {
-    return cast(s, args[0], number_type(args[1]));
-}
-
-INTRINSIC(python_scalar) {
-    return as_python_scalars(s, args[0]);
-}
-
-INTRINSIC(make_complex) {
-    NumberType type = common_type(args, 2);
-    Term shape = {.kind = TERM_NUMBER,
-                  .dtype = type.dtype == AKC_FLOAT32 ? AKC_COMPLEX64 : AKC_COMPLEX128,
-                  .dialect = type.dialect};
-    type.dtype = dtype_real(shape.dtype);
-    return term_with_leaves(s, shape, VALUES(leaf(cast(s, args[0], type), 0), leaf(cast(s, args[1], type), 0)));
-}
-
-INTRINSIC(complex_part) {
-    const Term *z = args[0];
-    Value *part = variant < z->leaves.count ? leaf(z, variant) : const_blank(s->b.module, leaf(z, 0)->type);
-    return make_number(s, (NumberType){dtype_real(z->dtype), z->dialect}, part);
-}
-
-INTRINSIC(dtype_of) {
-    return make_dtype(s, args[0]->dtype, DIALECT_NUMPY);
-}
-
-INTRINSIC(dtype_kind_of) {
-    return make_string(s, (char[]){dtype_kind(args[0]->dtype), 0});
-}
-
-INTRINSIC(dtype_size) {
-    return make_constant_int(s, dtype_bytes(args[0]->dtype));
-}
-
-INTRINSIC(dtype_code) {
-    return make_constant_int(s, args[0]->dtype);
-}
-
-INTRINSIC(dtype_name) {
-    return make_string(s, dtype_info[args[0]->dtype].name);
-}
-
-INTRINSIC(promote) {
-    NumberType a = number_type(args[0]), b = number_type(args[1]);
-    return make_dtype(s, variant ? promote_elements(s->at.user_rules.scalars, a, b) : promote_dtypes(a.dtype, b.dtype),
-                      DIALECT_NUMPY);
-}
-
 INTRINSIC(kind_of) {
     static const char *const names[TERM_PROBLEM + 1] = {
         [TERM_NONE] = "none",           [TERM_ELLIPSIS] = "ellipsis", [TERM_NUMBER] = "number",
@@ -114,8 +33,28 @@ INTRINSIC(test_instance) {
     return make_constant_bool(s, args[1]->kind == TERM_CLASS && class_derives(class_of(s, args[0]), args[1]->class));
 }
 
+INTRINSIC(test_caught) {
+    return make_bool(s, caught_matches(s, args[0], args[1]->class));
+}
+
+static Term *call_first(Specialiser *s, void *data) {
+    Term **args = data;
+    return usable(s, call(s, args[0], ARGS(args[2])), NULL);
+}
+
+INTRINSIC(either) {
+    Term *value;
+    return try_action(s, call_first, args, &value) ? value : call(s, args[1], ARGS(args[2]));
+}
+
+INTRINSIC(test_library_expression) {
+    const Scope *scope = item(args[0], 0)->scope;
+    return make_constant_bool(s, scope->home && scope->def->name[0] == '<');
+}
+
 INTRINSIC(has_member) {
-    return make_constant_bool(s, class_member(s, class_of(s, args[0]), string_text(s, args[1])) != NULL);
+    const Class *class = args[0]->kind == TERM_CLASS && variant ? args[0]->class : class_of(s, args[0]);
+    return make_constant_bool(s, class_member(s, class, string_text(s, args[1])) != NULL);
 }
 
 INTRINSIC(caller_is) {
@@ -139,35 +78,6 @@ INTRINSIC(make_record) {
     Term *record = term_new(s, TERM_RECORD, args[0]->class);
     record->items = make_tuple(s, (TermList){args + 1, count - 1, 0})->items;
     return record;
-}
-
-INTRINSIC(operate_by_symbol) {
-    const char *symbol = string_text(s, args[0]);
-    Operator op = OPR_ADD;
-    while (!streq(operator_symbol(op), symbol)) op++;
-    return operate(s, op, args[1], args[2]);
-}
-
-INTRINSIC(index_of) {
-    return make_int(s, as_index(s, args[0]));
-}
-
-INTRINSIC(tuple_length) {
-    return make_constant_int(s, args[0]->items.count);
-}
-
-INTRINSIC(plain_tuple) {
-    return make_tuple(s, args[0]->items);
-}
-
-INTRINSIC(unrolled) {
-    enum { LONGEST = 4096 };
-    if (!is_constant(args[0]) || leaf(args[0], 0)->integer > LONGEST)
-        fail(s, "TypeError", "use a list or an array",
-             "the length of a tuple must be known at compile time, and at most %d", LONGEST);
-    Term *tuple = make_tuple(s, (TermList){0});
-    for (int i = 0; i < leaf(args[0], 0)->integer; i++) PUSH(s->arena, tuple->items, make_constant_int(s, i));
-    return tuple;
 }
 
 INTRINSIC(with_option) {
@@ -216,33 +126,20 @@ INTRINSIC(evaluate) {
     return eval_in(s, library_module(s, string_text(s, args[1])), job.body.items[0]->value);
 }
 
-INTRINSIC(format_value) {
-    return format_term(s, args[0], count > 1 ? args[1] : NULL, 0);
-}
-
-INTRINSIC(static_characters) {
-    Term *tuple = make_tuple(s, (TermList){0});
-    for (const char *c = string_text(s, args[0]), *end; *c; c = end) {
-        for (end = c + 1; ((unsigned char)*end & 0xc0) == 0x80; end++) continue;
-        PUSH(s->arena, tuple->items, make_string(s, arena_string(s->arena, c, (size_t)(end - c))));
-    }
-    return tuple;
-}
-
-INTRINSIC(write_text) {
-    ValueList words = {0};
-    PUSH(s->arena, words, leaf(args[0], 0));
-    EACH (i, args[1]->leaves) PUSH(s->arena, words, leaf(args[1], i));
-    build_runtime(&s->b, RT_print, args[1]->text, words);
-    return s->none;
+INTRINSIC(script_path) {
+    return make_string(s, s->user_modules.items[0]->source->path);
 }
 
 INTRINSIC(call_runtime) {
     RuntimeCall call = 0;
     while (!streq(runtime_info[call].name, string_text(s, args[0]))) call++;
     ValueList values = {0};
-    for (int i = 1; i < count; i++)
-        PUSH(s->arena, values, args[i]->kind == TERM_STRING ? string_object(s, args[i]) : leaf(args[i], 0));
+    const char *letter = runtime_info[call].parameters;
+    for (int i = 1; i < count; i++, letter += *letter != 'w')
+        PUSH(s->arena, values,
+             *letter == 'S'   ? string_object(s, args[i])
+             : *letter == 'i' ? as_index(s, args[i])
+                              : leaf(args[i], 0));
     Value *value = build_runtime(&s->b, call, NULL, values);
     if (call == RT_exit) end_unreachable(s);
     switch (runtime_info[call].result[0]) {
@@ -253,27 +150,6 @@ INTRINSIC(call_runtime) {
     case 'S': return make_runtime_string(s, value);
     default: return term_with_leaves(s, (Term){.kind = TERM_HANDLE}, VALUES(value));
     }
-}
-
-INTRINSIC(length_of_list) {
-    return make_int(s, list_length(s, args[0]));
-}
-
-INTRINSIC(item_of_list) {
-    return list_load(s, args[0], leaf(args[1], 0));
-}
-
-INTRINSIC(insert_in_list) {
-    list_store(s, args[0], leaf(args[1], 0), args[2], true);
-    return s->none;
-}
-
-INTRINSIC(sample_of_list) {
-    ListType *type = list_type(args[0]);
-    type->was_read_blind |= !type->item;
-    ValueList blanks = {0};
-    list_holes(s, type->item, &blanks);
-    return type->item ? rebuild(s, type->item, &blanks) : s->none;
 }
 
 static Term *run_kernel(Specialiser *s, void *data) {
@@ -296,36 +172,6 @@ INTRINSIC(thread_register) {
 }
 
 static const Intrinsic intrinsics[] = {
-    {"fma", arithmetic, OP_FMA},
-    {"sqrt", arithmetic, OP_SQRT},
-    {"fabs", arithmetic, OP_FABS},
-    {"floor", arithmetic, OP_FLOOR},
-    {"ceil", arithmetic, OP_CEIL},
-    {"trunc", arithmetic, OP_TRUNC},
-    {"rint", arithmetic, OP_RINT},
-    {"copysign", arithmetic, OP_COPYSIGN},
-    {"mulhi", arithmetic, OP_MULHI},
-    {"clz", arithmetic, OP_CLZ},
-    {"smaller", extreme, false},
-    {"larger", extreme, true},
-    {"select", select_term, 0},
-    {"bitcast", bitcast, 0},
-    {"cast", cast_to, 0},
-    {"python_scalar", python_scalar, 0},
-    {"make_complex", make_complex, 0},
-    {"real_part", complex_part, 0},
-    {"imag_part", complex_part, 1},
-    {"operate", operate_by_symbol, 0},
-    {"as_index", index_of, 0},
-
-    {"dtype_of", dtype_of, 0},
-    {"dtype_kind", dtype_kind_of, 0},
-    {"dtype_size", dtype_size, 0},
-    {"dtype_code", dtype_code, 0},
-    {"dtype_name", dtype_name, 0},
-    {"promote_types", promote, false},
-    {"promote_elements", promote, true},
-
     {"kind_of", kind_of, 0},
     {"is_constant", test_constant, 0},
     {"is_weak", test_dialect, DIALECT_PYTHON},
@@ -334,7 +180,8 @@ static const Intrinsic intrinsics[] = {
     {"is_list_display", test_flag, TUPLE_IS_LIST},
     {"is_kernel", test_flag, OPTION_KERNEL},
     {"is_instance", test_instance, 0},
-    {"has_member", has_member, 0},
+    {"has_member", has_member, false},
+    {"class_has_member", has_member, true},
     {"caller_is_strict", caller_is, 0},
     {"caller_is_numba", caller_is, 1},
     {"caller_is_parallel", caller_is, 2},
@@ -342,12 +189,14 @@ static const Intrinsic intrinsics[] = {
     {"refuse", refuse, 0},
     {"make", make_record, 0},
     {"evaluate", evaluate, 0},
-
+    {"either", either, 0},
+    {"is_library_expression", test_library_expression, 0},
     {"primitive", with_option, OPTION_COMPILED | OPTION_PRIMITIVE},
     {"cold", with_option, OPTION_COMPILED | OPTION_PRIMITIVE | OPTION_COLD},
     {"compiled", with_option, OPTION_COMPILED},
     {"callers_rules", with_option, OPTION_CALLERS_RULES},
     {"property", with_option, OPTION_PROPERTY},
+    {"takes_spread", with_option, OPTION_TAKES_SPREAD},
     {"set_jit", with_option, OPTION_JIT},
     {"set_kernel", with_option, OPTION_KERNEL},
     {"set_parallel", with_option, OPTION_PARALLEL},
@@ -357,17 +206,8 @@ static const Intrinsic intrinsics[] = {
     {"set_signatures", with_signatures, 0},
     {"function_name", function_name, 0},
     {"bind_arguments", arguments_for, 0},
-
-    {"tuple_length", tuple_length, 0},
-    {"plain_tuple", plain_tuple, 0},
-    {"unrolled", unrolled, 0},
-    {"list_length", length_of_list, 0},
-    {"list_item", item_of_list, 0},
-    {"list_insert", insert_in_list, 0},
-    {"list_sample", sample_of_list, 0},
-    {"format_value", format_value, 0},
-    {"characters", static_characters, 0},
-    {"write", write_text, 0},
+    {"script_path", script_path, 0},
+    {"caught_matches", test_caught, 0},
     {"runtime", call_runtime, 0},
     {"launch", launch, 0},
     {"thread_register", thread_register, 0},
@@ -393,7 +233,7 @@ static Term *find_constant(Specialiser *s, Name name) {
 }
 
 Term *find_intrinsic(Specialiser *s, Name name) {
-    const Intrinsic *const tables[] = {intrinsics, array_intrinsics};
+    const Intrinsic *const tables[] = {intrinsics, number_intrinsics, sequence_intrinsics, array_intrinsics};
     for (int i = 0; i < COUNT_OF(tables); i++)
         for (const Intrinsic *intrinsic = tables[i]; intrinsic->name; intrinsic++)
             if (streq(intrinsic->name, name)) return term_new(s, TERM_INTRINSIC, intrinsic);

@@ -2,10 +2,13 @@
  *
  * `[]` has no item type until something is added. If code was built on a type that later has to widen, the whole
  * program is specialised again; each list's type is kept under the place that made it, so the next run starts out
- * right. */
+ * right.
+ *
+ * In a script, a short display such as `[0, 0.5]` keeps its integers by staying frozen. If the program then fails to
+ * compile, as when it changes that list, it is specialised again with all such lists widened to floats. */
 #include "frontend/specialiser.h"
 
-enum { MOST_ITEM_WORDS = 63, DEEPEST_NESTING = 8 };
+enum { MOST_ITEM_WORDS = 63, DEEPEST_NESTING = 8, LONGEST_MIXED = 16 };
 
 ListType *list_type(const Term *list) {
     ListType *type = list->list;
@@ -47,17 +50,42 @@ bool merge_list_types(Specialiser *s, ListType *a, ListType *b) {
     if (a == b) return true;
     if ((b->item && !admit(s, a, b->item)) || (a->item && !admit(s, b, a->item))) return false;
     a->was_read_blind |= b->was_read_blind;
+    a->is_numbas |= b->is_numbas;
     b->merged_into = a;
     return true;
+}
+
+static bool loses_integer(const Term *term, const Term *pattern) {
+    if (term->kind == TERM_NUMBER) return pattern->kind == TERM_NUMBER && is_integer(term) && !is_integer(pattern);
+    for (int i = 0; term->kind == TERM_TUPLE && pattern->kind == TERM_TUPLE && i < term->items.count; i++)
+        if (loses_integer(item(term, i), item(pattern, i))) return true;
+    return false;
+}
+
+static bool stays_mixed(Specialiser *s, TermList items, const Term *pattern) {
+    if (s->mixed_lists == MIXED_WIDENED || items.count > LONGEST_MIXED || !s->at.user_rules.scalars->is_strict ||
+        s->options->goal != GOAL_SCRIPT)
+        return false;
+    bool is_mixed = false;
+    EACH (i, items) is_mixed |= loses_integer(items.items[i], pattern);
+    if (is_mixed) s->mixed_lists = MIXED_FROZEN;
+    return is_mixed;
+}
+
+void retry_mixed_lists(Specialiser *s) {
+    if (s->mixed_lists != MIXED_FROZEN || s->must_restart) return;
+    s->mixed_lists = MIXED_WIDENED;
+    s->must_restart = true;
 }
 
 Term *make_list(Specialiser *s, const void *site, TermList items) {
     uint64_t key = hash_mix(s->at.path, (uintptr_t)site);
     ListType **type = (ListType **)map_slot(&s->list_types, &key, sizeof key);
     if (!*type) *type = NEW(s->arena, ListType);
+    (*type)->is_numbas = !s->at.user_rules.scalars->has_weak_scalars;
     Term *list = term_new(s, TERM_LIST, *type), *pattern = NULL;
     EACH (i, items) pattern = i ? join(s, pattern, items.items[i]) : items.items[i];
-    if (pattern && !admit(s, list_type(list), item_pattern(s, pattern))) {
+    if (pattern && (stays_mixed(s, items, pattern) || !admit(s, list_type(list), item_pattern(s, pattern)))) {
         Term *frozen = make_tuple(s, items);
         frozen->flags = TUPLE_IS_LIST;
         return frozen;
@@ -77,6 +105,10 @@ static int item_width(ValueList words) {
     return words.count ? words.count : 1;
 }
 
+Term *list_item_as_seen(Specialiser *s, const Term *list, Term *item) {
+    return list_type(list)->is_numbas && s->at.user_rules.scalars->has_weak_scalars ? as_python_scalars(s, item) : item;
+}
+
 Term *list_load(Specialiser *s, Term *list, Value *position) {
     ListType *type = list_type(list);
     if (!type->item) {
@@ -91,11 +123,12 @@ Term *list_load(Specialiser *s, Term *list, Value *position) {
             build_op(&s->b, OP_LIST_LOAD, VALUES(leaf(list, 0), build2(&s->b, OP_ADD, first, build_i64(&s->b, i))));
         words.items[i] = op_add_result(s->b.module, load, words.items[i]->type);
     }
-    return rebuild(s, type->item, &words);
+    return list_item_as_seen(s, list, rebuild(s, type->item, &words));
 }
 
 void list_store(Specialiser *s, Term *list, Value *position, Term *value, bool inserts) {
     ListType *type = list_type(list);
+    value = thaw(s, s, value);
     bool fits = type->item && value->kind == TERM_NUMBER && is_constant(value) &&
                 same_pattern(join(s, type->item, value), type->item);
     if (!fits && !admit(s, type, item_pattern(s, value)))

@@ -29,8 +29,7 @@ static bool is_plain_data(const Term *term) {
     return term->kind == TERM_NUMBER || term->kind == TERM_ARRAY || term->kind == TERM_LIST;
 }
 
-/* A nested loop is built again whenever an outer one is. Starting from its last patterns keeps that from multiplying.
- */
+/* A nested loop is built again whenever an outer one is. Starting from its last patterns keeps that cheap. */
 static TermList *recall_patterns(Specialiser *s, Loop *loop, TermList entry) {
     uint64_t key = hash_mix(s->at.path, (uintptr_t)loop->key);
     TermList **remembered = (TermList **)map_slot(&s->at.unit->loop_patterns, &key, sizeof key);
@@ -39,7 +38,7 @@ static TermList *recall_patterns(Specialiser *s, Loop *loop, TermList entry) {
     loop->patterns = (TermList){NEW_ARRAY(s->arena, Term *, entry.count), entry.count, 0};
     for (int slot = 0; last->count == entry.count && slot < entry.count; slot++) {
         if (!last->items[slot] || !is_plain_data(last->items[slot])) continue;
-        Term *pattern = join(s, entry.items[slot], last->items[slot]);
+        Term *pattern = join_slot(s, slot, entry.items[slot], last->items[slot]);
         if (!has_problem(pattern)) loop->patterns.items[slot] = pattern;
     }
     return last;
@@ -78,7 +77,7 @@ static bool widen_patterns(Specialiser *s, Loop *loop, TermList entry) {
     EACH (slot, entry) {
         Term *now = s->at.unit->slots.items[slot], *pattern = loop->patterns.items[slot];
         if (!pattern && same_term(now, entry.items[slot])) continue;
-        Term *joined = join(s, pattern ? pattern : entry.items[slot], now);
+        Term *joined = join_slot(s, slot, pattern ? pattern : entry.items[slot], now);
         if (pattern && same_pattern(joined, pattern)) continue;
         loop->patterns.items[slot] = joined;
         widened = true;
@@ -243,18 +242,29 @@ void iterate(Specialiser *s, Term *iterable, Consumer *consumer) {
     }
 }
 
-void exec_yield(Specialiser *s, const Expr *expr) {
-    Term *value = expr->operand ? eval(s, expr->operand) : s->none;
+static void yield_value(Specialiser *s, Consumer *unused, Term *value) {
+    (void)unused;
     Consumer *consumer = s->at.frame->consumer;
+    /* The consumer runs here, so this `try` would catch its errors too. */
+    if (s->at.attempt != consumer->at.attempt)
+        unsupported(s, "`yield` inside `try`", "work the value out inside the `try`, and yield it afterwards");
     Position producer = s->at;
     const Loc *loc = s->b.loc;
     s->at.frame = consumer->at.frame;
     s->at.rules = consumer->at.rules;
     s->at.user_rules = consumer->at.user_rules;
-    s->at.path = hash_mix(s->at.path, (uintptr_t)expr);
     consumer->run(s, consumer, value);
     s->at = producer;
     s->b.loc = loc;
+}
+
+void exec_yield(Specialiser *s, const Stmt *stmt) {
+    const Expr *expr = stmt->value;
+    Term *value = expr->operand ? eval(s, expr->operand) : s->none;
+    if (expr->kind == EXPR_YIELD)
+        yield_value(s, NULL, value);
+    else
+        iterate(s, value, &(Consumer){.run = yield_value, .stmt = stmt});
 }
 
 typedef struct {

@@ -118,6 +118,12 @@ Term *call_library(Specialiser *s, const char *module, const char *name, Args ar
     return call(s, library_name(s, module, name), args);
 }
 
+/* A module's variables need room among the program's own, which are laid out first. */
+_Noreturn static void lay_out_again(Specialiser *s, Name module) {
+    s->must_restart = true;
+    fail(s, NULL, NULL, "module '%s' is not laid out yet", module);
+}
+
 /* Looks beside the main file, as Python does. */
 static Namespace *load_sibling(Specialiser *s, Name name) {
     const char *main_path = s->user_modules.items[0]->source->path, *slash = strrchr(main_path, '/');
@@ -128,9 +134,13 @@ static Namespace *load_sibling(Specialiser *s, Name name) {
     if (!source && access(arena_printf(s->arena, "%s/", stem), F_OK) == 0) source = source_decode(s->cx, stem, "", 0);
     if (!source) return NULL;
     user_module_new(s, name, source, parse_module(s->cx, source));
-    /* Its variables need room among the program's own, which are laid out first. */
-    s->must_restart = true;
-    fail(s, NULL, NULL, "module '%s' is not laid out yet", name);
+    lay_out_again(s, name);
+}
+
+static Term *docstring(Specialiser *s, StmtList body) {
+    const Stmt *first = body.count ? body.items[0] : NULL;
+    bool has_one = first && first->kind == STMT_EXPR && first->value->kind == EXPR_STRING;
+    return has_one ? make_string(s, first->value->string.bytes) : s->none;
 }
 
 void run_user_module(Specialiser *s, Namespace *module) {
@@ -145,8 +155,15 @@ void run_user_module(Specialiser *s, Namespace *module) {
     s->at.frame = frame;
     s->at.rules = s->at.user_rules = (Rules){&python_rules, (s->options->fast_math ? OPTION_FAST_MATH : 0) |
                                                                 (s->options->unchecked ? OPTION_UNCHECKED : 0)};
+    box_variables(s);
     write_slot(s, frame->base, make_string(s, module->name));
-    exec_block(s, module->body);
+    write_slot(s, frame->base + 1, make_string(s, module->source->path));
+    write_slot(s, frame->base + 2, docstring(s, module->body));
+    Term *unused;
+    if (!try_action(s, exec_action, &module->body, &unused)) {
+        retry_mixed_lists(s);
+        diag_raise(s->cx);
+    }
     s->at = outer;
     s->b.loc = loc;
 }
@@ -161,7 +178,13 @@ static Namespace *find_module(Specialiser *s, Name name) {
     return module;
 }
 
+/* A library module may have an `_advice(name)`, which says what to write in place of a name that it leaves out. */
 static Term *missing_attribute(Specialiser *s, Namespace *module, Name name) {
+    Term *advise = module->frame ? NULL : namespace_find(s, module, intern(s->cx, "_advice"));
+    Term *advice = advise ? call(s, advise, ARGS(make_string(s, name))) : s->none;
+    if (advice->kind == TERM_STRING)
+        return make_problem(s, NULL, arena_printf(s->arena, "%s.%s is not supported", module->name, name),
+                            string_text(s, advice));
     Suggestion suggestion = {.word = name};
     suggest_names(&suggestion, module);
     const char *hint = suggestion.best ? arena_printf(s->arena, "did you mean '%s'?", suggestion.best) : NULL;
@@ -182,7 +205,7 @@ static bool is_hidden(const Specialiser *s, const Namespace *module, Name name, 
 Term *module_attribute(Specialiser *s, Namespace *module, Name name) {
     Term *term = namespace_find(s, module, name);
     if (is_hidden(s, module, name, term)) return missing_attribute(s, module, name);
-    if (term) return term->kind == TERM_MAYBE ? require_bound(s, term, name, true) : term;
+    if (term) return module->frame && term->kind != TERM_PROBLEM ? require_bound(s, term, name, true) : term;
     Name inner_name = intern(s->cx, arena_printf(s->arena, "%s.%s", module->name, name));
     Namespace *inner = module->frame ? find_module(s, inner_name) : library_module(s, inner_name);
     return inner ? term_new(s, TERM_MODULE, inner) : missing_attribute(s, module, name);
@@ -193,10 +216,15 @@ static Term *import_module(Specialiser *s, Name name) {
     Namespace *module = find_module(s, name);
     if (module) return term_new(s, TERM_MODULE, module);
     attempt_fail_import(s, name);
+    const char *dot = strrchr(name, '.');
+    Namespace *package = dot ? library_module(s, intern_bytes(s->cx, name, (size_t)(dot - name))) : NULL;
+    if (package) return missing_attribute(s, package, intern(s->cx, dot + 1));
     return make_problem(
         s, "ModuleNotFoundError",
         arena_printf(s->arena, "module '%s' is neither part of akc nor a file beside this one", name),
-        "akc runs no Python packages; use --entry or --emit to compile only the functions that do not need it");
+        s->options->goal == GOAL_SCRIPT
+            ? "akc runs no Python packages; use --entry or --emit to compile only the functions that do not need it"
+            : "akc runs no Python packages; keep this use out of the functions that it compiles");
 }
 
 static Name absolute_module(Specialiser *s, const Stmt *stmt) {
@@ -212,6 +240,28 @@ static Name absolute_module(Specialiser *s, const Stmt *stmt) {
         fail(s, "ImportError", "import it by its plain name", "attempted relative import with no known parent package");
     const char *module = stmt->import.module;
     return intern(s->cx, arena_printf(s->arena, "%.*s%s%s", length, package, module ? "." : "", module ? module : ""));
+}
+
+/* A library's names are looked up when they are used. A file's may change, so their values are copied now. */
+static void import_all(Specialiser *s, Namespace *from) {
+    Frame *frame = s->at.frame;
+    Namespace *into = frame->namespace;
+    if (!from->frame) {
+        PUSH(s->arena, into->star_imports, from->name);
+        return;
+    }
+    NameList names = from->frame->scope->locals;
+    int laid_out = frame->scope->locals.count;
+    EACH (i, names)
+        if (names.items[i][0] != '_') scope_add(s, frame->scope, names.items[i]);
+    if (frame->scope->locals.count > laid_out) lay_out_again(s, from->name);
+    EACH (i, names) {
+        Name name = names.items[i];
+        Term *value = name[0] == '_' ? NULL : namespace_find(s, from, name);
+        if (value) write_name(s, name, value->kind == TERM_LIST ? require_bound(s, value, name, true) : value);
+    }
+    for (int i = 0; from != into && i < from->star_imports.count; i++)
+        PUSH(s->arena, into->star_imports, from->star_imports.items[i]);
 }
 
 void exec_import(Specialiser *s, const Stmt *stmt) {
@@ -231,7 +281,7 @@ void exec_import(Specialiser *s, const Stmt *stmt) {
             value = import_module(s, import->name);
             if (!import->alias) value = import_module(s, binding);
         } else if (from->kind == TERM_MODULE && streq(import->name, "*")) {
-            if (s->at.frame->namespace) PUSH(s->arena, s->at.frame->namespace->star_imports, from->module->name);
+            import_all(s, from->module);
         } else if (from->kind == TERM_MODULE) {
             value = module_attribute(s, from->module, import->name);
         }

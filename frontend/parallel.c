@@ -1,116 +1,5 @@
-/* Parallel regions: prange loops with their reductions, and CUDA launches.
- *
- * A prange is built as a plain loop first. Each value that the loop carries is then followed through the body: one that
- * is only ever combined by one operator is a reduction, and one that is never read is private to its iteration. */
+/* Parallel regions: prange loops and CUDA launches. */
 #include "frontend/specialiser.h"
-#include "ir/reduction.h"
-
-static Name slot_name(const Specialiser *s, int slot) {
-    const Frame *frame = s->at.frame;
-    while (frame->base > slot) frame = frame->caller;
-    return slot - frame->base < frame->scope->locals.count ? frame->scope->locals.items[slot - frame->base]
-                                                           : "a variable";
-}
-
-_Noreturn static void refuse_carried(Specialiser *s, const Carried *flow, Name name) {
-    if (flow->misuse && flow->misuse->loc) s->b.loc = flow->misuse->loc;
-    fail(s, NULL,
-         "update it only by one of += -= *= /= &= |= ^= min() max(), or assign it before it is read in each iteration, "
-         "or use range",
-         "'%s' carries a value from one prange iteration to the next, and is not a reduction", name);
-}
-
-/* Gives the combining op of each carried value, or OP_YIELD for a private one, whose variable then has no value. */
-static Opcode *classify(Specialiser *s, const Loop *loop, const Op *op) {
-    Opcode *combiners = NEW_ARRAY(s->arena, Opcode, op->results.count);
-    ValueList holes = {0};
-    EACH (i, loop->carried) {
-        int slot = loop->carried.items[i], first = holes.count;
-        Term *pattern = loop->patterns.items[slot];
-        list_holes(s, pattern, &holes);
-        bool is_private = false;
-        for (int position = first; position < holes.count; position++) {
-            Carried flow = follow_carried(s->arena, op, position);
-            bool reduces = flow.combiner != OP_YIELD;
-            if (flow.misuse || (reduces && flow.is_overwritten)) refuse_carried(s, &flow, slot_name(s, slot));
-            combiners[position] = flow.combiner;
-            is_private |= !reduces;
-        }
-        if (!is_private) continue;
-        s->at.unit->slots.items[slot] = make_problem(
-            s, NULL,
-            arena_printf(s->arena, "'%s' is private to each iteration of the prange loop, and has no value after it",
-                         slot_name(s, slot)),
-            "store it in an array, or make it a reduction such as `total += x` or `found |= test`");
-    }
-    return combiners;
-}
-
-typedef struct {
-    const Value *old;
-    Value *replacement;
-} Substitution;
-
-static bool substitute(const Op *op, void *data) {
-    const Substitution *substitution = data;
-    EACH (i, op->args)
-        if (arg(op, i) == substitution->old) op->args.items[i] = substitution->replacement;
-    return false;
-}
-
-static void build_combiner(Specialiser *s, Op *op, const Opcode *combiners) {
-    Region *region = build_enter(&s->b, op);
-    ValueList combined = {0};
-    for (int i = 0; i < 2 * op->results.count; i++)
-        region_add_param(s->b.module, region, op->results.items[i % op->results.count]->type);
-    EACH (i, op->results)
-        PUSH(s->arena, combined, build2(&s->b, combiners[i], param(region, i), param(region, op->results.count + i)));
-    build_close(&s->b, combined);
-}
-
-static void keep_reductions(Specialiser *s, Op *op, Opcode *combiners, Value *count) {
-    Region *body = op->regions[0];
-    Op *yield = region_yield(body);
-    ValueList args = {0};
-    PUSH(s->arena, args, count);
-    int kept = 0;
-    EACH (i, op->results) {
-        Value *carried = param(body, 1 + i);
-        if (combiners[i] == OP_YIELD) {
-            region_find(body, substitute, &(Substitution){carried, const_blank(s->b.module, carried->type)});
-            continue;
-        }
-        PUSH(s->arena, args, arg(op, 3 + i));
-        (body->params.items[1 + kept] = carried)->position = 1 + kept;
-        (op->results.items[kept] = op->results.items[i])->position = kept;
-        if (yield) yield->args.items[kept] = arg(yield, i);
-        combiners[kept++] = combiners[i];
-    }
-    op->results.count = kept;
-    body->params.count = 1 + kept;
-    if (yield) yield->args.count = kept;
-    EACH (i, op->results)
-        PUSH(s->arena, args, combiner_identity(s->b.module, combiners[i], op->results.items[i]->type));
-    op->args = args;
-}
-
-static void make_parallel(Specialiser *s, const Loop *loop, Op *op) {
-    Opcode *combiners = classify(s, loop, op);
-    Region *body = op->regions[0];
-    Builder ahead = {.module = s->b.module, .region = op->parent, .before = op, .loc = op->loc};
-    Value *count = is_int(loop->step, 1) ? build2(&ahead, OP_SUB, loop->stop, loop->start)
-                                         : build_trip_count(&ahead, loop->start, loop->stop, loop->step);
-    Value *old_index = param(body, 0), *iteration = arena_copy(s->arena, old_index, sizeof *old_index);
-    body->params.items[0] = iteration;
-    Builder inside = {.module = s->b.module, .region = body, .before = body->first, .loc = op->loc};
-    Value *index = build2(&inside, OP_ADD, build2(&inside, OP_MUL, iteration, loop->step), loop->start);
-    region_find(body, substitute, &(Substitution){old_index, index});
-    keep_reductions(s, op, combiners, count);
-    op->code = OP_PARALLEL;
-    op->number = 1;
-    if (op->results.count) build_combiner(s, op, combiners);
-    s->b.before = NULL;
-}
 
 static void enter_region(Specialiser *s) {
     s->at.rules.options |= OPTION_IN_REGION;
@@ -118,43 +7,131 @@ static void enter_region(Specialiser *s) {
     s->at.attempt = NULL;
 }
 
-static bool has_ordered_effect(const Op *op, void *unused) {
-    (void)unused;
-    if (op->code == OP_CALL && !op->callee->is_recursive && op->callee->body->first && (op->callee->effects & HOST))
-        return region_find(op->callee->body, has_ordered_effect, NULL) != NULL;
+typedef struct {
+    const Op *loop; /* NULL inside a callee */
+    Map *callees_seen;
+} OrderSearch;
+
+/* A list is the iteration's own only if it is plainly made there. */
+static bool is_own_list(const Value *list, const Op *loop) {
+    return defined_by(list, OP_RUNTIME) && (!loop || value_is_inside(list, loop));
+}
+
+static bool has_ordered_effect(const Op *op, void *data) {
+    const OrderSearch *search = data;
+    if (op->code == OP_CALL) {
+        void **seen = map_slot(search->callees_seen, (const void *)&op->callee, sizeof(Func *));
+        if (*seen) return false;
+        *seen = op->callee;
+        return region_find(op->callee->body, has_ordered_effect, &(OrderSearch){NULL, search->callees_seen}) != NULL;
+    }
     if (op->code != OP_RUNTIME) return false;
     RuntimeCall call = op->runtime.call;
     bool changes_list = call == RT_list_insert || call == RT_list_replace || call == RT_list_remove;
-    return call == RT_print || (changes_list && !(arg(op, 0)->op && defined_by(arg(op, 0), OP_RUNTIME)));
+    return call == RT_print || (changes_list && !is_own_list(arg(op, 0), search->loop));
 }
 
-static bool changes_outer_list(const Op *op, void *loop) {
-    bool is_change = op->code == OP_RUNTIME && (runtime_info[op->runtime.call].flags & WRITES) &&
-                     runtime_info[op->runtime.call].parameters[0] == 'L';
-    return is_change ? !value_is_inside(arg(op, 0), loop) || !defined_by(arg(op, 0), OP_RUNTIME)
-                     : has_ordered_effect(op, NULL);
-}
-
-void require_serial(Specialiser *s, const char *reason) {
-    if (!s->at.must_be_serial) return;
-    *s->at.must_be_serial = true;
+static void require_serial(Specialiser *s, const char *reason) {
+    s->at.prange->must_be_serial = true;
     report(s->b.module, s->b.loc, "the enclosing prange runs in order: %s", reason);
 }
 
+static bool was_bound_before_loop(const Specialiser *s, Name name) {
+    const Frame *frame = s->at.frame;
+    int slot = scope_slot(frame->scope, name);
+    TermList entry = s->at.prange->entry;
+    return slot >= 0 && frame->base + slot < entry.count && entry.items[frame->base + slot] &&
+           entry.items[frame->base + slot]->kind != TERM_PROBLEM;
+}
+
+static bool is_shared_array(const Specialiser *s, const Term *array) {
+    const Op *loop = s->b.region->owner;
+    while (loop && loop->parent != s->at.prange->parent) loop = loop->parent->owner;
+    return loop && !value_is_inside(leaf(array, 1), loop) && !value_is_inside(leaf(array, 0), loop);
+}
+
+void prange_note_write(Specialiser *s, int slot, Term *value) {
+    Prange *prange = s->at.prange;
+    if (slot < prange->entry.count)
+        prange->assigned[slot] = prange->assigned[slot] ? join_slot(s, slot, prange->assigned[slot], value) : value;
+}
+
+void prange_note_update(Specialiser *s, Name name, Operator op, const Term *old) {
+    if (old->kind == TERM_ARRAY && is_shared_array(s, old)) require_serial(s, "every iteration updates the same array");
+    if (old->kind == TERM_NUMBER && dtype_kind(old->dtype) == 'c' && (op == OPR_MUL || op == OPR_DIV) &&
+        was_bound_before_loop(s, name))
+        require_serial(s, "it takes a product of complex numbers");
+}
+
+typedef struct {
+    AstVisitor visitor;
+    bool has_effects;
+} EffectFinder;
+
+static void find_effects(AstVisitor *visitor, const Expr *expr) {
+    const Expr *callee = expr->kind == EXPR_CALL ? expr->call.callee : NULL;
+    if (expr->kind == EXPR_NAMED || (callee && !(callee->kind == EXPR_NAME && streq(callee->name, "abs"))))
+        ((EffectFinder *)visitor)->has_effects = true;
+    visit_expr_children(visitor, expr);
+}
+
+/* Whether two expressions are written alike, and can be evaluated once for both. */
+static bool is_repeated(const Expr *first, const Expr *second) {
+    EffectFinder finder = {.visitor = {.expr = find_effects}};
+    find_effects(&finder.visitor, first);
+    size_t length = first->span.end - first->span.start;
+    const char *text = first->span.source->text;
+    return !finder.has_effects && length == second->span.end - second->span.start &&
+           memcmp(text + first->span.start, text + second->span.start, length) == 0;
+}
+
+/* Which operand of the test is `best` in `if x > best: best = x`; -1 if the statement has another form. */
+static int side_of_extreme(const Stmt *stmt) {
+    const Expr *test = stmt->branch.test;
+    const Stmt *update = stmt->branch.body.items[0];
+    if (stmt->branch.orelse.count || stmt->branch.body.count != 1 || update->kind != STMT_ASSIGN ||
+        update->assign.targets.count != 1 || update->assign.targets.items[0]->kind != EXPR_NAME)
+        return -1;
+    if (test->kind != EXPR_COMPARE || test->compare.ops.count != 1 || test->compare.ops.items[0] < OPR_LT ||
+        test->compare.ops.items[0] > OPR_GE)
+        return -1;
+    for (int side = 0; side < 2; side++)
+        if (is_repeated(test->compare.operands.items[side], update->assign.targets.items[0]) &&
+            is_repeated(test->compare.operands.items[!side], update->assign.value))
+            return side;
+    return -1;
+}
+
+bool exec_as_extreme(Specialiser *s, const Stmt *stmt) {
+    int side = side_of_extreme(stmt);
+    const Expr *test = stmt->branch.test;
+    if (side < 0 || !was_bound_before_loop(s, test->compare.operands.items[side]->name)) return false;
+    Term *best = eval(s, test->compare.operands.items[side]), *candidate = eval(s, test->compare.operands.items[!side]);
+    Operator op = test->compare.ops.items[0];
+    /* Where max() keeps the first of two zeros, `>=` takes the second. */
+    bool ties_matter = (op == OPR_LE || op == OPR_GE) && !(is_integer(best) && is_integer(candidate));
+    if (best->kind != TERM_NUMBER || candidate->kind != TERM_NUMBER || ties_matter) return false;
+    bool is_max = (op == OPR_GT || op == OPR_GE) == (side == 1);
+    assign(s, test->compare.operands.items[side], scalar_extreme(s, is_max, best, candidate));
+    return true;
+}
+
 void run_prange(Specialiser *s, Loop *loop) {
-    Position outer = s->at;
-    int edge_count = s->edges.count;
-    bool must_be_serial = false;
+    Checkpoint outer = checkpoint(s);
+    Prange prange = {s->b.region, outer.slots, NEW_ARRAY(s->arena, Term *, outer.slots.count), false};
     enter_region(s);
-    s->at.must_be_serial = &must_be_serial;
-    s->at.region_parent = s->b.region;
+    s->at.prange = &prange;
     Op *op = run_loop(s, loop);
-    if (region_find(op->regions[0], changes_outer_list, op)) require_serial(s, "it prints or changes a shared list");
-    s->at = outer;
-    if (s->edges.count > edge_count)
-        fail(s, NULL, "set a flag with `found |= test` and act on it after the loop, or use range",
+    OrderSearch search = {op, &(Map){.arena = s->arena}};
+    if (region_find(op->regions[0], has_ordered_effect, &search))
+        require_serial(s, "it prints or changes a shared list");
+    if (s->edges.count > outer.edge_count) {
+        s->b.loc = s->edges.items[outer.edge_count].loc;
+        fail(s, NULL, "set a flag with `found = True` and act on it after the loop, or use range",
              "a prange loop cannot be left by `break` or `return`");
-    if (!must_be_serial) make_parallel(s, loop, op);
+    }
+    if (!prange.must_be_serial) make_parallel(s, loop, op);
+    s->at = outer.at;
     EACH (i, loop->carried)
         attempt_note_write(s, loop->carried.items[i], s->at.unit->slots.items[loop->carried.items[i]]);
 }

@@ -110,8 +110,14 @@ static Term *bound_part(Term *term) {
     return term && term->kind == TERM_MAYBE ? item(term, 0) : term;
 }
 
+static bool is_unbound(const Term *term) {
+    return !term || (term->kind == TERM_PROBLEM && term->flags == PROBLEM_IS_UNBOUND);
+}
+
 Term *join(Specialiser *s, Term *a, Term *b) {
     if (a == b) return a;
+    if (is_unbound(a) && !is_unbound(b)) a = NULL;
+    if (is_unbound(b) && !is_unbound(a)) b = NULL;
     if (!a || !b) return maybe(s, bound_part(a ? a : b));
     if (a->kind == TERM_PROBLEM || b->kind == TERM_PROBLEM) return a->kind == TERM_PROBLEM ? a : b;
     if (a->kind == TERM_MAYBE || b->kind == TERM_MAYBE) return maybe(s, join(s, bound_part(a), bound_part(b)));
@@ -125,6 +131,14 @@ Term *join(Specialiser *s, Term *a, Term *b) {
     array->flags &= b->flags;
     if (a->dialect != b->dialect) array->dialect = DIALECT_CUDA;
     return array;
+}
+
+Term *join_slot(Specialiser *s, int slot, Term *a, Term *b) {
+    const ScalarRules *current = s->at.rules.scalars;
+    s->at.rules.scalars = s->at.unit->owners.items[slot]->scalars;
+    Term *joined = join(s, a, b);
+    s->at.rules.scalars = current;
+    return joined;
 }
 
 Term *generalise(Specialiser *s, Term *term, bool strings_too) {
@@ -150,7 +164,7 @@ void list_holes(Specialiser *s, Term *pattern, ValueList *holes) {
 
 void fill_holes(Specialiser *s, Term *pattern, Term *term, ValueList *values) {
     if (!pattern || pattern->kind == TERM_PROBLEM) return;
-    if (!term) {
+    if (is_unbound(term)) {
         list_holes(s, pattern, values);
         return;
     }

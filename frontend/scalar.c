@@ -24,7 +24,13 @@ static Value *convert(Builder *b, Value *x, Dtype from, Dtype to) {
     return build_convert(b, type < x->type ? OP_NARROW : is_signed ? OP_SEXT : OP_ZEXT, type, x);
 }
 
+Term *require_number(Specialiser *s, Term *term) {
+    if (term->kind != TERM_NUMBER) fail(s, "TypeError", NULL, "expected a number, not %s", describe(s, term));
+    return term;
+}
+
 Term *cast(Specialiser *s, Term *number, NumberType type) {
+    require_number(s, number);
     if (number->dtype == type.dtype && number->dialect == type.dialect) return number;
     Term *converted = make_number(s, type, convert(&s->b, leaf(number, 0), number->dtype, type.dtype));
     bool has_imaginary = number->leaves.count == 2;
@@ -141,11 +147,16 @@ static bool division_raises(const Specialiser *s, NumberType type) {
 }
 
 static void check_divisor(Specialiser *s, Operator op, Term *divisor, bool were_integers) {
-    const char *message = op == OPR_DIV   ? were_integers ? "division by zero" : "float division by zero"
-                          : op == OPR_MOD ? were_integers ? "integer modulo by zero" : "float modulo by zero"
-                          : were_integers ? "integer division or modulo by zero"
-                                          : "float floor division by zero";
-    if (dtype_kind(divisor->dtype) == 'c') message = "complex division by zero";
+    /* CPython's wording for floats and for integers, then Numba's. */
+    static const char *const messages[][2][2] = {
+        [OPR_DIV] = {{"float division by zero", "division by zero"}, {"division by zero", "division by zero"}},
+        [OPR_FLOORDIV] = {{"float floor division by zero", "integer division or modulo by zero"},
+                          {"division by zero", "integer division by zero"}},
+        [OPR_MOD] = {{"float modulo", "integer modulo by zero"}, {"modulo by zero", "integer modulo by zero"}},
+    };
+    const char *message = dtype_kind(divisor->dtype) == 'c'
+                              ? "complex division by zero"
+                              : messages[op][!s->at.rules.scalars->is_strict][were_integers];
     check(s, truth(s, divisor), "ZeroDivisionError", message, (ValueList){0});
 }
 
@@ -222,7 +233,8 @@ Term *scalar_unary(Specialiser *s, Operator op, Term *operand) {
     if (op == OPR_NEG && type.dtype == AKC_UINT64 && type.dialect == DIALECT_PYTHON) type.dtype = AKC_INT64;
     if (op == OPR_INVERT ? !is_integer(operand) : type.dtype == AKC_BOOL)
         fail(s, "TypeError", NULL, "bad operand type for unary %s: %s", operator_symbol(op), describe(s, operand));
-    Term *answer = term_copy(s, cast(s, operand, type));
+    /* Numba works in the operand's own width, and widens the result. */
+    Term *answer = term_copy(s, operand->dtype == AKC_BOOL ? cast(s, operand, type) : operand);
     for (int i = 0; i < answer->leaves.count && op != OPR_POS; i++) {
         Value *x = leaf(answer, i);
         answer->leaves.items[i] = op == OPR_INVERT ? build_not(&s->b, x)
@@ -230,7 +242,7 @@ Term *scalar_unary(Specialiser *s, Operator op, Term *operand) {
                                       ? build1(&s->b, OP_FNEG, x)
                                       : build2(&s->b, OP_SUB, const_blank(s->b.module, x->type), x);
     }
-    return answer;
+    return cast(s, answer, type);
 }
 
 Term *scalar_extreme(Specialiser *s, bool is_max, Term *left, Term *right) {

@@ -19,7 +19,7 @@ int scope_slot(const Scope *scope, Name name) {
     return slot ? *slot : -1;
 }
 
-static void add_local(Specialiser *s, Scope *scope, Name name) {
+void scope_add(Specialiser *s, Scope *scope, Name name) {
     if (scope_slot(scope, name) >= 0) return;
     *map_slot(&scope->slots, (const void *)&name, sizeof name) =
         arena_copy(s->arena, &scope->locals.count, sizeof(int));
@@ -29,7 +29,7 @@ static void add_local(Specialiser *s, Scope *scope, Name name) {
 static void bind(Binder *binder, Name name) {
     Scope *scope = binder->scope;
     if (name && !binder->nesting && !names_contain(scope->globals, name) && !names_contain(scope->nonlocals, name))
-        add_local(binder->s, scope, name);
+        scope_add(binder->s, scope, name);
 }
 
 static void bind_target(Binder *binder, const Expr *target) {
@@ -45,7 +45,9 @@ static void visit_expr(AstVisitor *visitor, const Expr *expr) {
     Scope *scope = binder->scope;
     if (expr->kind == EXPR_NAME && scope->def && !names_contain(scope->mentioned, expr->name))
         PUSH(binder->s->arena, scope->mentioned, expr->name);
-    if (expr->kind == EXPR_NAMED) bind_target(binder, expr->named.target);
+    /* A walrus in a comprehension binds in the scope around it. */
+    if (expr->kind == EXPR_NAMED && !(scope->def && streq(scope->def->name, "<genexpr>")))
+        bind_target(binder, expr->named.target);
     if ((expr->kind == EXPR_YIELD || expr->kind == EXPR_YIELD_FROM) && !binder->nesting && !scope->first_yield)
         scope->first_yield = expr;
     binder->nesting += expr->kind == EXPR_LAMBDA;
@@ -57,7 +59,7 @@ static void declare(Binder *binder, const Stmt *stmt) {
     Scope *scope = binder->scope;
     NameList *declared = stmt->kind == STMT_GLOBAL ? &scope->globals : &scope->nonlocals;
     EACH (i, stmt->names) {
-        if (!scope->def && stmt->kind == STMT_GLOBAL) add_local(binder->s, scope, stmt->names.items[i]);
+        if (!scope->def && stmt->kind == STMT_GLOBAL) scope_add(binder->s, scope, stmt->names.items[i]);
         if (scope->def && !binder->nesting) PUSH(binder->s->arena, *declared, stmt->names.items[i]);
     }
 }
@@ -106,7 +108,7 @@ Scope *scope_of_function(Specialiser *s, const FunctionDef *def, Namespace *home
     if (*known) return *known;
     Scope *scope = *known = NEW(s->arena, Scope);
     *scope = (Scope){.def = def, .slots = {.arena = s->arena}, .home = home};
-    EACH (i, def->params) add_local(s, scope, def->params.items[i].name);
+    EACH (i, def->params) scope_add(s, scope, def->params.items[i].name);
     analyse(s, scope, def->body);
     return scope;
 }
@@ -114,7 +116,9 @@ Scope *scope_of_function(Specialiser *s, const FunctionDef *def, Namespace *home
 Scope *scope_of_module(Specialiser *s, StmtList body) {
     Scope *scope = NEW(s->arena, Scope);
     scope->slots.arena = s->arena;
-    add_local(s, scope, intern(s->cx, "__name__"));
+    scope_add(s, scope, intern(s->cx, "__name__"));
+    scope_add(s, scope, intern(s->cx, "__file__"));
+    scope_add(s, scope, intern(s->cx, "__doc__"));
     analyse(s, scope, body);
     return scope;
 }

@@ -27,7 +27,7 @@ typedef enum {
     TERM_ELLIPSIS,
     TERM_NUMBER,    /* leaves: its one or two parts */
     TERM_STRING,    /* text: a template, as runtime/abi.h describes; leaves: its words */
-    TERM_TUPLE,     /* items */
+    TERM_TUPLE,     /* items; text: the names of a named tuple and its fields, or NULL */
     TERM_LIST,      /* list; leaves: the object */
     TERM_ARRAY,     /* leaves: buffer, offset, shape, strides */
     TERM_TENSOR,    /* leaves: the array-stage value, shape */
@@ -45,15 +45,21 @@ typedef enum {
     TERM_PROBLEM, /* an error, if it is ever used */
 } TermKind;
 
-enum { TUPLE_IS_LIST = 1, ARRAY_CONTIGUOUS = 1 };
+enum {
+    TUPLE_IS_LIST = 1,      /* a list display that cannot change */
+    LIST_IS_BOX = 1,        /* it holds a variable: see variables.c */
+    ARRAY_CONTIGUOUS = 1,   /* in C order */
+    PROBLEM_IS_UNBOUND = 1, /* it only explains why a variable has no value */
+};
 typedef enum { FUNCTION_DEFAULTS, FUNCTION_CAPTURED, FUNCTION_SIGNATURES, FUNCTION_ITEMS } FunctionItem;
 enum { THREAD_INDEX = 0, BLOCK_INDEX = 3, BLOCK_SIZE = 6, GRID_SIZE = 9, THREAD_REGISTERS = 12 };
 
 /* The names of a function or of a user's module. */
-typedef struct {
+typedef struct Scope {
     const FunctionDef *def; /* NULL for a module */
-    Map slots;              /* name to position + 1 */
-    NameList locals, globals, nonlocals, mentioned;
+    struct Scope *enclosing;
+    Map slots; /* name to position + 1 */
+    NameList locals, globals, nonlocals, mentioned, boxed;
     const Expr *first_yield;
     Namespace *home;  /* the library module that it is in, or NULL */
     bool must_expand; /* compiling it on its own has failed */
@@ -64,6 +70,7 @@ typedef struct ListType {
     struct ListType *merged_into;
     Term *item; /* NULL until known */
     bool was_read_blind;
+    bool is_numbas; /* so undecorated code finds Python's numbers in it */
 } ListType;
 
 typedef struct Class {
@@ -77,7 +84,7 @@ typedef struct Class {
 struct Namespace {
     Name name;
     StmtList body;
-    Namespace *parent; /* a class's module */
+    Namespace *parent;        /* a class's module */
     Definitions *definitions; /* a library's */
     Map values;
     VEC(Name) star_imports;
@@ -106,7 +113,7 @@ struct Term {
     TermKind kind;
     Dtype dtype;
     Dialect dialect;
-    unsigned flags; /* a function's Options; TUPLE_IS_LIST; ARRAY_CONTIGUOUS */
+    unsigned flags; /* a function's Options, or the flag of its kind */
     int rank;
     union {
         const void *identity;
@@ -134,7 +141,9 @@ typedef struct {
 typedef struct {
     Label *label;
     Region *region;
-    Term **slots; /* the label's variables, then the value that the path brings */
+    const Loc *loc;
+    Term **slots; /* the label's variables */
+    Term *value;
 } Edge;
 
 typedef struct Consumer Consumer;
@@ -146,6 +155,8 @@ struct Frame {
     Frame *parent, *caller; /* lexical, and dynamic */
     Unit *unit;
     int base;
+    bool has_ended;
+    const ScalarRules *scalars;
     Namespace *namespace; /* for a module or a library definition */
     const Loc *calls;
     Label *on_return, *on_break, *on_continue;
@@ -166,10 +177,11 @@ struct Unit {
     Unit *caller;
     TermList patterns; /* the function, then its arguments */
     Rules rules;
-    uint64_t hash;
+    uint64_t hash, path; /* of its patterns, and of those with the place of its first call */
     VEC(Capture) captures;
     Region *prologue;
-    TermList slots; /* NULL where unbound */
+    TermList slots;      /* NULL where unbound */
+    VEC(Frame *) owners; /* by slot */
     Map loop_patterns;
     Term *result, *returned; /* what calls assume, and what the body gave; NULL if it never returns */
     bool is_finished;
@@ -177,6 +189,14 @@ struct Unit {
 };
 
 typedef struct Attempt Attempt;
+
+/* The prange loop whose body is being built. */
+typedef struct {
+    Region *parent;
+    TermList entry;  /* the slots as they were before it */
+    Term **assigned; /* by slot: the join of all that the body assigns */
+    bool must_be_serial;
+} Prange;
 
 /* Everything that says where evaluation is. It is put back when a path ends or an error is caught. */
 typedef struct {
@@ -186,10 +206,9 @@ typedef struct {
     uint64_t path;           /* a hash of the calls and unrolled iterations that led here */
     int depth;
     jmp_buf *on_path_end;
-    Attempt *attempt;      /* the enclosing `try` of this unit */
-    Term *thread;          /* inside a launch in this unit */
-    bool *must_be_serial;  /* set to stop the enclosing prange from running in parallel */
-    Region *region_parent; /* the region that holds that prange */
+    Attempt *attempt; /* the enclosing `try` of this unit */
+    Term *thread;     /* inside a launch in this unit */
+    Prange *prange;   /* in this unit */
 } Position;
 
 struct Consumer {
@@ -212,7 +231,10 @@ struct Specialiser {
     Map skipped;        /* top-level statements that the chosen functions do not need */
     Map seen_arguments; /* for each def, the arguments of its first call */
     bool must_restart;
-    long fuel; /* bounds the total work */
+    enum { MIXED_NONE, MIXED_FROZEN, MIXED_WIDENED } mixed_lists; /* see list.c */
+    bool error_is_final;      /* the last error stands even where a call's constant arguments would avoid it */
+    bool raises_import_error; /* by a `raise` statement, so far */
+    long fuel;                /* bounds the total work */
     Term *none;
     Value *holes[TY_CELL + 1];
 };
@@ -271,6 +293,8 @@ const char *describe(Specialiser *s, const Term *term);
 
 /* ---- pattern.c. A NULL term is an unbound variable. */
 Term *join(Specialiser *s, Term *a, Term *b);
+/* The same, by the rules of the function that a variable belongs to. */
+Term *join_slot(Specialiser *s, int slot, Term *a, Term *b);
 /* Turns a term's numbers into holes. Constant strings stay, unless `strings_too`. */
 Term *generalise(Specialiser *s, Term *term, bool strings_too);
 bool same_pattern(const Term *a, const Term *b);
@@ -334,21 +358,30 @@ Op *run_loop(Specialiser *s, Loop *loop);
 void exec_while(Specialiser *s, const Stmt *stmt);
 void exec_for(Specialiser *s, const Stmt *stmt);
 void iterate(Specialiser *s, Term *iterable, Consumer *consumer);
-void exec_yield(Specialiser *s, const Expr *expr);
+void exec_yield(Specialiser *s, const Stmt *stmt);
 
-/* ---- parallel.c */
+/* ---- parallel.c, reduction.c */
 void run_prange(Specialiser *s, Loop *loop);
-/* Notes that the enclosing prange does something whose order matters. */
-void require_serial(Specialiser *s, const char *reason);
+/* Makes the enclosing prange run in order, if an augmented assignment is a reduction that cannot run in parallel. */
+void prange_note_update(Specialiser *s, Name name, Operator op, const Term *old);
+void prange_note_write(Specialiser *s, int slot, Term *value);
+/* Runs `if x > best: best = x` in a prange as a reduction. Returns false for any other `if`. */
+bool exec_as_extreme(Specialiser *s, const Stmt *stmt);
+/* Turns the `for` op of a prange into a `parallel`. */
+void make_parallel(Specialiser *s, const Loop *loop, Op *op);
 void launch_kernel(Specialiser *s, ValueList grid, ValueList block, Action body, void *data);
 Term *thread_pattern(Specialiser *s);
 
-/* ---- scope.c, variables.c */
+/* ---- scope.c, variables.c, closure.c */
 Scope *scope_of_function(Specialiser *s, const FunctionDef *def, Namespace *home);
 Scope *scope_of_module(Specialiser *s, StmtList body);
+void scope_add(Specialiser *s, Scope *scope, Name name);
 int scope_slot(const Scope *scope, Name name);
 bool names_contain(NameList names, Name name);
 Frame *frame_push(Specialiser *s, Scope *scope, Term *function);
+/* Puts those variables of the current frame that need it in boxes. */
+void box_variables(Specialiser *s);
+void exec_declaration(Specialiser *s, const Stmt *stmt);
 Term *read_slot(Specialiser *s, Unit *unit, Frame *frame, int slot);
 Term *read_thread(Specialiser *s);
 void bind_capture(Specialiser *s, Unit *unit, Capture *capture);
@@ -361,6 +394,7 @@ void write_name(Specialiser *s, Name name, Term *value);
 void write_slot(Specialiser *s, int slot, Term *value);
 /* Makes the functions in a term carry the variables that they use from a frame which is about to end. */
 Term *close_over(Specialiser *s, Term *term, Frame *frame);
+Term *find_carried(const Term *function, Name name);
 
 /* ---- modules.c */
 Namespace *user_module_new(Specialiser *s, Name name, const Source *source, StmtList body);
@@ -382,6 +416,8 @@ void exec_try(Specialiser *s, const Stmt *stmt);
 void exec_with(Specialiser *s, const Stmt *stmt);
 _Noreturn void exec_raise(Specialiser *s, const Stmt *stmt);
 _Noreturn void raise_error(Specialiser *s, const char *kind, Term *message);
+/* Whether an exception that has been caught is of a class. */
+Value *caught_matches(Specialiser *s, const Term *caught, const Class *class);
 void attempt_note_write(Specialiser *s, int slot, Term *value);
 /* Raises ImportError if an enclosing `try` may be waiting for it. */
 void attempt_fail_import(Specialiser *s, Name module);
@@ -390,13 +426,34 @@ void attempt_fail_import(Specialiser *s, Name module);
 Term *eval(Specialiser *s, const Expr *expr);
 /* The same, but the result may be a TERM_PROBLEM. */
 Term *eval_loosely(Specialiser *s, const Expr *expr);
-/* The same as eval, but a list display gives a tuple that is marked as one, for a use that cannot change it. */
-Term *eval_frozen(Specialiser *s, const Expr *expr);
-Value *truth(Specialiser *s, Term *term);
 Value *eval_condition(Specialiser *s, const Expr *expr);
+
+/* ---- literal.c */
+Term *eval_number(Specialiser *s, const Expr *expr);
+/* The value of arithmetic on integer literals; NULL for any other expression. */
+Term *fold_literals(Specialiser *s, const Expr *expr);
+/* The same, as a float, but only if it is too large for an integer. */
+Term *fold_large_literals(Specialiser *s, const Expr *expr);
+
+/* ---- operator.c */
+Value *truth(Specialiser *s, Term *term);
 Term *operate(Specialiser *s, Operator op, Term *left, Term *right);
 Term *operate_unary(Specialiser *s, Operator op, Term *operand);
+
+/* ---- display.c */
+/* The same as eval, but a list display gives a tuple that is marked as one, for a use that cannot change it. */
+Term *eval_frozen(Specialiser *s, const Expr *expr);
+/* The same, for a collection whose order and repeats do not matter, so that a set display will do. */
+Term *eval_members(Specialiser *s, const Expr *expr);
+/* Makes a frozen display a list again. */
+Term *thaw(Specialiser *s, const void *site, Term *term);
+Term *eval_display(Specialiser *s, const Expr *expr);
+Term *eval_comprehension(Specialiser *s, const Expr *expr);
+Args eval_arguments(Specialiser *s, const Expr *call, const Term *callee);
+/* The position of the first `*items` of unknown length, or -1. */
+int find_spread(TermList terms);
 TermList unpack(Specialiser *s, Term *term, int count);
+Term *make_dict(Specialiser *s, TermList keys, TermList values);
 
 /* ---- call.c, unit.c */
 Term *make_function(Specialiser *s, const FunctionDef *def);
@@ -409,6 +466,8 @@ Rules callee_rules(const Specialiser *s, const Term *function);
 Term *expand(Specialiser *s, Term *function, TermList args, Consumer *consumer);
 /* Calls a function that is compiled on its own, once for each set of types. */
 Term *call_unit(Specialiser *s, Term *function, TermList args);
+/* The place of the call being built; NULL for a launcher's call to its kernel, which no one wrote. */
+const Loc *call_site(const Specialiser *s);
 Unit *unit_for(Specialiser *s, Term *function, TermList args);
 
 /* ---- attribute.c */
@@ -423,6 +482,7 @@ Term *try_method(Specialiser *s, Term *object, const char *name, Args args);
 bool is_instance_of(Specialiser *s, const Term *term, const char *builtin_class);
 
 /* ---- scalar.c */
+Term *require_number(Specialiser *s, Term *term);
 Term *cast(Specialiser *s, Term *number, NumberType type);
 /* The same, but where the rules are strict, a Python integer that does not fit raises OverflowError. */
 Term *cast_checked(Specialiser *s, Term *number, NumberType type);
@@ -445,7 +505,11 @@ Term *choose(Specialiser *s, TermList choices, Value *index);
 ListType *list_type(const Term *list);
 bool merge_list_types(Specialiser *s, ListType *a, ListType *b);
 Term *make_list(Specialiser *s, const void *site, TermList items);
+/* Called when the program has failed to compile. */
+void retry_mixed_lists(Specialiser *s);
 Value *list_length(Specialiser *s, Term *list);
+/* An item as the current code sees it. */
+Term *list_item_as_seen(Specialiser *s, const Term *list, Term *item);
 Term *list_load(Specialiser *s, Term *list, Value *position);
 void list_store(Specialiser *s, Term *list, Value *position, Term *value, bool inserts);
 
@@ -459,12 +523,12 @@ Term *string_concat(Specialiser *s, const Term *left, const Term *right);
 /* `spec` may be NULL. `conversion` is 'r' for repr(). */
 Term *format_term(Specialiser *s, Term *term, Term *spec, char conversion);
 
-/* ---- intrinsics.c, array_intrinsics.c */
+/* ---- intrinsics.c, *_intrinsics.c */
 #define INTRINSIC(name)                                                                                                \
     static Term *name(Specialiser *s, __attribute__((unused)) Term **args, __attribute__((unused)) int count,          \
                       __attribute__((unused)) int variant)
 Term *find_intrinsic(Specialiser *s, Name name);
-extern const Intrinsic array_intrinsics[];
+extern const Intrinsic number_intrinsics[], sequence_intrinsics[], array_intrinsics[];
 
 /* ---- entry/ */
 /* Marks the top-level statements that the chosen functions do not need as skipped. Returns false if the file has no

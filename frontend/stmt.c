@@ -1,22 +1,19 @@
 /* Statements, other than loops, imports and exception handling. */
 #include "frontend/specialiser.h"
 
-static void assign_each(Specialiser *s, ExprList targets, Term *value) {
+static void assign_each(Specialiser *s, const Expr *display, Term *value) {
+    ExprList targets = display->items;
     int star = -1;
     EACH (i, targets)
         if (targets.items[i]->kind == EXPR_STARRED) star = i;
-    TermList parts = unpack(s, value, star < 0 ? targets.count : -1);
-    int spare = parts.count - targets.count;
-    if (spare < -1)
-        fail(s, "ValueError", NULL, "not enough values to unpack (expected at least %d, got %d)", targets.count - 1,
-             parts.count);
-    EACH (i, targets) {
-        if (i == star)
-            assign(s, targets.items[i]->operand,
-                   make_list(s, targets.items[i], (TermList){parts.items + i, spare + 1, 0}));
-        else
-            assign(s, targets.items[i], parts.items[star >= 0 && i > star ? i + spare : i]);
-    }
+    uint64_t path = s->at.path;
+    s->at.path = hash_mix(path, (uintptr_t)display);
+    if (star >= 0)
+        value = call_library(s, "_sequences", "unpack_around",
+                             ARGS(value, make_constant_int(s, star), make_constant_int(s, targets.count - star - 1)));
+    TermList parts = unpack(s, value, targets.count);
+    s->at.path = path;
+    EACH (i, targets) assign(s, i == star ? targets.items[i]->operand : targets.items[i], parts.items[i]);
 }
 
 static void set_attribute(Specialiser *s, const Expr *target, Term *value) {
@@ -29,7 +26,7 @@ static void set_attribute(Specialiser *s, const Expr *target, Term *value) {
 
 void assign(Specialiser *s, const Expr *target, Term *value) {
     switch (target->kind) {
-    case EXPR_NAME: write_name(s, target->name, value); break;
+    case EXPR_NAME: write_name(s, target->name, in_library(s) ? value : thaw(s, target, value)); break;
     case EXPR_ATTRIBUTE: set_attribute(s, target, usable(s, value, NULL)); break;
     case EXPR_SUBSCRIPT: {
         Term *object = eval(s, target->subscript.object), *index = eval(s, target->subscript.index);
@@ -37,7 +34,7 @@ void assign(Specialiser *s, const Expr *target, Term *value) {
         set_item(s, object, index, usable(s, value, NULL));
         break;
     }
-    default: assign_each(s, target->items, usable(s, value, NULL));
+    default: assign_each(s, target, usable(s, value, NULL));
     }
 }
 
@@ -46,18 +43,11 @@ static Term *update(Specialiser *s, const Stmt *stmt, Term *old) {
     Term *operand = eval(s, stmt->aug_assign.value);
     locate(s, stmt->span);
     Operator op = stmt->aug_assign.op;
+    if (old->kind == TERM_TUPLE && old->flags == TUPLE_IS_LIST)
+        fail(s, "TypeError", "use a tuple", "a list whose items have no common type cannot change");
     if (old->kind != TERM_ARRAY && old->kind != TERM_LIST) return operate(s, op, old, operand);
     try_method(s, old, "__operate_in_place__", ARGS(make_string(s, operator_symbol(op)), operand));
     return NULL;
-}
-
-static bool is_shared_by_region(Specialiser *s, Name name) {
-    int slot = scope_slot(s->at.frame->scope, name);
-    if (!s->at.must_be_serial || slot < 0) return false;
-    const Op *loop = s->b.region->owner;
-    const Term *array = peek_name(s, name);
-    while (loop && loop->parent != s->at.region_parent) loop = loop->parent->owner;
-    return loop && !value_is_inside(leaf(array, 1), loop) && !value_is_inside(leaf(array, 0), loop);
 }
 
 static void exec_augmented(Specialiser *s, const Stmt *stmt) {
@@ -70,8 +60,7 @@ static void exec_augmented(Specialiser *s, const Stmt *stmt) {
         return;
     }
     Term *old = eval(s, target);
-    if (old->kind == TERM_ARRAY && target->kind == EXPR_NAME && is_shared_by_region(s, target->name))
-        require_serial(s, "every iteration updates the same array");
+    if (s->at.prange && target->kind == EXPR_NAME) prange_note_update(s, target->name, stmt->aug_assign.op, old);
     Term *updated = update(s, stmt, old);
     if (updated) assign(s, target, updated);
 }
@@ -79,19 +68,21 @@ static void exec_augmented(Specialiser *s, const Stmt *stmt) {
 static Term *fail_assertion(Specialiser *s, void *data) {
     const Stmt *stmt = data;
     Term *message =
-        stmt->assertion.message ? format_term(s, eval(s, stmt->assertion.message), NULL, 0) : make_string(s, "");
+        stmt->assertion.message ? format_term(s, eval(s, stmt->assertion.message), NULL, 's') : make_string(s, "");
     locate(s, stmt->span);
     raise_error(s, "AssertionError", message);
 }
 
 static void exec_delete(Specialiser *s, const Expr *target) {
     if (target->kind == EXPR_NAME) {
+        if (!peek_name(s, target->name)) eval(s, target);
         write_name(s, target->name, NULL);
     } else if (target->kind == EXPR_TUPLE || target->kind == EXPR_LIST) {
         EACH (i, target->items) exec_delete(s, target->items.items[i]);
     } else {
         Term *object = target->kind == EXPR_SUBSCRIPT ? eval(s, target->subscript.object) : s->none;
-        if (object->kind != TERM_LIST) unsupported(s, "`del` of anything but a variable or a list item", NULL);
+        if (object->kind != TERM_LIST)
+            unsupported(s, "`del` of anything but a variable or a list item", "make a new value without that part");
         try_method(s, object, "__delitem__", ARGS(eval(s, target->subscript.index)));
     }
 }
@@ -115,7 +106,7 @@ static Term *define_class(Specialiser *s, const Stmt *stmt) {
         return make_problem(
             s, NULL,
             arena_printf(s->arena, "class '%s' cannot be used: classes are not supported", stmt->class_def.name),
-            "keep its fields in variables, tuples or arrays, and write its methods as functions");
+            "keep its fields in a namedtuple or in arrays, and write its methods as functions");
     Class **known = (Class **)map_slot(&s->classes, (const void *)&stmt, sizeof(Stmt *));
     if (!*known) {
         *known = NEW(s->arena, Class);
@@ -125,13 +116,29 @@ static Term *define_class(Specialiser *s, const Stmt *stmt) {
     return term_new(s, TERM_CLASS, *known);
 }
 
-static void exec_expression(Specialiser *s, const Expr *expr) {
-    if (expr->kind == EXPR_YIELD)
-        exec_yield(s, expr);
-    else if (expr->kind == EXPR_CALL)
-        eval_loosely(s, expr);
-    else if (expr->kind != EXPR_STRING)
-        eval(s, expr);
+/* The value is dropped, so the arms of a choice need no common type. */
+static void exec_expression(Specialiser *s, const Stmt *stmt) {
+    switch (stmt->value->kind) {
+    case EXPR_YIELD:
+    case EXPR_YIELD_FROM: exec_yield(s, stmt); break;
+    case EXPR_CALL:
+    case EXPR_LOGICAL:
+    case EXPR_CONDITIONAL: eval_loosely(s, stmt->value); break;
+    case EXPR_STRING: break;
+    default: eval(s, stmt->value);
+    }
+}
+
+static void exec_if(Specialiser *s, const Stmt *stmt) {
+    if (s->at.prange && exec_as_extreme(s, stmt)) return;
+    branch(s, eval_condition(s, stmt->branch.test), exec_action, (void *)&stmt->branch.body, exec_action,
+           (void *)&stmt->branch.orelse);
+}
+
+_Noreturn static void exec_return(Specialiser *s, const Stmt *stmt) {
+    Term *value = stmt->value ? close_over(s, eval_loosely(s, stmt->value), s->at.frame) : s->none;
+    locate(s, stmt->span);
+    jump(s, s->at.frame->on_return, value);
 }
 
 static void exec_assignment(Specialiser *s, ExprList targets, const Expr *source) {
@@ -145,20 +152,16 @@ static void exec_stmt(Specialiser *s, const Stmt *stmt) {
     Frame *frame = s->at.frame;
     locate(s, stmt->span);
     switch (stmt->kind) {
-    case STMT_EXPR: exec_expression(s, stmt->value); break;
+    case STMT_EXPR: exec_expression(s, stmt); break;
     case STMT_ASSIGN: exec_assignment(s, stmt->assign.targets, stmt->assign.value); break;
     case STMT_AUG_ASSIGN: exec_augmented(s, stmt); break;
     case STMT_ANN_ASSIGN:
         if (stmt->ann_assign.value) assign(s, stmt->ann_assign.target, eval(s, stmt->ann_assign.value));
         break;
-    case STMT_RETURN:
-        jump(s, frame->on_return, stmt->value ? close_over(s, eval_loosely(s, stmt->value), frame) : s->none);
+    case STMT_RETURN: exec_return(s, stmt);
     case STMT_BREAK: jump(s, frame->on_break, s->none);
     case STMT_CONTINUE: jump(s, frame->on_continue, s->none);
-    case STMT_IF:
-        branch(s, eval_condition(s, stmt->branch.test), exec_action, (void *)&stmt->branch.body, exec_action,
-               (void *)&stmt->branch.orelse);
-        break;
+    case STMT_IF: exec_if(s, stmt); break;
     case STMT_WHILE: exec_while(s, stmt); break;
     case STMT_FOR: exec_for(s, stmt); break;
     case STMT_DEF: write_name(s, stmt->def->name, make_function(s, stmt->def)); break;
@@ -175,18 +178,22 @@ static void exec_stmt(Specialiser *s, const Stmt *stmt) {
         EACH (i, stmt->targets) exec_delete(s, stmt->targets.items[i]);
         break;
     case STMT_MATCH: unsupported(s, "`match`", "write it with if and elif");
-    case STMT_PASS:
     case STMT_GLOBAL:
-    case STMT_NONLOCAL:
+    case STMT_NONLOCAL: exec_declaration(s, stmt); break;
+    case STMT_PASS:
     case STMT_TYPE_ALIAS: break;
     }
 }
 
 void exec_block(Specialiser *s, StmtList body) {
     bool is_sliced = s->skipped.count && !s->at.frame->scope->def;
-    EACH (i, body)
-        if (!is_sliced || !map_get(&s->skipped, (const void *)&body.items[i], sizeof(Stmt *)))
-            exec_stmt(s, body.items[i]);
+    uint64_t path = s->at.path;
+    EACH (i, body) {
+        if (is_sliced && map_get(&s->skipped, (const void *)&body.items[i], sizeof(Stmt *))) continue;
+        s->at.path = hash_mix(path, (uintptr_t)body.items[i]);
+        exec_stmt(s, body.items[i]);
+    }
+    s->at.path = path;
 }
 
 Term *exec_action(Specialiser *s, void *body) {

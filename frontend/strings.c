@@ -43,17 +43,16 @@ Term *string_concat(Specialiser *s, const Term *left, const Term *right) {
 
 static Term *make_field(Specialiser *s, char letter, ValueList words, Term *spec) {
     bool is_written_out = !spec || (is_constant(spec) && !strpbrk(spec->text, "{}*"));
-    const char *suffix = !spec || !spec->text[0] ? ""
-                         : is_written_out        ? arena_printf(s->arena, ":%s", spec->text)
-                                                 : ":*";
+    const char *suffix = !spec ? "" : is_written_out ? arena_printf(s->arena, ":%s", spec->text) : ":*";
     Term *field = make_template(s, arena_printf(s->arena, "{%c%s}", letter, suffix), words);
     if (!is_written_out) PUSH(s->arena, field->leaves, string_object(s, spec));
     return field;
 }
 
 static Term *format_number(Specialiser *s, Term *number, Term *spec) {
+    /* Numba prints a number by handing it to Python. */
+    if (is_integer(number) || !s->at.user_rules.scalars->has_weak_scalars) number = as_python_scalars(s, number);
     if (!is_integer(number)) return make_field(s, "fdcz"[number->dtype - AKC_FLOAT32], number->leaves, spec);
-    number = as_python_scalars(s, number);
     const Value *value = leaf(number, 0);
     if (spec || !value->is_constant || number->dtype == AKC_UINT64)
         return make_field(s, dtype_kind(number->dtype), number->leaves, spec);
@@ -67,7 +66,9 @@ static Term *text_of(Specialiser *s, Term *term, bool is_repr) {
     if (term->kind == TERM_STRING) return is_repr ? make_field(s, 'r', VALUES(string_object(s, term)), NULL) : term;
     Term *text = is_repr ? NULL : try_method(s, usable(s, term, NULL), "__str__", (Args){0});
     if (!text) text = try_method(s, usable(s, term, NULL), "__repr__", (Args){0});
-    if (!text) unsupported(s, arena_printf(s->arena, "printing %s", describe(s, term)), NULL);
+    if (!text)
+        unsupported(s, arena_printf(s->arena, "printing %s", describe(s, term)),
+                    "print the values that it holds or gives");
     return text;
 }
 
@@ -75,7 +76,8 @@ Term *format_term(Specialiser *s, Term *term, Term *spec, char conversion) {
     if (spec && spec->kind != TERM_STRING)
         fail(s, "TypeError", NULL, "a format specification must be a str, not %s", describe(s, spec));
     if (spec && !spec->text[0]) spec = NULL;
-    if (term->kind == TERM_NUMBER && !conversion) return format_number(s, term, spec);
+    /* Unlike str(), format() makes a float32 a Python float first. */
+    if (term->kind == TERM_NUMBER && !conversion) return format_number(s, as_python_scalars(s, term), spec);
     if (spec && !conversion && term->kind != TERM_STRING)
         fail(s, "TypeError", "format its items one by one", "%s takes no format specification", describe(s, term));
     Term *text = term->kind == TERM_NUMBER && conversion == 's' ? format_number(s, term, NULL)

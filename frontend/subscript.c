@@ -135,6 +135,8 @@ void set_item(Specialiser *s, Term *object, Term *index, Term *value) {
     else if (indices.count && value->kind == TERM_NUMBER)
         store_element(s, object, element_position(s, object, indices, true), value);
     else if (!try_method(s, object, "__setitem__", ARGS(index, value)))
-        fail(s, "TypeError", object->flags ? "a list whose items have no common type cannot change" : NULL,
+        fail(s, "TypeError",
+             object->kind == TERM_TUPLE && object->flags ? "a list whose items have no common type cannot change"
+                                                         : NULL,
              "%s does not support item assignment", describe(s, object));
 }

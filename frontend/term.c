@@ -118,6 +118,11 @@ static const char *number_text(const Term *number) {
     }
 }
 
+static const char *record_text(Specialiser *s, const Class *class) {
+    const Term *description = class_member(s, class, "_description");
+    return description ? description->text : class->name;
+}
+
 static const char *type_text(Specialiser *s, const Term *term) {
     switch (term->kind) {
     case TERM_NONE: return "None";
@@ -131,7 +136,7 @@ static const char *type_text(Specialiser *s, const Term *term) {
     case TERM_ARRAY:
         return arena_printf(s->arena, "%d-D %s %sarray", term->rank, dtype_info[term->dtype].name,
                             term->dialect == DIALECT_CUDA ? "device " : "");
-    case TERM_RECORD: return term->class->name;
+    case TERM_RECORD: return record_text(s, term->class);
     case TERM_FUNCTION: return arena_printf(s->arena, "function '%s'", term->scope->def->name);
     case TERM_GENERATOR: return "generator";
     case TERM_METHOD:

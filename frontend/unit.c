@@ -17,10 +17,19 @@ static Term *current_value(Specialiser *s, const Capture *capture) {
     return capture->frame ? read_slot(s, s->at.unit, capture->frame, capture->slot) : read_thread(s);
 }
 
+static bool holds_list(const Term *term) {
+    if (!term) return false;
+    EACH (i, term->items)
+        if (holds_list(item(term, i))) return true;
+    return term->kind == TERM_LIST;
+}
+
 static bool unit_fits(Specialiser *s, const Unit *unit, const Unit *wanted) {
     if (unit->hash != wanted->hash || unit->rules.scalars != wanted->rules.scalars ||
         unit->rules.options != wanted->rules.options)
         return false;
+    /* A caller may go on to widen the type of a list that it gets, which must not touch those of other callers. */
+    if (unit->is_finished && unit->path != wanted->path && holds_list(unit->result)) return false;
     EACH (i, wanted->patterns)
         if (!same_pattern(unit->patterns.items[i], wanted->patterns.items[i])) return false;
     EACH (i, unit->captures) {
@@ -28,6 +37,14 @@ static bool unit_fits(Specialiser *s, const Unit *unit, const Unit *wanted) {
         if (capture->frame && !same_pattern(capture->pattern, current_value(s, capture))) return false;
     }
     return true;
+}
+
+/* A recursive call on a new list or a new string would need a new version, which would make a newer one. */
+static void settle_arguments(Specialiser *s, const Unit *running, Unit *wanted) {
+    for (int i = 1; i < wanted->patterns.count; i++) {
+        Term *joined = join(s, running->patterns.items[i], wanted->patterns.items[i]);
+        if (joined->kind == TERM_STRING) wanted->patterns.items[i] = joined;
+    }
 }
 
 static Func *make_func(Specialiser *s, const Unit *unit) {
@@ -67,7 +84,7 @@ static Term *run_unit_body(Specialiser *s, void *data) {
 }
 
 /* Returns whether the recursive calls in the body were built on what turned out to be true. */
-static bool build_body(Specialiser *s, Unit *unit, uint64_t path) {
+static bool build_body(Specialiser *s, Unit *unit) {
     Func *fn = unit->func;
     fn->body = region_new(s->b.module, NULL);
     unit->prologue = region_new(s->b.module, NULL);
@@ -80,7 +97,7 @@ static bool build_body(Specialiser *s, Unit *unit, uint64_t path) {
                        .frame = s->at.frame,
                        .rules = s->at.rules,
                        .user_rules = s->at.user_rules,
-                       .path = path,
+                       .path = unit->path,
                        .depth = s->at.depth};
     run_path(s, run_unit_body, unit);
     Op *first = fn->body->first;
@@ -95,11 +112,11 @@ static bool build_body(Specialiser *s, Unit *unit, uint64_t path) {
     return holds;
 }
 
-static void build_unit(Specialiser *s, Unit *unit, uint64_t path) {
+static void build_unit(Specialiser *s, Unit *unit) {
     Position caller = s->at;
     Builder b = s->b;
     int unit_count = s->units.count;
-    for (int round = 0; !build_body(s, unit, path); round++) {
+    for (int round = 0; !build_body(s, unit); round++) {
         if (round == MOST_ROUNDS)
             fail(s, "TypeError", "return one type on every path",
                  "the result type of this recursive function keeps changing");
@@ -119,12 +136,12 @@ Unit *unit_for(Specialiser *s, Term *function, TermList args) {
     PUSH(s->arena, unit->patterns, function);
     EACH (i, args) PUSH(s->arena, unit->patterns, argument_pattern(s, args.items[i], unit->rules));
     EACH (i, unit->patterns) unit->hash = pattern_hash(unit->hash, unit->patterns.items[i]);
-    uint64_t path = unit->hash;
+    unit->path = hash_mix(unit->hash, s->at.path);
     int nested = 0;
     EACH (i, s->units) {
         Unit *other = s->units.items[i];
+        if (!other->is_finished && other->hash == unit->hash) settle_arguments(s, other, unit);
         if (unit_fits(s, other, unit)) return other;
-        if (other->hash == unit->hash) path = hash_mix(path, 1);
         nested += !other->is_finished && other->patterns.items[0]->scope == function->scope;
     }
     if (nested >= MOST_NESTED_VERSIONS)
@@ -132,8 +149,12 @@ Unit *unit_for(Specialiser *s, Term *function, TermList args) {
              "%s() calls itself with new argument types without end", function->scope->def->name);
     unit->func = make_func(s, unit);
     PUSH(s->arena, s->units, unit);
-    build_unit(s, unit, path);
+    build_unit(s, unit);
     return unit;
+}
+
+const Loc *call_site(const Specialiser *s) {
+    return s->b.loc == s->at.unit->func->loc ? NULL : s->b.loc;
 }
 
 Term *call_unit(Specialiser *s, Term *function, TermList args) {
@@ -143,7 +164,9 @@ Term *call_unit(Specialiser *s, Term *function, TermList args) {
     EACH (i, unit->captures)
         fill_holes(s, unit->captures.items[i].pattern, current_value(s, &unit->captures.items[i]), &values);
     if (!unit->is_finished && unit->fewest_captures_passed < 0) unit->fewest_captures_passed = unit->captures.count;
-    ValueList results = build_call(&s->b, unit->func, values)->results;
+    Op *op = build_call(&s->b, unit->func, values);
+    op->loc = call_site(s);
+    ValueList results = op->results;
     if (!unit->result) end_unreachable(s);
     return rebuild(s, unit->result, &results);
 }

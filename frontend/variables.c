@@ -1,7 +1,10 @@
 /* Reading and writing variables.
  *
  * A function that is compiled on its own cannot see its caller's SSA values, so a global or an enclosing variable that
- * it reads becomes a hidden parameter: a capture. Each call passes the current value. */
+ * it reads becomes a hidden parameter: a capture. Each call passes the current value.
+ *
+ * A function that rebinds such a variable is expanded in place instead. A recursive or a returned one cannot be, so the
+ * variable moves to a box, which is a list of at most one item, and the program is specialised again. */
 #include "frontend/specialiser.h"
 
 Frame *frame_push(Specialiser *s, Scope *scope, Term *function) {
@@ -12,9 +15,54 @@ Frame *frame_push(Specialiser *s, Scope *scope, Term *function) {
                      .parent = function ? function->frame : NULL,
                      .caller = s->at.frame,
                      .unit = unit,
-                     .base = unit->slots.count};
-    EACH (i, scope->locals) PUSH(s->arena, unit->slots, NULL);
+                     .base = unit->slots.count,
+                     .scalars = s->at.rules.scalars};
+    unit->owners.count = unit->slots.count;
+    EACH (i, scope->locals) {
+        PUSH(s->arena, unit->slots, NULL);
+        PUSH(s->arena, unit->owners, frame);
+    }
     return frame;
+}
+
+static bool is_box(const Term *term) {
+    return term && term->kind == TERM_LIST && term->flags == LIST_IS_BOX;
+}
+
+static void fill_box(Specialiser *s, Term *box, Term *value) {
+    build_runtime(&s->b, RT_list_remove, NULL, VALUES(leaf(box, 0), build_i64(&s->b, 0), list_length(s, box)));
+    if (value) list_store(s, box, build_i64(&s->b, -1), usable(s, value, NULL), true);
+}
+
+void box_variables(Specialiser *s) {
+    const Frame *frame = s->at.frame;
+    EACH (i, frame->scope->boxed) {
+        Name name = frame->scope->boxed.items[i];
+        int slot = frame->base + scope_slot(frame->scope, name);
+        Term *box = make_list(s, name, (TermList){0});
+        box->flags = LIST_IS_BOX;
+        fill_box(s, box, s->at.unit->slots.items[slot]);
+        write_slot(s, slot, box);
+    }
+}
+
+/* The nearest scope, from this one outwards, that binds a name. */
+static Scope *binding_scope(Scope *scope, Name name) {
+    while (scope && scope_slot(scope, name) < 0) scope = scope->enclosing;
+    return scope;
+}
+
+void exec_declaration(Specialiser *s, const Stmt *stmt) {
+    Scope *own = s->at.frame->scope;
+    for (int i = 0; own->def && i < stmt->names.count; i++) {
+        Name name = stmt->names.items[i];
+        const Scope *owner = binding_scope(own, name);
+        if (owner == own)
+            fail(s, "SyntaxError", NULL, "name '%s' is a parameter, or is assigned before this declaration", name);
+        if (stmt->kind == STMT_NONLOCAL && !(owner && owner->def))
+            fail(s, "SyntaxError", owner ? "use `global` for a variable of the top level" : NULL,
+                 "no binding for nonlocal '%s' found", name);
+    }
 }
 
 void bind_capture(Specialiser *s, Unit *unit, Capture *capture) {
@@ -26,13 +74,16 @@ void bind_capture(Specialiser *s, Unit *unit, Capture *capture) {
     s->b = saved;
 }
 
+_Noreturn static void refuse_ended_frame(Specialiser *s) {
+    unsupported(s, "calling a nested function after its enclosing call has ended",
+                "return the function instead of storing it");
+}
+
 static Term *read_capture(Specialiser *s, Unit *unit, Frame *frame, int slot) {
     EACH (i, unit->captures)
         if (unit->captures.items[i].frame == frame && unit->captures.items[i].slot == slot)
             return unit->captures.items[i].value;
-    if (!unit->caller)
-        unsupported(s, "calling a nested function after its enclosing call has ended",
-                    "return the function instead of storing it");
+    if (!unit->caller) refuse_ended_frame(s);
     Capture capture = {frame, slot, frame ? read_slot(s, unit->caller, frame, slot) : thread_pattern(s), NULL};
     bind_capture(s, unit, &capture);
     PUSH(s->arena, unit->captures, capture);
@@ -40,6 +91,7 @@ static Term *read_capture(Specialiser *s, Unit *unit, Frame *frame, int slot) {
 }
 
 Term *read_slot(Specialiser *s, Unit *unit, Frame *frame, int slot) {
+    if (frame->has_ended) refuse_ended_frame(s);
     if (frame->unit != unit) return read_capture(s, unit, frame, slot);
     return frame->base + slot < unit->slots.count ? unit->slots.items[frame->base + slot] : NULL;
 }
@@ -50,14 +102,6 @@ Term *read_thread(Specialiser *s) {
         fail(s, "RuntimeError", "launch the kernel as kernel[blocks, threads](...)",
              "there is no CUDA thread here: this code is not inside a kernel");
     return read_capture(s, s->at.unit, NULL, 0);
-}
-
-/* A closed function carries (name, value) pairs. */
-static Term *find_carried(const Term *function, Name name) {
-    const Term *carried = item(function, FUNCTION_CAPTURED);
-    for (int i = 0; i < carried->items.count; i += 2)
-        if (item(carried, i)->text == name) return item(carried, i + 1);
-    return NULL;
 }
 
 typedef struct {
@@ -107,6 +151,9 @@ Term *peek_name(Specialiser *s, Name name) {
 }
 
 _Noreturn static void fail_undefined(Specialiser *s, Name name) {
+    if (streq(name, "np") || (name[0] != '_' && library_module(s, name)))
+        fail(s, "NameError", arena_printf(s->arena, "add `import %s`", streq(name, "np") ? "numpy as np" : name),
+             "name '%s' is not defined", name);
     Suggestion suggestion = {.word = name};
     for (const Frame *frame = s->at.frame; frame; frame = frame->parent)
         EACH (i, frame->scope->locals) suggest(&suggestion, frame->scope->locals.items[i]);
@@ -116,37 +163,44 @@ _Noreturn static void fail_undefined(Specialiser *s, Name name) {
 }
 
 Term *require_bound(Specialiser *s, Term *term, Name name, bool is_global) {
-    if (term && term->kind != TERM_MAYBE) return usable(s, term, name);
+    if (term && term->kind != TERM_MAYBE && !is_box(term)) return usable(s, term, name);
     const char *message =
         is_global
             ? arena_printf(s->arena, "name '%s' is not defined", name)
             : arena_printf(s->arena, "cannot access local variable '%s' where it is not associated with a value", name);
-    check(s, term ? leaf(term, 0) : build_bool(&s->b, false), is_global ? "NameError" : "UnboundLocalError", message,
-          (ValueList){0});
+    Value *is_bound = !term          ? build_bool(&s->b, false)
+                      : is_box(term) ? truth(s, make_int(s, list_length(s, term)))
+                                     : leaf(term, 0);
+    check(s, is_bound, is_global ? "NameError" : "UnboundLocalError", message, (ValueList){0});
     if (!term) end_path(s);
-    return usable(s, item(term, 0), name);
+    return is_box(term) ? list_load(s, term, build_i64(&s->b, 0)) : require_bound(s, item(term, 0), name, is_global);
+}
+
+/* A generator is expanded afresh at each use, where Python would find it exhausted. */
+static void use_up(Specialiser *s, Binding binding, Name name) {
+    if (!binding.frame || binding.frame->unit != s->at.unit)
+        unsupported(s, arena_printf(s->arena, "using the generator '%s' from a recursive or a returned function", name),
+                    "make it a list");
+    const char *message = arena_printf(s->arena, "the generator '%s' is used a second time", name);
+    write_slot(s, binding.frame->base + binding.slot, make_problem(s, NULL, message, "make it a list"));
 }
 
 Term *read_name(Specialiser *s, Name name) {
     Binding binding = resolve(s, name);
     if (!binding.frame && !binding.term) fail_undefined(s, name);
-    if (!binding.frame) return require_bound(s, binding.term, name, false);
-    Term *term = read_slot(s, s->at.unit, binding.frame, binding.slot);
-    bool is_global = !binding.frame->scope->def;
+    Term *term = binding.frame ? read_slot(s, s->at.unit, binding.frame, binding.slot) : binding.term;
+    bool is_global = binding.frame && !binding.frame->scope->def;
     if (!term && is_global) term = find_in_star_imports(s, binding.frame->namespace, name);
     if (!term && is_global) term = find_builtin(s, name);
     term = require_bound(s, term, name, is_global);
-    /* A generator is expanded afresh at each use, where Python would find it exhausted. */
-    if (term->kind == TERM_GENERATOR && !in_library(s) && binding.frame->unit == s->at.unit)
-        write_slot(s, binding.frame->base + binding.slot,
-                   make_problem(s, NULL, arena_printf(s->arena, "the generator '%s' is used a second time", name),
-                                "make it a list"));
+    if (term->kind == TERM_GENERATOR && !in_library(s)) use_up(s, binding, name);
     return term;
 }
 
 void write_slot(Specialiser *s, int slot, Term *value) {
     s->at.unit->slots.items[slot] = value;
     attempt_note_write(s, slot, value);
+    if (s->at.prange) prange_note_write(s, slot, value);
 }
 
 static void name_leaves(Term *term, Name name) {
@@ -154,56 +208,33 @@ static void name_leaves(Term *term, Name name) {
     if (!leaf(term, 0)->is_constant && !leaf(term, 0)->name) leaf(term, 0)->name = name;
 }
 
+/* The error makes the caller expand this function in place, or makes the program start again with a box. */
+_Noreturn static void fail_to_rebind(Specialiser *s, Binding binding, Name name) {
+    Scope *owner = binding.frame ? binding.frame->scope : binding_scope(s->at.frame->scope, name);
+    bool cannot_expand = !binding.frame || (s->at.unit->caller && s->at.unit->patterns.items[0]->scope->must_expand);
+    if (cannot_expand && owner && !names_contain(owner->boxed, name)) {
+        PUSH(s->arena, owner->boxed, name);
+        s->must_restart = true;
+    }
+    unsupported(s, arena_printf(s->arena, "rebinding '%s' from this function", name), "keep the value in an array");
+}
+
 void write_name(Specialiser *s, Name name, Term *value) {
     Binding binding = resolve(s, name);
-    if (binding.frame && !binding.frame->scope->def && binding.frame != s->at.frame &&
-        !s->at.user_rules.scalars->is_strict)
+    Frame *frame = binding.frame;
+    if (frame && !frame->scope->def && frame != s->at.frame && !s->at.user_rules.scalars->is_strict)
         fail(s, NULL, "return the value, or keep it in an array", "decorated code cannot rebind the global '%s'", name);
-    if (!binding.frame || binding.frame->unit != s->at.unit)
-        unsupported(s, arena_printf(s->arena, "rebinding '%s' from a recursive or a returned function", name),
-                    "keep the value in a list or an array");
+    if (frame && names_contain(frame->scope->boxed, name)) binding.term = read_slot(s, s->at.unit, frame, binding.slot);
+    if (is_box(binding.term)) {
+        fill_box(s, binding.term, value);
+        return;
+    }
+    if (!frame || frame->unit != s->at.unit) fail_to_rebind(s, binding, name);
+    if (frame->has_ended) refuse_ended_frame(s);
     if (!in_library(s)) {
         if (value && value->kind == TERM_STRING && !is_constant(value))
             value = make_runtime_string(s, string_object(s, value));
         name_leaves(value, name);
     }
-    write_slot(s, binding.frame->base + binding.slot, value);
-}
-
-static Term *close_function(Specialiser *s, Term *function, Frame *frame, int depth);
-
-static Term *close_term(Specialiser *s, Term *term, Frame *frame, int depth) {
-    if (!term || !term->items.count) return term;
-    Term *closed = term;
-    EACH (i, term->items) {
-        Term *part = close_term(s, item(term, i), frame, depth);
-        if (part == item(term, i)) continue;
-        if (closed == term) closed = term_copy(s, term);
-        closed->items.items[i] = part;
-    }
-    return term->kind == TERM_FUNCTION && term->frame == frame ? close_function(s, closed, frame, depth) : closed;
-}
-
-static Term *close_function(Specialiser *s, Term *function, Frame *frame, int depth) {
-    enum { DEEPEST = 12 };
-    if (depth > DEEPEST)
-        unsupported(s, "returning nested functions that call each other", "define them at the top level");
-    Term *closed = term_copy(s, function), *carried = term_copy(s, item(function, FUNCTION_CAPTURED));
-    EACH (i, function->scope->mentioned) {
-        Name name = function->scope->mentioned.items[i];
-        if (scope_slot(function->scope, name) >= 0 || find_carried(function, name)) continue;
-        int slot = scope_slot(frame->scope, name);
-        Term *value = slot >= 0 ? read_slot(s, s->at.unit, frame, slot) : find_carried(frame->function, name);
-        if (!value) continue;
-        PUSH(s->arena, carried->items, make_string(s, name));
-        bool is_itself = value->kind == TERM_FUNCTION && value->scope == function->scope && value->frame == frame;
-        PUSH(s->arena, carried->items, is_itself ? NULL : close_term(s, value, frame, depth + 1));
-    }
-    closed->frame = frame->parent;
-    closed->items.items[FUNCTION_CAPTURED] = carried;
-    return closed;
-}
-
-Term *close_over(Specialiser *s, Term *term, Frame *frame) {
-    return close_term(s, term, frame, 0);
+    write_slot(s, frame->base + binding.slot, value);
 }

@@ -17,6 +17,7 @@ from _akc import (
     int64,
     is_constant,
     is_weak,
+    kind_of,
     make_complex,
     mulhi,
     operate,
@@ -201,7 +202,7 @@ def _inverse_modulo(x, modulus):
 
 
 def modular_power(base, exponent, modulus):
-    if any(dtype_kind(x) in "fc" for x in (base, exponent, modulus)):
+    if any(kind_of(x) != "number" or dtype_kind(x) in "fc" for x in (base, exponent, modulus)):
         refuse(TypeError, "pow() with three arguments needs integers")
     if modulus == 0:
         raise ValueError("pow() 3rd argument cannot be 0")

@@ -5,24 +5,35 @@ from _akc import make, runtime
 
 class BaseException:
     message: object
+    args: tuple
+    _name: str
 
     def __new__(cls, *args):
-        return make(cls, None if not args else args[0] if len(args) == 1 else args)
+        return make(cls, None if not args else args[0] if len(args) == 1 else args, args, cls.__name__)
 
     def __str__(self):
-        return "" if self.message is None else str(self.message)
+        return str(self.message) if self.args else ""
+
+    def __repr__(self):
+        return f"{self._name}({', '.join(tuple(repr(arg) for arg in self.args))})"
 
 
 class _Caught:
     """What `except ... as error` binds. Its class is known only at run time."""
 
     error: object
+    _description = "caught exception"
+
+    @property
+    def __class__(self):
+        return _ClassOfCaught(self)
 
     def __str__(self):
         return runtime("error_message", self.error)
 
     def __repr__(self):
-        return f"{self._kind()}({str(self)!r})"
+        message = str(self)
+        return f"{self._kind()}({message if not message or self._kind() == 'KeyError' else repr(message)})"
 
     def _kind(self):
         return runtime("error_kind", self.error)
@@ -30,6 +41,20 @@ class _Caught:
     @property
     def args(self):
         return (str(self),)
+
+
+class _ClassOfCaught:
+    caught: object
+
+    @property
+    def __name__(self):
+        return self.caught._kind()
+
+    def _is(self, other):
+        return self.__name__ == other.__name__
+
+    def __repr__(self):
+        return f"<class '{self.__name__}'>"
 
 
 class Exception(BaseException):
@@ -85,7 +110,8 @@ class IndexError(LookupError):
 
 
 class KeyError(LookupError):
-    pass
+    def __str__(self):
+        return repr(self.message) if self.args else ""
 
 
 class MemoryError(Exception):
@@ -125,4 +151,20 @@ class TypeError(Exception):
 
 
 class ValueError(Exception):
+    pass
+
+
+class Warning(Exception):
+    pass
+
+
+class DeprecationWarning(Warning):
+    pass
+
+
+class RuntimeWarning(Warning):
+    pass
+
+
+class UserWarning(Warning):
     pass

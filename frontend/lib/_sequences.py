@@ -1,4 +1,4 @@
-"""Ranges, slices, tuples and lists, and the built-ins that walk them.
+"""Ranges, slices, tuples and lists, and unpacking them.
 
 A class with `__len__` and `_item` can be walked by position, which keeps a loop over it a counted one.
 """
@@ -24,14 +24,15 @@ from _akc import (
     unrolled,
 )
 
+_MOST_ITEMS = 1 << 36
+_SEQUENCES = ("list", "tuple", "LongTuple")
+
 
 def _count(start, stop, step):
+    if is_constant(step) and step == 1:
+        return larger(stop - start, 0)
     if step > 0:
-        return (
-            select(stop > start, (stop - start - 1) // step + 1, 0)
-            if not (is_constant(step) and step == 1)
-            else larger(stop - start, 0)
-        )
+        return select(stop > start, (stop - start - 1) // step + 1, 0)
     return select(start > stop, (start - stop - 1) // -step + 1, 0)
 
 
@@ -42,11 +43,8 @@ class range:
     parallel: object  # None, unless prange made it
 
     def __new__(cls, first, second=None, step=1, /):
-        start, stop, step = (
-            (0 if second is None else as_index(first)),
-            as_index(first if second is None else second),
-            as_index(step),
-        )
+        start, stop = (0, as_index(first)) if second is None else (as_index(first), as_index(second))
+        step = as_index(step)
         if step == 0:
             raise ValueError("range() arg 3 must not be zero")
         return make(cls, start, stop, step, None)
@@ -119,7 +117,7 @@ def _compare(symbol, left, right):
     return operate(symbol, len(left), len(right))
 
 
-def _is_list(value):
+def is_list(value):
     return kind_of(value) == "list" or (kind_of(value) == "tuple" and _akc.is_list_display(value))
 
 
@@ -127,12 +125,15 @@ def _operate(symbol, left, right):
     if symbol == "*" and kind_of(left) == "number":
         left, right = right, left
     if symbol == "*" and kind_of(right) == "number":
-        if _is_list(left):
+        if is_list(left):
+            if as_index(right) > _MOST_ITEMS:
+                raise MemoryError(f"a list of {right} items is too large")
             return [item for _ in range(right) for item in left]
         return tuple(item for _ in unrolled(right) for item in left)
-    if kind_of(left) in ("list", "tuple") and kind_of(right) in ("list", "tuple") and _is_list(left) == _is_list(right):
+    if kind_of(left) in _SEQUENCES and kind_of(right) in _SEQUENCES and is_list(left) == is_list(right):
         if symbol == "+":
-            return [item for part in (left, right) for item in part]
+            both = [item for part in (left, right) for item in part]
+            return both if is_list(left) else LongTuple(both)
         if symbol in ("==", "!=", "<", "<=", ">", ">="):
             return _compare(symbol, left, right)
 
@@ -147,7 +148,7 @@ class _Sequence:
         for position, item in enumerate(self):
             if item == value:
                 return position
-        raise ValueError(f"{value!r} is not in list" if _is_list(self) else "tuple.index(x): x not in tuple")
+        raise ValueError(f"{value!r} is not in list" if is_list(self) else "tuple.index(x): x not in tuple")
 
 
 class Tuple(_Sequence):
@@ -158,8 +159,33 @@ class Tuple(_Sequence):
         return self[position]
 
     def __repr__(self):
+        if _akc.tuple_names(self) is not None:
+            names = _akc.words(_akc.tuple_names(self))
+            return f"{names[0]}({', '.join(tuple(f'{field}={item!r}' for field, item in zip(names[1:], self)))})"
         inside = ", ".join(tuple(repr(item) for item in self))
-        return f"[{inside}]" if _is_list(self) else f"({inside},)" if len(self) == 1 else f"({inside})"
+        return f"[{inside}]" if is_list(self) else f"({inside},)" if len(self) == 1 else f"({inside})"
+
+
+class LongTuple(_Sequence):
+    """A tuple whose length is known only at run time."""
+
+    items: list
+    _description = "tuple of varying length"
+
+    def __len__(self):
+        return len(self.items)
+
+    def _item(self, position):
+        return self.items[position]
+
+    def __iter__(self):
+        yield from self.items
+
+    def __getitem__(self, index):
+        return LongTuple(self.items[index]) if kind_of(index) == "slice" else self.items[index]
+
+    def __repr__(self):
+        return f"({repr(self.items)[1:-1]}{',' if len(self) == 1 else ''})"
 
 
 class List(_Sequence):
@@ -185,6 +211,8 @@ class List(_Sequence):
         return [list_item(self, first + i * step) for i in range(count)]
 
     def __setitem__(self, index, items):
+        if kind_of(index) != "slice":
+            refuse(TypeError, f"list indices must be integers or slices, not {describe(index)}")
         first, count, step = index.span(len(self))
         items = list(items)
         if step == 1:
@@ -259,81 +287,63 @@ def list(items=(), /):
     return collected
 
 
-def tuple(items=(), /):
-    if kind_of(items) == "tuple":
-        return _akc.plain_tuple(items)
-    if has_member(items, "_item"):
-        return tuple(items._item(i) for i in unrolled(len(items)))
+def _unroll(items):
     collected = ()
     for item in items:
         collected = (*collected, item)
     return collected
 
 
-def _by_position(items):
+def _collect(items):
+    return LongTuple(list(items))
+
+
+def tuple(items=(), /):
+    if kind_of(items) == "tuple":
+        return _akc.plain_tuple(items)
+    if kind_of(items) == "generator":
+        # The library's own generator expressions always unroll, and are too common to try out first.
+        return _unroll(items) if _akc.is_library_expression(items) else _akc.either(_unroll, _collect, items)
+    if has_member(items, "_item") and is_constant(len(items)):
+        return _unroll(items._item(i) for i in unrolled(len(items)))
+    return _collect(items)
+
+
+class _Spread:
+    """What `*items` gives where their number is known only at run time."""
+
+    items: list
+
+
+def _indexable(items):
+    if kind_of(items) == "number" or items is None:
+        refuse(TypeError, f"cannot unpack {describe(items)}")
     return items if has_member(items, "_item") else list(items)
 
 
-def _enumerate(items, start):
-    if has_member(items, "_item") and kind_of(items) != "list":
-        for position in range(len(items)):
-            yield start + position, items._item(position)
-    else:
-        for item in items:
-            yield start, item
-            start += 1
+def spread(items):
+    items = tuple(items) if kind_of(items) == "generator" else _indexable(items)
+    return tuple(items) if is_constant(len(items)) else _Spread(items)
 
 
-def enumerate(iterable, start=0):
-    if kind_of(iterable) == "tuple":
-        return tuple((start + i, iterable[i]) for i in unrolled(len(iterable)))
-    return _enumerate(iterable, as_index(start))
+def concatenate(parts):
+    return [item for part in parts for item in (part.items if kind_of(part) == "_Spread" else (part,))]
 
 
-def _zip(sequences, count):
-    for position in range(count):
-        yield tuple(sequence._item(position) for sequence in sequences)
+def unpack(items, count):
+    items = _indexable(items)
+    if len(items) > count:
+        raise ValueError(f"too many values to unpack (expected {count})")
+    if len(items) < count:
+        raise ValueError(f"not enough values to unpack (expected {count}, got {len(items)})")
+    return tuple(items._item(i) for i in unrolled(count))
 
 
-def zip(*iterables, strict=False):
-    sequences = tuple(_by_position(items) for items in iterables)
-    count = min(tuple(len(sequence) for sequence in sequences)) if sequences else 0
-    if strict and any(len(sequence) != count for sequence in sequences):
-        raise ValueError("zip() arguments have different lengths")
-    if all(kind_of(sequence) == "tuple" for sequence in sequences):
-        return tuple(tuple(sequence[i] for sequence in sequences) for i in unrolled(count))
-    return _zip(sequences, count)
-
-
-def reversed(sequence):
-    if kind_of(sequence) in ("tuple", "range"):
-        return sequence[::-1]
-    if not has_member(sequence, "_item"):
-        refuse(TypeError, f"{describe(sequence)} is not reversible")
-    return (sequence._item(position) for position in range(len(sequence) - 1, -1, -1))
-
-
-@callers_rules
-def _sorted_positions(keys, reverse):
-    """A stable bottom-up merge sort."""
-    count, width = len(keys), 1
-    order, spare = list(range(count)), list(range(count))
-    while width < count:
-        for low in range(0, count, 2 * width):
-            middle, high = min(low + width, count), min(low + 2 * width, count)
-            left, right = low, middle
-            for target in range(low, high):
-                takes_right = left == middle
-                if left < middle and right < high:
-                    x, y = keys[order[left]], keys[order[right]]
-                    takes_right = x < y if reverse else y < x
-                spare[target] = order[right if takes_right else left]
-                left, right = (left, right + 1) if takes_right else (left + 1, right)
-        order, spare, width = spare, order, 2 * width
-    return order
-
-
-def sorted(iterable, /, *, key=None, reverse=False):
-    items = list(iterable)
-    keys = items if key is None else [key(item) for item in items]
-    return [items[position] for position in _sorted_positions(keys, reverse)]
+def unpack_around(items, before, after):
+    """For `a, *rest, z = items`: the rest are one list in the middle."""
+    items = _indexable(items)
+    end = len(items) - after
+    if end < before:
+        raise ValueError(f"not enough values to unpack (expected at least {before + after}, got {len(items)})")
+    rest = [*items[before:end]] if kind_of(items) == "tuple" else [items._item(i) for i in range(before, end)]
+    return (*(items._item(i) for i in unrolled(before)), rest, *(items._item(end + i) for i in unrolled(after)))

@@ -2,13 +2,16 @@
 
 import _akc
 from _akc import as_index, characters, describe, format_value, is_constant, kind_of, operate, refuse, runtime
+from _formatting import braces, percent
 from _sequences import position_in
 
 _SPACES = " \t\n\r\f\v"
+_DIGITS = "0123456789"
+_LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
 def str(value=""):
-    return format_value(value)
+    return _akc.text_of(value)
 
 
 def repr(value):
@@ -28,7 +31,7 @@ def oct(x):
 
 
 def hex(x):
-    return format_value(x, "#x")
+    return format_value(x if kind_of(x) == "number" and _akc.dtype_kind(x) == "u" else as_index(x), "#x")
 
 
 def chr(code):
@@ -36,82 +39,30 @@ def chr(code):
 
 
 def ord(character):
+    _require_text(character)
     if len(character) != 1:
         raise TypeError(f"ord() expected a character, but string of length {len(character)} found")
     return runtime("string_code", character)
 
 
-def _percent_field(value, flags, size, kind):
-    """Rewrites one % field as a format specification."""
-    align = "<" if "-" in flags else "" if "0" in flags else ">"
-    if kind in "sr":
-        return format_value(str(value) if kind == "s" else repr(value), (align or ">") + size)
-    sign = "+" if "+" in flags else " " if " " in flags else ""
-    spec = align + sign + ("#" if "#" in flags else "") + ("" if align else "0") + size
-    return format_value(int(value), spec + "d") if kind in "diu" else format_value(value, spec + kind)
+def _require_text(value):
+    if kind_of(value) != "str":
+        refuse(TypeError, f"expected a str, not {describe(value)}", "convert it with str()")
+    return value
 
 
-def _percent(template, values):
-    text, used, field = "", 0, None
-    for c in characters(template):
-        if field is None:
-            text, field = (text, ("", "")) if c == "%" else (text + c, None)
-        elif c == "%":
-            text, field = text + c, None
-        elif c in "-+ #0" and field[1] == "":
-            field = (field[0] + c, "")
-        elif c in "0123456789.":
-            field = (field[0], field[1] + c)
-        elif used == len(values):
-            refuse(TypeError, "not enough arguments for format string")
-        else:
-            text, used, field = text + _percent_field(values[used], *field, c), used + 1, None
-    if used < len(values):
-        refuse(TypeError, "not all arguments converted during string formatting")
-    return text
-
-
-def _brace_field(field, values, position):
-    number, conversion, spec, part = None, "", "", "name"
-    for c in characters(field):
-        if part == "spec":
-            spec += c
-        elif c in ":!":
-            part = "spec" if c == ":" else "conversion"
-        elif part == "conversion":
-            conversion = c
-        elif c in "0123456789":
-            number = 10 * (number or 0) + characters("0123456789").index(c)
-        else:
-            refuse(None, "a named or indexed field in str.format is not supported", "use an f-string")
-    position = position if number is None else number
-    if position >= len(values):
-        refuse(IndexError, f"Replacement index {position} out of range for positional args tuple")
-    value = values[position]
-    return format_value(repr(value) if conversion == "r" else str(value) if conversion == "s" else value, spec)
-
-
-def _braces(template, values):
-    text, used, field, after_close = "", 0, None, False
-    for c in characters(template):
-        if field is None and c == "{":
-            field = ""
-        elif field is None:
-            text += "" if c == "}" and after_close else c
-            after_close = c == "}" and not after_close
-        elif c == "{" and field == "":
-            text, field = text + c, None
-        elif c == "}":
-            text, used, field = text + _brace_field(field, values, used), used + 1, None
-        else:
-            field += c
+def _ascii(text):
+    if any(ord(c) > 127 for c in text):
+        raise NotImplementedError("case and character classes are supported only for ASCII text")
     return text
 
 
 def _shift_case(text, first, last, shift):
-    if any(ord(c) > 127 for c in text):
-        raise NotImplementedError("changing the case of text that is not ASCII is not supported")
-    return "".join([chr(ord(c) + shift) if first <= c <= last else c for c in text])
+    return "".join([chr(ord(c) + shift) if first <= c <= last else c for c in _ascii(text)])
+
+
+def _consists_of(text, allowed):
+    return text != "" and all(c in allowed for c in _ascii(text))
 
 
 class String:
@@ -140,7 +91,7 @@ class String:
 
     def __operate__(symbol, left, right):
         if symbol == "%" and kind_of(left) == "str":
-            return _percent(left, right if kind_of(right) == "tuple" and not _akc.is_list_display(right) else (right,))
+            return percent(left, right if kind_of(right) == "tuple" and not _akc.is_list_display(right) else (right,))
         if symbol == "*" and "number" in (kind_of(left), kind_of(right)):
             text, count = (left, right) if kind_of(left) == "str" else (right, left)
             return runtime("string_repeat", text, as_index(count))
@@ -149,17 +100,21 @@ class String:
 
     def join(self, items):
         if kind_of(items) != "tuple":
-            return runtime("string_join", self, [item + "" for item in items])
+            return runtime("string_join", self, [_require_text(item) for item in items])
         text = ""
         for position in _akc.unrolled(len(items)):
-            text = text + (self if position else "") + items[position]
+            text = text + (self if position else "") + _require_text(items[position])
         return text
 
-    def format(self, *values):
-        return _braces(self, values)
+    def format(self, *values, **named):
+        return braces(self, values, named)[0]
 
     def find(self, part, start=0):
         return runtime("string_find", self, part, max(start + len(self), 0) if start < 0 else as_index(start))
+
+    def rfind(self, part):
+        mirrored = self[::-1].find(part[::-1])
+        return len(self) - len(part) - mirrored if mirrored >= 0 else -1
 
     def index(self, part):
         if part not in self:
@@ -170,22 +125,32 @@ class String:
         return len(self.split(part)) - 1 if part else len(self) + 1
 
     def startswith(self, prefix):
+        if kind_of(prefix) == "tuple":
+            return any(self.startswith(one) for one in prefix)
         return self[: len(prefix)] == prefix
 
     def endswith(self, suffix):
+        if kind_of(suffix) == "tuple":
+            return any(self.endswith(one) for one in suffix)
         return self[max(len(self) - len(suffix), 0) :] == suffix
 
-    def split(self, sep=None):
+    def split(self, sep=None, maxsplit=None):
+        if sep is None and maxsplit is not None:
+            refuse(None, "maxsplit without a separator is not supported", "name the separator")
         if sep is None:
             return [word for word in "".join([" " if c in _SPACES else c for c in self]).split(" ") if word]
         if not sep:
             raise ValueError("empty separator")
         parts, start = [], 0
-        while (end := self.find(sep, start)) >= 0:
+        while len(parts) != maxsplit and (end := self.find(sep, start)) >= 0:
             parts.append(self[start:end])
             start = end + len(sep)
         parts.append(self[start:])
         return parts
+
+    def splitlines(self):
+        lines = self.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        return lines if lines[-1] else lines[:-1]
 
     def replace(self, old, new):
         return new.join(self.split(old))
@@ -212,8 +177,36 @@ class String:
         spare = max(width - len(self), 0)
         return (fillchar * (spare // 2 + (spare & width & 1)) + self).ljust(width, fillchar)
 
+    def zfill(self, width):
+        signs = int(self.startswith(("+", "-")))
+        return self[:signs] + self[signs:].rjust(width - signs, "0")
+
     def upper(self):
         return _shift_case(self, "a", "z", -32)
 
     def lower(self):
         return _shift_case(self, "A", "Z", 32)
+
+    def capitalize(self):
+        return self[:1].upper() + self[1:].lower()
+
+    def title(self):
+        return "".join([c.lower() if before.isalpha() else c.upper() for before, c in zip(" " + self, self)])
+
+    def isdigit(self):
+        return _consists_of(self, _DIGITS)
+
+    def isalpha(self):
+        return _consists_of(self, _LETTERS)
+
+    def isalnum(self):
+        return _consists_of(self, _LETTERS + _DIGITS)
+
+    def isspace(self):
+        return _consists_of(self, _SPACES)
+
+    def isupper(self):
+        return self == self.upper() != self.lower()
+
+    def islower(self):
+        return self == self.lower() != self.upper()

@@ -16,7 +16,7 @@ from _akc import (
     runtime,
 )
 from _arithmetic import to_integer
-from _sequences import list, tuple
+from _sequences import is_list, list, tuple
 from _strings import str
 
 
@@ -47,19 +47,41 @@ def _to_python(target, x):
     return cast(x, target)
 
 
+def _complex_from_parts(target, first, second):
+    real, imag = _akc.python_float(real_part(first)), _akc.python_float(real_part(second))
+    if is_weak(target) and _akc.caller_is_numba() and dtype_name(first) == dtype_name(second) == "float32":
+        return make_complex(first, second)
+    if "c" in (dtype_kind(first), dtype_kind(second)):
+        real, imag = real - imag_part(second), imag + imag_part(first)
+    return cast(make_complex(real, imag), target)
+
+
+def _integer_in_base(text, base):
+    if not 2 <= base <= 36:
+        raise ValueError("int() base must be >= 2 and <= 36")
+    digits = text.strip().lower().replace("_", "")
+    sign, digits = -1 if digits.startswith("-") else 1, digits[int(digits.startswith(("+", "-"))) :]
+    if any(base == radix and digits.startswith(prefix) for radix, prefix in ((2, "0b"), (8, "0o"), (16, "0x"))):
+        digits = digits[2:]
+    values = ["0123456789abcdefghijklmnopqrstuvwxyz"[:base].find(c) for c in digits]
+    if min(values, default=-1) < 0:
+        raise ValueError(f"invalid literal for int() with base {base}: {text!r}")
+    number = 0
+    for value in values:
+        number = number * base + value
+    return sign * number
+
+
 def convert(target, *args):
     """What calling a numeric type does."""
-    if not is_weak(target) and any(kind_of(x) in ("dtype", "ArrayType") for x in args):
+    if not is_weak(target) and any(kind_of(x) == "dtype" or _akc.has_member(x, "distance") for x in args):
         from numba._signatures import Signature
 
         return Signature(target, args)
     if len(args) == 2 and dtype_kind(target) == "c":
-        real, imag = _akc.python_float(real_part(args[0])), _akc.python_float(real_part(args[1]))
-        if all(_akc.caller_is_numba() and dtype_name(x) == "float32" for x in args) and is_weak(target):
-            return make_complex(*args)
-        if any(dtype_kind(x) == "c" for x in args):
-            real, imag = real - imag_part(args[1]), imag + imag_part(args[0])
-        return cast(make_complex(real, imag), target)
+        return _complex_from_parts(target, *args)
+    if len(args) == 2 and target is int and kind_of(args[0]) == "str":
+        return _integer_in_base(*args)
     if len(args) > 1:
         refuse(TypeError, f"calling {describe(target)} with {len(args)} arguments is not supported")
     x = args[0] if args else 0
@@ -71,11 +93,15 @@ def convert(target, *args):
         return _to_python(target, x) if is_weak(target) else cast(x, target)
     if is_weak(target) and kind_of(x) == "array":
         return _to_python(target, x.item())
-    if is_weak(target) or kind_of(x) not in ("array", "list", "tuple"):
+    if is_weak(target) or kind_of(x) not in ("array", "list", "tuple", "range"):
         refuse(TypeError, f"cannot convert {describe(x)} to {describe(target)}")
     from numpy._creation import array
 
     return array(x, target)
+
+
+def _magnitude(integer):
+    return _akc.uint64(integer if dtype_kind(integer) == "u" else abs(_akc.as_index(integer)))
 
 
 class Number:
@@ -103,23 +129,50 @@ class Number:
     def item(self):
         return _akc.python_scalar(self)
 
+    tolist = item
+
+    @property
+    def itemsize(self):
+        return _akc.dtype_size(self)
+
+    def round(self, decimals=0):
+        return round(self, decimals)
+
+    def copy(self):
+        return self
+
+    min = max = copy
+
+    def any(self):
+        return cast(self, _akc.bool_)
+
+    all = any
+
+    def sum(self):
+        return self if dtype_kind(self) in "fc" else cast(self, _akc.uint64 if dtype_kind(self) == "u" else _akc.int64)
+
+    def mean(self):
+        return self if dtype_kind(self) in "fc" else cast(self, _akc.float64)
+
     def astype(self, dtype):
-        return cast(self, dtype_of(dtype))
+        from numpy._dtypes import dtype as find_dtype
+
+        return cast(self, find_dtype(dtype))
 
     def is_integer(self):
         return self - _akc.floor(self) == 0 if dtype_kind(self) == "f" else True
 
     def bit_length(self):
-        return 64 - _akc.python_int(_akc.clz(_akc.uint64(abs(self))))
+        return 64 - _akc.python_int(_akc.clz(_magnitude(self)))
 
     def bit_count(self):
-        count, rest = 0, _akc.uint64(abs(self))
+        count, rest = 0, _magnitude(self)
         while rest:
             count, rest = count + 1, rest & rest - 1
         return count
 
     def __repr__(self):
-        text = _akc.format_value(self)
+        text = str(self)
         if is_weak(self) or _akc.caller_is_numba():
             return text
         if dtype_kind(self) == "c":
@@ -155,7 +208,11 @@ class Dtype:
 
     def __operate__(symbol, left, right):
         if symbol in ("==", "!=") and kind_of(left) == "dtype" and kind_of(right) == "str":
-            return _akc.operate(symbol, dtype_name(left), right)
+            from numpy._dtypes import dtype
+
+            return _akc.operate(symbol, left, dtype(right))
+        if symbol == "|":
+            return (left, right)
 
     def __str__(self):
         return repr(self) if is_weak(self) else dtype_name(self)
@@ -174,11 +231,16 @@ class Function:
     def __name__(self):
         return _akc.function_name(self)
 
+    def __repr__(self):
+        return f"<class '{self.__name__}'>" if self in (str, list, tuple) else f"<function {self.__name__}>"
+
     @property
     def py_func(self):
         return _akc.set_signatures(_akc.set_jit(self, False), None)
 
     def __getitem__(self, configuration):
+        if self in (list, tuple):
+            return self
         from numba.cuda._launch import configure
 
         return configure(self, configuration)
@@ -189,17 +251,18 @@ class Function:
         return for_all(self, ntasks, tpb)
 
 
-class _KindOfError:
-    error: object
-
-    @property
-    def __name__(self):
-        return self.error._kind()
+class NoneType:
+    pass
 
 
 def type(value):
     if kind_of(value) == "_Caught":
-        return _KindOfError(value)
+        return value.__class__
+    if value is None:
+        return NoneType
+    for kind in (str, list, tuple, dict):
+        if isinstance(value, kind):
+            return kind
     if kind_of(value) != "number":
         refuse(None, f"type() of {describe(value)} is not supported", "use isinstance()")
     if not is_weak(value):
@@ -208,28 +271,33 @@ def type(value):
     return bool if kind == "b" else float if kind == "f" else complex if kind == "c" else int
 
 
+def _is_number_of(value, kind):
+    if kind_of(value) != "number":
+        return False
+    is_pythons = is_weak(value) or _akc.caller_is_numba()
+    if kind is int:
+        return is_pythons and dtype_kind(value) in "biu"
+    if kind is bool:
+        return is_pythons and dtype_kind(value) == "b"
+    # NumPy's float64 and complex128 derive from Python's types.
+    return dtype_of(value) == kind and (is_weak(kind) or not is_weak(value) or _akc.caller_is_numba())
+
+
 def isinstance(value, kind):
     if kind_of(kind) == "tuple":
         return any(isinstance(value, one) for one in kind)
-    if kind_of(kind) == "class":
-        if kind_of(value) == "_Caught":
-            return runtime("error_matches", value.error, kind.__name__)
-        return (
-            kind.includes(value)
-            if kind.__name__ in ("integer", "floating", "number")
-            else _akc.is_instance(value, kind)
-        )
+    if kind is None or kind is NoneType:
+        return value is None
     if kind_of(kind) == "dtype":
-        if kind_of(value) != "number":
-            return False
-        if kind is int:
-            return (is_weak(value) or _akc.caller_is_numba()) and dtype_kind(value) in "biu"
-        return dtype_of(value) == kind and (
-            is_weak(kind) and kind is not bool or is_weak(value) == is_weak(kind) or _akc.caller_is_numba()
-        )
-    if kind is list or kind is tuple:
-        is_list = kind_of(value) == "list" or (kind_of(value) == "tuple" and _akc.is_list_display(value))
-        return is_list if kind is list else kind_of(value) == "tuple" and not is_list
+        return _is_number_of(value, kind)
+    if kind_of(kind) == "class" and kind_of(value) == "_Caught":
+        return _akc.caught_matches(value, kind)
+    if kind_of(kind) == "class":
+        return kind.includes(value) if _akc.class_has_member(kind, "includes") else _akc.is_instance(value, kind)
+    if kind is list:
+        return is_list(value)
+    if kind is tuple:
+        return kind_of(value) in ("tuple", "LongTuple") and not is_list(value)
     if kind is not str:
         refuse(TypeError, f"isinstance() needs a type, not {describe(kind)}")
     return kind_of(value) == "str"

@@ -1,17 +1,19 @@
 """Python's built-in names."""
 
 import _akc
-from _akc import callers_rules, describe, is_constant, kind_of, property, refuse, runtime, select
+from _akc import callers_rules, describe, has_spread, kind_of, property, refuse, runtime, select, takes_spread
 from _akc import python_bool as bool
 from _akc import python_complex as complex
 from _akc import python_float as float
 from _akc import python_int as int
 from _arithmetic import absolute, modular_power, round_number
+from _dicts import dict
 from _exceptions import (
     ArithmeticError,
     AssertionError,
     AttributeError,
     BaseException,
+    DeprecationWarning,
     Exception,
     FloatingPointError,
     ImportError,
@@ -27,15 +29,19 @@ from _exceptions import (
     OverflowError,
     RecursionError,
     RuntimeError,
+    RuntimeWarning,
     StopIteration,
     SystemExit,
     TypeError,
     UnboundLocalError,
+    UserWarning,
     ValueError,
+    Warning,
     ZeroDivisionError,
     _Caught,
 )
-from _sequences import enumerate, list, range, reversed, slice, sorted, tuple, zip
+from _iterators import enumerate, filter, map, next, reversed, sorted, zip
+from _sequences import concatenate, list, range, slice, tuple
 from _strings import bin, chr, format, hex, oct, ord, repr, str
 from _types import isinstance, type
 
@@ -48,8 +54,20 @@ def len(sized):
     return sized.__len__()
 
 
+def _texts(values):
+    """A list if their number is known only at run time, and otherwise a tuple, which costs nothing."""
+    if has_spread(values):
+        return [str(x) for part in values for x in (part.items if kind_of(part) == "_Spread" else (part,))]
+    return tuple(str(value) for value in values)
+
+
+@takes_spread
 def print(*values, sep=" ", end="\n", file=None, flush=False):
-    text = (" " if sep is None else sep).join(tuple(str(value) for value in values))
+    if kind_of(sep) not in ("str", "none") or kind_of(end) not in ("str", "none"):
+        refuse(TypeError, "sep and end must be strings or None")
+    if kind_of(file) not in ("_Stream", "none"):
+        refuse(TypeError, f"cannot print to {describe(file)}", "use sys.stdout or sys.stderr")
+    text = (" " if sep is None else sep).join(_texts(values))
     _akc.write(1 if file is None else file.descriptor, text + ("\n" if end is None else end))
     if flush:
         runtime("flush")
@@ -65,7 +83,8 @@ def abs(x):
 
 @callers_rules
 def _better(best, candidate, wants_larger):
-    if kind_of(best) == "number" and kind_of(candidate) == "number":
+    keeps_its_type = _akc.is_constant((best, candidate)) and _akc.caller_is_strict()
+    if kind_of(best) == "number" and kind_of(candidate) == "number" and not keeps_its_type:
         return _akc.larger(best, candidate) if wants_larger else _akc.smaller(best, candidate)
     return candidate if (candidate > best if wants_larger else candidate < best) else best
 
@@ -81,8 +100,10 @@ def _extreme(name, items, key, default):
     found = False
     for item in items:
         score = item if key is None else key(item)
-        if not found or (score > best_score if wants_larger else score < best_score):
+        if not found:
             best, best_score, found = item, score, True
+        elif score > best_score if wants_larger else score < best_score:
+            best, best_score = item, score
     if found:
         return best
     if default is ...:
@@ -90,12 +111,20 @@ def _extreme(name, items, key, default):
     return default
 
 
-def min(first, *rest, key=None, default=...):
-    return _extreme("min", (first, *rest) if rest else first, key, default)
+def _candidates(values):
+    if not values:
+        refuse(TypeError, "min() and max() need at least one argument")
+    return concatenate(values) if has_spread(values) else values[0] if len(values) == 1 else values
 
 
-def max(first, *rest, key=None, default=...):
-    return _extreme("max", (first, *rest) if rest else first, key, default)
+@takes_spread
+def min(*values, key=None, default=...):
+    return _extreme("min", _candidates(values), key, default)
+
+
+@takes_spread
+def max(*values, key=None, default=...):
+    return _extreme("max", _candidates(values), key, default)
 
 
 @callers_rules
@@ -133,7 +162,7 @@ def all(items):
 def round(number, ndigits=None):
     if kind_of(number) != "number":
         refuse(TypeError, f"round() needs a number, not {describe(number)}", "use np.round for an array")
-    return round_number(number, ndigits)
+    return round_number(number, None if ndigits is None else _akc.as_index(ndigits))
 
 
 @callers_rules
@@ -146,23 +175,15 @@ def pow(base, exp, mod=None):
     return base**exp if mod is None else modular_power(base, exp, mod)
 
 
-def map(function, first, *others):
-    for items in zip(first, *others) if others else first:
-        yield function(*items) if others else function(items)
-
-
-def filter(function, items):
-    for item in items:
-        if item if function is None else function(item):
-            yield item
-
-
 def callable(value):
-    return kind_of(value) in ("function", "class", "dtype")
+    return kind_of(value) in ("function", "class", "dtype") or _akc.has_member(value, "__call__")
 
 
 def exit(code=None):
     raise SystemExit(code)
+
+
+quit = exit
 
 
 def _refused(name, hint):
@@ -172,32 +193,17 @@ def _refused(name, hint):
     return refused
 
 
-dict = _refused("dict", "use an array indexed by the key, or a list of tuples")
 set = frozenset = _refused("set", "use a tuple, a list or a boolean array")
-iter = next = _refused("next() or iter", "loop over it with `for`")
+iter = _refused("iter", "loop over it with `for`, or keep an index")
 open = _refused("open", "pass arrays in and out with --entry, --arg and --out")
 input = _refused("input", "pass values with --entry and --arg")
 eval = exec = _refused("eval() or exec", "write the code out")
+getattr = hasattr = setattr = _refused(
+    "getattr(), hasattr() or setattr", "write the attribute out, or use isinstance()"
+)
+bytes = bytearray = _refused("bytes() or bytearray", "use a uint8 array")
+hash = id = _refused("hash() or id", "compare with == or `is`")
 
 
 def _contains(container, member):
     return any(item == member for item in container)
-
-
-def _unpack(items, count):
-    """The items of something that is not a tuple. `count` is None where any number would do."""
-    if kind_of(items) == "number" or items is None:
-        refuse(TypeError, f"cannot unpack {describe(items)}")
-    if not _akc.has_member(items, "_item"):
-        items = list(items)
-    if count is None:
-        if not is_constant(len(items)):
-            refuse(
-                TypeError, f"the length of {describe(items)} is not known at compile time", "index it, or loop over it"
-            )
-        count = len(items)
-    if len(items) > count:
-        raise ValueError(f"too many values to unpack (expected {count})")
-    if len(items) < count:
-        raise ValueError(f"not enough values to unpack (expected {count}, got {len(items)})")
-    return tuple(items._item(i) for i in _akc.unrolled(count))

@@ -1,9 +1,10 @@
 """Functions of complex numbers."""
 
+from math import e, inf, nan, pi, tau
+
 import _complex
 import _elementary
 from _akc import caller_is_numba, caller_is_strict, cast, complex64, complex128, dtype_name, make_complex, python_scalar
-from math import e, inf, nan, pi, tau
 
 
 def _operand(z):
@@ -63,3 +64,8 @@ def isinf(z, /):
 
 def isfinite(z, /):
     return bool((abs(z.real) < inf) & (abs(z.imag) < inf))
+
+
+def isclose(a, b, *, rel_tol=1e-9, abs_tol=0.0):
+    gap = abs(_operand(a) - _operand(b))
+    return bool(a == b or (gap < inf and gap <= max(rel_tol * max(abs(a), abs(b)), abs_tol)))

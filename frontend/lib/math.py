@@ -1,4 +1,4 @@
-"""The math module. Undecorated code gets Python floats and CPython's errors; Numba's keeps float32, and never raises."""
+"""Undecorated code gets Python floats and CPython's errors; Numba's keeps float32, and never raises."""
 
 import _akc
 import _elementary
@@ -308,3 +308,56 @@ def prod(iterable, /, *, start=1):
     for item in iterable:
         start = start * item
     return start
+
+
+def perm(n, k=None, /):
+    if n < 0 or (k is not None and k < 0):
+        raise ValueError("n and k must be non-negative integers")
+    return factorial(n) if k is None else prod(range(n - k + 1, n + 1))
+
+
+def nextafter(x, y, /):
+    x, y = float64(x), float64(y)
+    if x != x or y != y or x == y:
+        return _result(y if x == y else x + y)
+    if x == 0:
+        return _result(_akc.copysign(5e-324, y))
+    return _result(_akc.bitcast(_akc.bitcast(x, _akc.int64) + select((y > x) == (x > 0), 1, -1), float64))
+
+
+def ulp(x, /):
+    size = fabs(float64(x))
+    above = nextafter(size, inf)
+    return size if size == inf else size - nextafter(size, 0) if above == inf else above - size
+
+
+def fsum(seq, /):
+    """Shewchuk's method: the partial sums do not overlap, so together they are exact."""
+    partials, special = [0.0], 0.0
+    for item in seq:
+        x, kept = float(item), 0
+        if not isfinite(x):
+            special += x
+            continue
+        for i in range(len(partials)):
+            x, lost = _two_sum(x, partials[i])
+            if lost != 0:
+                partials[kept] = lost
+                kept += 1
+        partials[kept:] = [x]
+    return _round_partials(partials) if special == 0 else special
+
+
+def _two_sum(x, y):
+    total = x + y
+    return total, (x - total) + y if abs(x) >= abs(y) else (y - total) + x
+
+
+def _round_partials(partials):
+    total, lost = partials.pop(), 0.0
+    while partials and lost == 0:
+        total, lost = _two_sum(total, partials.pop())
+    # What was lost may be exactly half a unit, with the rest tipping the balance.
+    if partials and (lost < 0) == (partials[-1] < 0) and (total + 2 * lost) - total == 2 * lost:
+        return total + 2 * lost
+    return total

@@ -1,7 +1,8 @@
 """The parts of sys that numeric scripts use."""
 
-from _akc import kind_of, runtime, write
+from _akc import kind_of, runtime, script_path, write
 
+argv = (script_path(),)
 maxsize = 9223372036854775807
 
 

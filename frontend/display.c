@@ -1,0 +1,194 @@
+/* Displays of tuples, lists and dicts, comprehensions, argument lists, and unpacking.
+ *
+ * Where `*items` has a length that is known only at run time, it stays one term: a record of the library's _Spread. */
+#include "frontend/specialiser.h"
+
+typedef Term *(*Evaluator)(Specialiser *s, const Expr *expr);
+
+TermList unpack(Specialiser *s, Term *term, int count) {
+    if (term->kind != TERM_TUPLE)
+        term = call_library(s, "_sequences", "unpack", ARGS(term, make_constant_int(s, count)));
+    if (term->items.count > count)
+        fail(s, "ValueError", NULL, "too many values to unpack (expected %d, got %d)", count, term->items.count);
+    if (term->items.count < count)
+        fail(s, "ValueError", NULL, "not enough values to unpack (expected %d, got %d)", count, term->items.count);
+    return term->items;
+}
+
+static TermList eval_items(Specialiser *s, ExprList exprs, Evaluator eval_item) {
+    TermList terms = {0};
+    EACH (i, exprs) {
+        if (exprs.items[i]->kind != EXPR_STARRED) {
+            PUSH(s->arena, terms, eval_item(s, exprs.items[i]));
+            continue;
+        }
+        Term *parts = eval_frozen(s, exprs.items[i]->operand);
+        uint64_t path = s->at.path;
+        s->at.path = hash_mix(path, (uintptr_t)exprs.items[i]);
+        if (parts->kind != TERM_TUPLE) parts = call_library(s, "_sequences", "spread", ARGS(parts));
+        s->at.path = path;
+        TermList added = parts->kind == TERM_TUPLE ? parts->items : (TermList){&parts, 1, 0};
+        EACH (k, added) PUSH(s->arena, terms, added.items[k]);
+    }
+    return terms;
+}
+
+int find_spread(TermList terms) {
+    EACH (i, terms)
+        if (terms.items[i]->kind == TERM_RECORD && streq(terms.items[i]->class->name, "_Spread")) return i;
+    return -1;
+}
+
+static Term *concatenate(Specialiser *s, TermList parts) {
+    return call_library(s, "_sequences", "concatenate", ARGS(make_tuple(s, parts)));
+}
+
+Term *eval_members(Specialiser *s, const Expr *expr) {
+    if (expr->kind == EXPR_DICT && !expr->dict.keys.count) return make_dict(s, (TermList){0}, (TermList){0});
+    if (expr->kind != EXPR_LIST && expr->kind != EXPR_SET) return eval(s, expr);
+    /* Rows of different lengths would have no common type as tuples. */
+    bool is_ragged = false;
+    EACH (i, expr->items) {
+        const Expr *row = expr->items.items[i], *first = expr->items.items[0];
+        is_ragged |= row->kind == EXPR_LIST && first->kind == EXPR_LIST && row->items.count != first->items.count;
+    }
+    TermList items = eval_items(s, expr->items, is_ragged ? eval : eval_frozen);
+    if (find_spread(items) >= 0) return concatenate(s, items);
+    Term *tuple = make_tuple(s, items);
+    tuple->flags = TUPLE_IS_LIST;
+    return tuple;
+}
+
+Term *eval_frozen(Specialiser *s, const Expr *expr) {
+    return expr->kind == EXPR_LIST ? eval_members(s, expr) : eval(s, expr);
+}
+
+Term *thaw(Specialiser *s, const void *site, Term *term) {
+    if (term->kind != TERM_TUPLE || term->flags != TUPLE_IS_LIST) return term;
+    TermList items = {0};
+    EACH (i, term->items) PUSH(s->arena, items, thaw(s, (const char *)site + 1, item(term, i)));
+    return make_list(s, site, items);
+}
+
+Term *make_dict(Specialiser *s, TermList keys, TermList values) {
+    Term *dict = term_new(s, TERM_RECORD, library_name(s, "_dicts", "dict")->class);
+    dict->items = make_tuple(s, TERMS(make_tuple(s, keys), make_tuple(s, values)))->items;
+    return dict;
+}
+
+static Term *eval_dict(Specialiser *s, const Expr *expr) {
+    TermList parts = {0};
+    EACH (i, expr->dict.keys) {
+        Term *key = expr->dict.keys.items[i] ? eval(s, expr->dict.keys.items[i]) : NULL;
+        Term *value = eval(s, expr->dict.values.items[i]);
+        PUSH(s->arena, parts, key ? make_dict(s, TERMS(key), TERMS(value)) : value);
+    }
+    locate(s, expr->span);
+    return call_library(s, "_dicts", "merge", (Args){.positional = parts});
+}
+
+Term *eval_display(Specialiser *s, const Expr *expr) {
+    if (expr->kind == EXPR_DICT) return eval_dict(s, expr);
+    TermList items = eval_items(s, expr->items, eval);
+    if (find_spread(items) < 0) return expr->kind == EXPR_LIST ? make_list(s, expr, items) : make_tuple(s, items);
+    Term *list = concatenate(s, items);
+    return expr->kind == EXPR_LIST ? list : call_library(s, "builtins", "tuple", ARGS(list));
+}
+
+static Stmt *new_stmt(Specialiser *s, StmtKind kind, Span span, StmtList *block) {
+    Stmt *stmt = NEW(s->arena, Stmt);
+    *stmt = (Stmt){.kind = kind, .span = span};
+    PUSH(s->arena, *block, stmt);
+    return stmt;
+}
+
+static Expr *new_expr(Specialiser *s, Expr expr) {
+    return arena_copy(s->arena, &expr, sizeof expr);
+}
+
+/* As in CPython, a comprehension is a generator function of its first iterable. */
+static const FunctionDef *generator_function(Specialiser *s, const Expr *expr) {
+    FunctionDef **known = (FunctionDef **)map_slot(&s->generators, (const void *)&expr, sizeof(Expr *));
+    if (*known) return *known;
+    FunctionDef *def = *known = NEW(s->arena, FunctionDef);
+    *def = (FunctionDef){.name = intern(s->cx, "<genexpr>"), .span = expr->span};
+    PUSH(s->arena, def->params, (Param){.kind = PARAM_PLAIN, .name = intern(s->cx, "<iterable>")});
+    StmtList *block = &def->body;
+    EACH (i, expr->comp.generators) {
+        const Generator *clause = &expr->comp.generators.items[i];
+        Stmt *loop = new_stmt(s, STMT_FOR, expr->span, block);
+        loop->loop.target = clause->target;
+        loop->loop.iterable =
+            i ? clause->iterable
+              : new_expr(s, (Expr){EXPR_NAME, clause->iterable->span, .name = def->params.items[0].name});
+        block = &loop->loop.body;
+        EACH (k, clause->conditions) {
+            Stmt *filter = new_stmt(s, STMT_IF, expr->span, block);
+            filter->branch.test = clause->conditions.items[k];
+            block = &filter->branch.body;
+        }
+    }
+    new_stmt(s, STMT_EXPR, expr->span, block)->value =
+        new_expr(s, (Expr){EXPR_YIELD, expr->span, .operand = expr->comp.element});
+    return def;
+}
+
+Term *eval_comprehension(Specialiser *s, const Expr *expr) {
+    Term *iterable = eval_frozen(s, expr->comp.generators.items[0].iterable);
+    Term *generator = call(s, make_function(s, generator_function(s, expr)), ARGS(iterable));
+    locate(s, expr->span);
+    return expr->kind == EXPR_GENERATOR ? generator : call_library(s, "builtins", "list", ARGS(generator));
+}
+
+static void add_keyword(Specialiser *s, Args *args, Name name, Term *value) {
+    PUSH(s->arena, args->names, name);
+    PUSH(s->arena, args->keyword, value);
+}
+
+static void add_keywords(Specialiser *s, Args *args, Term *dict) {
+    if (!is_instance_of(s, dict, "dict"))
+        fail(s, "TypeError", NULL, "the argument after ** must be a dict, not %s", describe(s, dict));
+    EACH (i, item(dict, 0)->items)
+        add_keyword(s, args, intern(s->cx, string_text(s, item(item(dict, 0), i))), item(item(dict, 1), i));
+}
+
+/* Unpacks a _Spread to as many arguments as the callee still needs. */
+static TermList fit_spread(Specialiser *s, const Term *callee, Args args, int position) {
+    bool is_fixed = callee->kind == TERM_FUNCTION;
+    int count = 1 - args.positional.count - args.keyword.count;
+    for (int i = 0; is_fixed && i < callee->scope->def->params.count; i++, count++) {
+        const Param *parameter = &callee->scope->def->params.items[i];
+        is_fixed = parameter->kind <= PARAM_PLAIN && !parameter->default_value;
+    }
+    Term *items = item(args.positional.items[position], 0);
+    if (!is_fixed || count < 0 ||
+        find_spread((TermList){args.positional.items + position + 1, args.positional.count - position - 1, 0}) >= 0)
+        fail(s, "TypeError", "pass a tuple, or the items one by one",
+             "the number of arguments that `*` gives here is not known at compile time");
+    TermList all = {0}, parts = unpack(s, items, count);
+    EACH (i, args.positional) {
+        if (i != position) PUSH(s->arena, all, args.positional.items[i]);
+        for (int k = 0; i == position && k < count; k++) PUSH(s->arena, all, parts.items[k]);
+    }
+    return all;
+}
+
+Args eval_arguments(Specialiser *s, const Expr *call, const Term *callee) {
+    /* A library function only reads its arguments, so it can take a list display as it stands. */
+    bool only_reads = callee->kind == TERM_FUNCTION ? callee->scope->home != NULL
+                      : callee->kind == TERM_METHOD ? item(callee, 1)->kind == TERM_ARRAY
+                                                    : callee->kind == TERM_CLASS;
+    Args args = {.positional = eval_items(s, call->call.args, only_reads ? eval_frozen : eval)};
+    EACH (i, call->call.keywords) {
+        const Keyword *keyword = &call->call.keywords.items[i];
+        Term *value = only_reads ? eval_members(s, keyword->value) : eval(s, keyword->value);
+        if (keyword->name)
+            add_keyword(s, &args, keyword->name, value);
+        else
+            add_keywords(s, &args, value);
+    }
+    locate(s, call->span);
+    int spread = in_library(s) || (callee->flags & OPTION_TAKES_SPREAD) ? -1 : find_spread(args.positional);
+    if (spread >= 0) args.positional = fit_spread(s, callee, args, spread);
+    return args;
+}

@@ -1,0 +1,94 @@
+/* The intrinsics for tuples, lists and strings. */
+#include "frontend/specialiser.h"
+
+INTRINSIC(tuple_length) {
+    return make_constant_int(s, args[0]->items.count);
+}
+
+INTRINSIC(has_spread) {
+    return make_constant_bool(s, find_spread(args[0]->items) >= 0);
+}
+
+INTRINSIC(plain_tuple) {
+    return make_tuple(s, args[0]->items);
+}
+
+INTRINSIC(named_tuple) {
+    Term *tuple = make_tuple(s, args[0]->items);
+    tuple->text = args[1]->text;
+    return tuple;
+}
+
+INTRINSIC(tuple_names) {
+    return args[0]->text ? term_new(s, TERM_STRING, args[0]->text) : s->none;
+}
+
+INTRINSIC(unrolled) {
+    enum { LONGEST = 4096 };
+    if (!is_constant(args[0]) || leaf(args[0], 0)->integer > LONGEST)
+        fail(s, "TypeError", "use a list or an array",
+             "the length of a tuple must be known at compile time, and at most %d", LONGEST);
+    Term *tuple = make_tuple(s, (TermList){0});
+    for (int i = 0; i < leaf(args[0], 0)->integer; i++) PUSH(s->arena, tuple->items, make_constant_int(s, i));
+    return tuple;
+}
+
+INTRINSIC(format_value) {
+    return format_term(s, args[0], count > 1 ? args[1] : NULL, (char)variant);
+}
+
+INTRINSIC(static_characters) {
+    Term *tuple = make_tuple(s, (TermList){0});
+    for (const char *c = string_text(s, args[0]), *end; *c; c = end) {
+        for (end = c + 1; ((unsigned char)*end & 0xc0) == 0x80; end++) continue;
+        PUSH(s->arena, tuple->items, make_string(s, arena_string(s->arena, c, (size_t)(end - c))));
+    }
+    return tuple;
+}
+
+INTRINSIC(static_words) {
+    Term *tuple = make_tuple(s, (TermList){0});
+    for (const char *c = string_text(s, args[0]); *(c += strspn(c, " ,")); c += strcspn(c, " ,"))
+        PUSH(s->arena, tuple->items, make_string(s, arena_string(s->arena, c, strcspn(c, " ,"))));
+    return tuple;
+}
+
+INTRINSIC(write_text) {
+    ValueList words = {0};
+    PUSH(s->arena, words, leaf(args[0], 0));
+    EACH (i, args[1]->leaves) PUSH(s->arena, words, leaf(args[1], i));
+    build_runtime(&s->b, RT_print, args[1]->text, words);
+    return s->none;
+}
+
+INTRINSIC(length_of_list) {
+    return make_int(s, list_length(s, args[0]));
+}
+
+INTRINSIC(item_of_list) {
+    return list_load(s, args[0], leaf(args[1], 0));
+}
+
+INTRINSIC(insert_in_list) {
+    list_store(s, args[0], leaf(args[1], 0), args[2], true);
+    return s->none;
+}
+
+INTRINSIC(sample_of_list) {
+    ListType *type = list_type(args[0]);
+    type->was_read_blind |= !type->item;
+    ValueList blanks = {0};
+    list_holes(s, type->item, &blanks);
+    return type->item ? list_item_as_seen(s, args[0], rebuild(s, type->item, &blanks)) : s->none;
+}
+
+const Intrinsic sequence_intrinsics[] = {
+    {"tuple_length", tuple_length, 0},  {"has_spread", has_spread, 0},
+    {"plain_tuple", plain_tuple, 0},    {"named_tuple", named_tuple, 0},
+    {"tuple_names", tuple_names, 0},    {"unrolled", unrolled, 0},
+    {"list_length", length_of_list, 0}, {"list_item", item_of_list, 0},
+    {"list_insert", insert_in_list, 0}, {"list_sample", sample_of_list, 0},
+    {"format_value", format_value, 0},  {"text_of", format_value, 's'},
+    {"words", static_words, 0},         {"characters", static_characters, 0},
+    {"write", write_text, 0},           {NULL, NULL, 0},
+};
