@@ -170,13 +170,6 @@ static void lower_list_load(Lowering *l, const Op *op) {
     load_words(l, LLVMBuildGEP2(l->b, l->i64, items, (LLVMValueRef[]){value_of(l, arg(op, 1))}, 1, ""), op->results);
 }
 
-static void lower_stack_memory(Lowering *l, const Op *op) {
-    LLVMValueRef slot =
-        stack_slot(l, LLVMArrayType2(l->i8, op->code == OP_CELL ? sizeof(uint64_t) : (uint64_t)op->number));
-    LLVMSetAlignment(slot, 16);
-    define(l, result(op), slot);
-}
-
 /* x86 gives the most negative integer for whatever does not fit, as the op promises, so it needs no guard. */
 static void lower_truncation(Lowering *l, const Op *op) {
     static const char *const names[2][2] = {{"llvm.x86.sse.cvttss2si", "llvm.x86.sse.cvttss2si64"},
@@ -207,8 +200,7 @@ static bool lower_host_op(Lowering *l, const Op *op) {
         define(l, result(op), load_field(l, l->i64, value_of(l, arg(op, 0)), offsetof(AkcObject, length)));
         break;
     case OP_LIST_LOAD: lower_list_load(l, op); break;
-    case OP_CELL:
-    case OP_SCRATCH: lower_stack_memory(l, op); break;
+    case OP_CELL: define(l, result(op), stack_slot(l, l->i64)); break;
     case OP_CELL_LOAD: load_words(l, value_of(l, arg(op, 0)), op->results); break;
     case OP_CELL_STORE: store_words(l, value_of(l, arg(op, 0)), values_from(op->args, 1)); break;
     case OP_THREAD_ID: store_words(l, l->thread_id, op->args); break;

@@ -244,6 +244,12 @@ static void lower_load(Lowering *l, const Op *op, LLVMValueRef base, const Value
            from_memory(l, LLVMBuildLoad2(l->b, memory_type(l, type), element_address(l, base, index, type), ""), type));
 }
 
+static void lower_scratch(Lowering *l, const Op *op) {
+    LLVMValueRef slot = stack_slot(l, LLVMArrayType2(l->i8, (uint64_t)op->number));
+    LLVMSetAlignment(slot, 16);
+    define(l, result(op), slot);
+}
+
 static void lower_atomic_add(Lowering *l, const Op *op) {
     Type type = result(op)->type;
     LLVMValueRef address = element_address(l, data_of(l, arg(op, 0)), arg(op, 1), type);
@@ -385,6 +391,7 @@ void lower_op(Lowering *l, const Op *op) {
         LLVMBuildStore(l->b, to_memory(l, value_of(l, arg(op, 2))),
                        element_address(l, data_of(l, arg(op, 0)), arg(op, 1), arg(op, 2)->type));
         break;
+    case OP_SCRATCH: lower_scratch(l, op); break;
     case OP_ATOMIC_ADD: lower_atomic_add(l, op); break;
     case OP_CALL: lower_call(l, op); break;
     default: lower_pure(l, op);

@@ -5,7 +5,7 @@
  * order that runtime/abi.h fixes. */
 #include "backend_llvm/backend.h"
 #include "backend_ptx/ptx.h"
-#include "ir/rewrite.h"
+#include "ir/walk.h"
 
 enum { MOST_CAPTURES = 500 }; /* a kernel has 4 KB of parameters */
 
@@ -54,21 +54,12 @@ static Value *read_register(Builder *b, GridRegister which, int axis) {
     return op_add_result(b->module, op, TY_I64);
 }
 
-static ValueList run_body(Kernel *k, Value *const *indices, ValueList accumulators) {
-    ValueList args = {0};
-    Arena *arena = k->rw.b.module->arena;
-    EACH (i, k->captures) PUSH(arena, args, k->captures.items[i]);
-    for (int axis = 0; axis < k->launch->rank; axis++) PUSH(arena, args, indices[axis]);
-    EACH (i, accumulators) PUSH(arena, args, accumulators.items[i]);
-    return copy_inline(&k->rw, k->launch->body->body, args);
-}
-
 static ValueList run_iterations(Kernel *k, Value *start, Value *stop, Value *step) {
     Builder *b = &k->rw.b;
     Op *loop = build_for(b, start, stop, step, k->launch->identities);
     Value *indices[MAX_RANK];
-    split_iteration(b, k->launch, k->captures, param(b->region, 0), indices);
-    build_close(b, run_body(k, indices, values_from(b->region->params, 1)));
+    split_iteration(b, launch_extents(b->module, k->launch, k->captures), param(b->region, 0), indices);
+    build_close(b, inline_launch_body(&k->rw, k->launch, k->captures, indices, values_from(b->region->params, 1)));
     return loop->results;
 }
 
@@ -107,7 +98,8 @@ static Value *as_word(Builder *b, Value *value) {
 
 static void reduce_blocks(Kernel *k, Value *thread, Value *threads) {
     Builder *b = &k->rw.b;
-    Value *lanes = build_i64(b, AKC_REDUCTION_LANES), *size = reduction_block(b, k->count),
+    Value *lanes = build_i64(b, AKC_REDUCTION_LANES),
+          *size = k->launch->is_array_op ? build_i64(b, AKC_ARRAY_BLOCK) : reduction_block(b, k->count),
           *lane = build2(b, OP_UMOD, thread, lanes);
     Value *blocks = build_trip_count(b, build_i64(b, 0), k->count, size);
     build_for(b, build2(b, OP_UDIV, thread, lanes), blocks, build2(b, OP_UDIV, threads, lanes), (ValueList){0});
@@ -137,7 +129,7 @@ static void build_kernel(Module *module, Launch *launch) {
         Value *indices[6];
         for (int axis = 0; axis < 6; axis++)
             indices[axis] = read_register(b, axis < 3 ? REGISTER_BLOCK : REGISTER_THREAD, 2 - axis % 3);
-        run_body(&k, indices, (ValueList){0});
+        inline_launch_body(&k.rw, launch, k.captures, indices, (ValueList){0});
     } else {
         Value *size = read_register(b, REGISTER_BLOCK_SIZE, 0),
               *threads = build2(b, OP_MUL, size, read_register(b, REGISTER_GRID_SIZE, 0));

@@ -85,10 +85,12 @@ typedef struct AkcThread AkcThread;
  * A region is `count` iterations. Its captured values are an array of words.
  *
  * A reduction has a fixed shape, so that every device and thread count gives the same bits. The iterations are cut into
- * blocks of akc_reduction_block(count). In a block, iteration i is added in order to lane i % 32. The lanes, and then
- * the blocks, are combined pairwise, neighbours first; an odd one out moves up unchanged. */
-enum { AKC_REDUCTION_LANES = 32 };
+ * blocks, of AKC_ARRAY_BLOCK for an array and else akc_reduction_block(count). In a block, iteration i is added in
+ * order to lane i % 32. The lanes, and then the blocks, are combined pairwise, neighbours first; an odd one out moves
+ * up unchanged. */
+enum { AKC_REDUCTION_LANES = 32, AKC_ARRAY_BLOCK = 1024 };
 
+/* A loop's iterations may be long, so a short loop gets short blocks, which can spread over threads. */
 static inline int64_t akc_reduction_block(int64_t count) {
     int64_t block = AKC_REDUCTION_LANES;
     while (block < 2048 && block * 512 <= count) block *= 2;
@@ -121,7 +123,12 @@ typedef struct {
     int32_t is_grid; /* a CUDA launch: the first six captures are the grid's and the block's x, y, z */
     int32_t can_fail;
     int32_t is_serial; /* on the CPU, it must stay on the calling thread */
+    int32_t is_array_op;
 } AkcRegion;
+
+static inline int64_t akc_region_block(const AkcRegion *region, int64_t count) {
+    return region->is_array_op ? AKC_ARRAY_BLOCK : akc_reduction_block(count);
+}
 
 /* The tables that generated code refers to by index. */
 typedef struct {

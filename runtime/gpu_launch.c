@@ -31,7 +31,7 @@ static int32_t find_kernel(const GpuAccess *access, const AkcRegion *region, con
 }
 
 static int64_t partial_count(const Launch *launch) {
-    return divide_up(launch->count, akc_reduction_block(launch->count));
+    return divide_up(launch->count, akc_region_block(launch->region, launch->count));
 }
 
 static Dimensions flat_dimensions(const Launch *launch, const Kernel *kernel) {

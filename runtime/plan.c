@@ -17,8 +17,8 @@ static int64_t cycles_of(const Launch *launch) {
 
 /* The lanes of a block are combined in the same tree as the blocks, so a block of one iteration a lane can be halved.
  */
-static int64_t reduction_unit(int64_t count, int64_t lanes, int threads) {
-    int64_t block = akc_reduction_block(count);
+static int64_t reduction_unit(const Launch *launch, int64_t lanes, int threads) {
+    int64_t count = launch->count, block = akc_region_block(launch->region, count);
     if (block > AKC_REDUCTION_LANES || threads == 1) return block;
     while (block > lanes && count < block * threads * BLOCKS_PER_THREAD) block /= 2;
     while (block > 1 && count < block * threads) block /= 2;
@@ -27,7 +27,7 @@ static int64_t reduction_unit(int64_t count, int64_t lanes, int threads) {
 
 static int64_t unit_of(const Launch *launch, int threads) {
     int64_t lanes = max64(launch->region->lanes, 1);
-    if (launch->region->reduction_count) return reduction_unit(launch->count, lanes, threads);
+    if (launch->region->reduction_count) return reduction_unit(launch, lanes, threads);
     if (launch->region->is_grid) return threads_per_block(launch);
     return launch->count >= lanes * threads ? lanes : divide_up(launch->count, threads);
 }

@@ -7,7 +7,7 @@
  * An assignment is made in place unless its target may overlap something that it reads. That is tested at run time, and
  * the elements then go through a temporary. */
 #include "ir/passes/passes.h"
-#include "ir/rewrite.h"
+#include "ir/walk.h"
 
 enum { MOST_SERIAL_ELEMENTS = 16 };
 
@@ -277,17 +277,67 @@ static void lower_assign(Rewriter *rw, const Op *op) {
         assign_with_care(rw, &target, op->marks & MARK_CONTIGUOUS, tensor, overlaps);
 }
 
+typedef struct {
+    Rewriter *rw;
+    const Op *op;
+    ValueList tensors, shape, identities;
+    bool is_flat;
+} Reduction;
+
+static ValueList accumulate(const Reduction *r, const Place *place, ValueList accumulators) {
+    ValueList operands = {0};
+    EACH (i, accumulators) PUSH(r->rw->b.module->arena, operands, accumulators.items[i]);
+    EACH (i, r->tensors) append_element(r->rw, r->tensors.items[i], place, &operands);
+    return copy_inline(r->rw, r->op->regions[0], operands);
+}
+
+static ValueList reduce_in_loop(const Reduction *r) {
+    Nest nest = open_nest(&r->rw->b, r->shape, r->is_flat, r->identities, 0);
+    ValueList results = close_nest(&r->rw->b, &nest, accumulate(r, &nest.place, nest.carried));
+    if (nest.outermost->code == OP_PARALLEL) copy_region(r->rw, r->op->regions[0], nest.outermost);
+    return results;
+}
+
+static ValueList accumulate_at(const Walk *walk, Value *const *indices, ValueList accumulators) {
+    const Reduction *r = walk->data;
+    Place place = {.is_flat = r->is_flat};
+    EACH (axis, walk->extents) place.index[axis] = indices[axis];
+    return accumulate(r, &place, accumulators);
+}
+
+static ValueList combine(const Walk *walk, ValueList pair) {
+    const Reduction *r = walk->data;
+    return copy_inline(r->rw, r->op->regions[0], pair);
+}
+
+/* Floats are summed in the same tree inside a region as outside one. Up to three, that is the order of a plain loop. */
+static ValueList reduce_in_tree(const Reduction *r) {
+    Builder *b = &r->rw->b;
+    Value *count = product(b, r->shape, 1), *is_short = build2(b, OP_SLE, count, build_i64(b, 3));
+    if (is_int(is_short, 1)) return reduce_in_loop(r);
+    Op *choice = build_if(b, is_short);
+    build_close(b, reduce_in_loop(r));
+    build_enter(b, choice);
+    Walk walk = {b,
+                 r->is_flat ? VALUES(count) : r->shape,
+                 r->identities,
+                 MARK_ARRAY_OP | MARK_HOT,
+                 choice->loc,
+                 accumulate_at,
+                 combine,
+                 r};
+    build_close(b, walk_array(&walk, count));
+    return choice->results;
+}
+
 static void lower_reduce(Rewriter *rw, const Op *op) {
-    ValueList tensors = values_slice(op->args, 0, op->args.count - op->results.count), operands = {0};
-    bool is_flat = true;
-    EACH (i, tensors) is_flat &= can_be_flat(tensors.items[i]);
-    Nest nest =
-        open_nest(&rw->b, shape_of(rw, arg(op, 0)), is_flat, mapped_list(rw, values_from(op->args, tensors.count)), 0);
-    EACH (i, nest.carried) PUSH(rw->b.module->arena, operands, nest.carried.items[i]);
-    EACH (i, tensors) append_element(rw, tensors.items[i], &nest.place, &operands);
-    ValueList results = close_nest(&rw->b, &nest, copy_inline(rw, op->regions[0], operands));
-    if (nest.outermost->code == OP_PARALLEL) copy_region(rw, op->regions[0], nest.outermost);
-    map_values(rw, op->results, results);
+    ValueList tensors = values_slice(op->args, 0, op->args.count - op->results.count);
+    Reduction r = {rw,  op, tensors, shape_of(rw, arg(op, 0)), mapped_list(rw, values_from(op->args, tensors.count)),
+                   true};
+    EACH (i, tensors) r.is_flat &= can_be_flat(tensors.items[i]);
+    bool order_matters = in_parallel_region(rw->b.region);
+    EACH (i, op->results) order_matters &= type_is_float(op->results.items[i]->type);
+    map_values(rw, op->results, order_matters ? reduce_in_tree(&r) : reduce_in_loop(&r));
 }
 
 static void serialise(Rewriter *rw, const Op *op) {

@@ -114,11 +114,19 @@ void outline_regions(Module *module) {
     EACH (i, module->funcs) outline_in(module, module->funcs.items[i], module->funcs.items[i]->body);
 }
 
-void split_iteration(Builder *b, const Launch *launch, ValueList captures, Value *iteration, Value **indices) {
-    for (int axis = launch->rank - 1; axis > 0; axis--) {
-        Value *extent = captures.items[launch_extent(launch, axis)], *rest = build2(b, OP_UDIV, iteration, extent);
-        indices[axis] = build2(b, OP_SUB, iteration, build2(b, OP_MUL, rest, extent));
-        iteration = rest;
-    }
-    indices[0] = iteration;
+ValueList launch_extents(Module *module, const Launch *launch, ValueList captures) {
+    ValueList extents = {0};
+    for (int axis = 0; axis < launch->rank; axis++)
+        PUSH(module->arena, extents, captures.items[launch_extent(launch, axis)]);
+    return extents;
+}
+
+ValueList inline_launch_body(Rewriter *rw, const Launch *launch, ValueList captures, Value *const *indices,
+                             ValueList accumulators) {
+    ValueList args = {0};
+    Arena *arena = rw->b.module->arena;
+    EACH (i, captures) PUSH(arena, args, captures.items[i]);
+    for (int axis = 0; axis < launch->rank; axis++) PUSH(arena, args, indices[axis]);
+    EACH (i, accumulators) PUSH(arena, args, accumulators.items[i]);
+    return copy_inline(rw, launch->body->body, args);
 }

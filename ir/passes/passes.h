@@ -2,7 +2,7 @@
 #ifndef AKC_IR_PASSES_PASSES_H
 #define AKC_IR_PASSES_PASSES_H
 
-#include "ir/builder.h"
+#include "ir/rewrite.h"
 
 /* Told after each pass, to verify, print or time it. */
 typedef struct PassObserver {
@@ -33,8 +33,9 @@ void hoist_func(Module *module, Func *fn);
 
 /* Turns each parallel region into a launch of a function of its own. */
 void outline_regions(Module *module);
-/* Gives the index on each axis of a launch's nth iteration. */
-void split_iteration(Builder *b, const Launch *launch, ValueList captures, Value *iteration, Value **indices);
+ValueList launch_extents(Module *module, const Launch *launch, ValueList captures);
+ValueList inline_launch_body(Rewriter *rw, const Launch *launch, ValueList captures, Value *const *indices,
+                             ValueList accumulators);
 void report_checks(Module *module, const Loc *loc, const Region *region);
 void count_references(Module *module);
 
