@@ -1,11 +1,11 @@
 /* Functions that outlive their frame. As it is returned, a nested function takes along the variables that it uses. */
 #include "frontend/specialiser.h"
 
-/* A closed function carries (name, value) pairs. */
-Term *find_carried(const Term *function, Name name) {
+/* A closed function carries (name, value) pairs. A NULL value stands for the function itself. */
+Term *find_carried(Term *function, Name name) {
     const Term *carried = item(function, FUNCTION_CAPTURED);
     for (int i = 0; i < carried->items.count; i += 2)
-        if (item(carried, i)->text == name) return item(carried, i + 1);
+        if (item(carried, i)->text == name) return item(carried, i + 1) ? item(carried, i + 1) : function;
     return NULL;
 }
 

@@ -173,22 +173,34 @@ static TermList fit_spread(Specialiser *s, const Term *callee, Args args, int po
     return all;
 }
 
+/* A library function only reads its arguments, so it can take a list display as it stands. */
+static bool only_reads_arguments(const Term *callee) {
+    if (callee->kind == TERM_METHOD) return item(callee, 1)->kind == TERM_ARRAY;
+    return callee->kind == TERM_CLASS || (callee->kind == TERM_FUNCTION && callee->scope->home);
+}
+
+static bool has_star(ExprList exprs) {
+    EACH (i, exprs)
+        if (exprs.items[i]->kind == EXPR_STARRED) return true;
+    return false;
+}
+
+static bool takes_spread(const Term *callee) {
+    return (callee->kind == TERM_METHOD ? item(callee, 0) : callee)->flags & OPTION_TAKES_SPREAD;
+}
+
 Args eval_arguments(Specialiser *s, const Expr *call, const Term *callee) {
-    /* A library function only reads its arguments, so it can take a list display as it stands. */
-    bool only_reads = callee->kind == TERM_FUNCTION ? callee->scope->home != NULL
-                      : callee->kind == TERM_METHOD ? item(callee, 1)->kind == TERM_ARRAY
-                                                    : callee->kind == TERM_CLASS;
+    bool only_reads = only_reads_arguments(callee);
     Args args = {.positional = eval_items(s, call->call.args, only_reads ? eval_frozen : eval)};
     EACH (i, call->call.keywords) {
         const Keyword *keyword = &call->call.keywords.items[i];
-        Term *value = only_reads ? eval_members(s, keyword->value) : eval(s, keyword->value);
         if (keyword->name)
-            add_keyword(s, &args, keyword->name, value);
+            add_keyword(s, &args, keyword->name, (only_reads ? eval_members : eval)(s, keyword->value));
         else
-            add_keywords(s, &args, value);
+            add_keywords(s, &args, eval_members(s, keyword->value));
     }
     locate(s, call->span);
-    int spread = in_library(s) || (callee->flags & OPTION_TAKES_SPREAD) ? -1 : find_spread(args.positional);
+    int spread = has_star(call->call.args) && !takes_spread(callee) ? find_spread(args.positional) : -1;
     if (spread >= 0) args.positional = fit_spread(s, callee, args, spread);
     return args;
 }

@@ -4,11 +4,11 @@
  * program is specialised again; each list's type is kept under the place that made it, so the next run starts out
  * right.
  *
- * In a script, a short display such as `[0, 0.5]` keeps its integers by staying frozen. If the program then fails to
- * compile, as when it changes that list, it is specialised again with all such lists widened to floats. */
+ * In a script, a short display such as `[0, 0.5]` keeps its integers by staying frozen. If an error then names a
+ * frozen list, as when the program changes one, it is specialised again with all such lists widened to floats. */
 #include "frontend/specialiser.h"
 
-enum { MOST_ITEM_WORDS = 63, DEEPEST_NESTING = 8, LONGEST_MIXED = 16 };
+enum { MOST_ITEM_WORDS = 63, DEEPEST_NESTING = 8, LONGEST_MIXED = 16, SHORTEST_TABLE = 8 };
 
 ListType *list_type(const Term *list) {
     ListType *type = list->list;
@@ -68,14 +68,29 @@ static bool stays_mixed(Specialiser *s, TermList items, const Term *pattern) {
         return false;
     bool is_mixed = false;
     EACH (i, items) is_mixed |= loses_integer(items.items[i], pattern);
-    if (is_mixed) s->mixed_lists = MIXED_FROZEN;
+    if (is_mixed && s->mixed_lists == MIXED_NONE) s->mixed_lists = MIXED_FROZEN;
     return is_mixed;
 }
 
 void retry_mixed_lists(Specialiser *s) {
-    if (s->mixed_lists != MIXED_FROZEN || s->must_restart) return;
+    if (s->mixed_lists != MIXED_BLAMED || s->must_restart) return;
     s->mixed_lists = MIXED_WIDENED;
     s->must_restart = true;
+}
+
+/* A long run of constants is copied from a table, since a call for each is slow to compile. */
+static void append_all(Specialiser *s, Term *list, TermList items) {
+    Value *at_end = build_i64(&s->b, -1);
+    bool is_table = items.count >= SHORTEST_TABLE;
+    EACH (i, items) is_table &= items.items[i]->kind == TERM_NUMBER && is_constant(items.items[i]);
+    if (!is_table) {
+        EACH (i, items) list_store(s, list, at_end, items.items[i], true);
+        return;
+    }
+    build_for(&s->b, build_i64(&s->b, 0), build_i64(&s->b, items.count), build_i64(&s->b, 1), (ValueList){0});
+    list_store(s, list, at_end, choose(s, items, param(s->b.region, 0)), true);
+    build_close(&s->b, (ValueList){0});
+    s->b.before = NULL;
 }
 
 Term *make_list(Specialiser *s, const void *site, TermList items) {
@@ -91,7 +106,7 @@ Term *make_list(Specialiser *s, const void *site, TermList items) {
         return frozen;
     }
     PUSH(s->arena, list->leaves, build_runtime(&s->b, RT_list_new, NULL, (ValueList){0}));
-    EACH (i, items) list_store(s, list, build_i64(&s->b, -1), items.items[i], true);
+    append_all(s, list, items);
     return list;
 }
 

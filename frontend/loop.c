@@ -50,7 +50,7 @@ static Op *open_loop(Specialiser *s, Loop *loop, TermList entry) {
     EACH (slot, entry) {
         if (!loop->patterns.items[slot]) continue;
         PUSH(s->arena, loop->carried, slot);
-        fill_holes(s, loop->patterns.items[slot], entry.items[slot], &initial);
+        fill_holes(s, loop->patterns.items[slot], loop->conflicts[slot] ? NULL : entry.items[slot], &initial);
     }
     Op *op;
     if (loop->start) {
@@ -71,6 +71,12 @@ static void rebuild_carried(Specialiser *s, const Loop *loop, ValueList values) 
     }
 }
 
+static bool surely_runs(const Loop *loop) {
+    if (!loop->start || !loop->start->is_constant || !loop->stop->is_constant || !loop->step->is_constant) return false;
+    return loop->step->integer > 0 ? loop->start->integer < loop->stop->integer
+                                   : loop->start->integer > loop->stop->integer;
+}
+
 /* Returns whether the variables at the end of the body need wider patterns than the loop had. */
 static bool widen_patterns(Specialiser *s, Loop *loop, TermList entry) {
     bool widened = false;
@@ -79,33 +85,48 @@ static bool widen_patterns(Specialiser *s, Loop *loop, TermList entry) {
         if (!pattern && same_term(now, entry.items[slot])) continue;
         Term *joined = join_slot(s, slot, pattern ? pattern : entry.items[slot], now);
         if (pattern && same_pattern(joined, pattern)) continue;
+        /* After `best = None` and a loop that is sure to replace it, only the new type matters. */
+        if (!pattern && has_problem(joined) && !has_problem(now) && now && surely_runs(loop)) {
+            loop->conflicts[slot] = joined;
+            joined = now;
+        }
         loop->patterns.items[slot] = joined;
         widened = true;
     }
     return widened;
 }
 
+static void enter_body(Specialiser *s, const Loop *loop) {
+    rebuild_carried(s, loop, values_from(s->b.region->params, loop->start != NULL));
+    EACH (i, loop->carried) {
+        int slot = loop->carried.items[i];
+        if (loop->conflicts[slot]) s->at.unit->slots.items[slot] = loop->conflicts[slot];
+    }
+}
+
+static void yield_carried(Specialiser *s, const Loop *loop) {
+    ValueList next = {0};
+    EACH (i, loop->carried) {
+        int slot = loop->carried.items[i];
+        fill_holes(s, loop->patterns.items[slot], s->at.unit->slots.items[slot], &next);
+    }
+    build_op(&s->b, OP_YIELD, next);
+}
+
 Op *run_loop(Specialiser *s, Loop *loop) {
     Checkpoint entry = checkpoint(s);
     TermList *remembered = recall_patterns(s, loop, entry.slots);
+    loop->conflicts = NEW_ARRAY(s->arena, Term *, entry.slots.count);
     for (int round = 0; round < MOST_ROUNDS; round++) {
         Op *op = open_loop(s, loop, entry.slots);
-        Region *body = s->b.region;
-        rebuild_carried(s, loop, values_from(body->params, loop->start != NULL));
-        Iteration iteration = {loop, loop->start ? param(body, 0) : NULL};
+        Iteration iteration = {loop, loop->start ? param(s->b.region, 0) : NULL};
+        enter_body(s, loop);
         bool repeats = run_path(s, run_iteration, &iteration) != NULL;
         if (repeats && widen_patterns(s, loop, entry.slots)) {
             roll_back(s, &entry);
             continue;
         }
-        if (repeats) {
-            ValueList next = {0};
-            EACH (i, loop->carried) {
-                int slot = loop->carried.items[i];
-                fill_holes(s, loop->patterns.items[slot], s->at.unit->slots.items[slot], &next);
-            }
-            build_op(&s->b, OP_YIELD, next);
-        }
+        if (repeats) yield_carried(s, loop);
         *remembered = loop->patterns;
         s->b.region = op->parent;
         if (!loop->start) end_path(s);

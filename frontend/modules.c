@@ -235,7 +235,8 @@ static Name absolute_module(Specialiser *s, const Stmt *stmt) {
     int length = (int)strlen(package);
     for (int up = stmt->import.level - (strstr(frame->namespace->source->path, "/__init__.py") != NULL);
          up > 0 && length > 0; up--)
-        while (length > 0 && package[--length] != '.') continue;
+        do length--;
+        while (length > 0 && package[length] != '.');
     if (!length)
         fail(s, "ImportError", "import it by its plain name", "attempted relative import with no known parent package");
     const char *module = stmt->import.module;

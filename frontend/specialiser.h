@@ -231,7 +231,7 @@ struct Specialiser {
     Map skipped;        /* top-level statements that the chosen functions do not need */
     Map seen_arguments; /* for each def, the arguments of its first call */
     bool must_restart;
-    enum { MIXED_NONE, MIXED_FROZEN, MIXED_WIDENED } mixed_lists; /* see list.c */
+    enum { MIXED_NONE, MIXED_FROZEN, MIXED_BLAMED, MIXED_WIDENED } mixed_lists; /* see list.c */
     bool error_is_final;      /* the last error stands even where a call's constant arguments would avoid it */
     bool raises_import_error; /* by a `raise` statement, so far */
     long fuel;                /* bounds the total work */
@@ -353,6 +353,7 @@ typedef struct {
     void *data;
     VEC(int) carried;  /* out: the slots that the loop carries, in order */
     TermList patterns; /* out: by slot */
+    Term **conflicts;  /* by slot: the problem at the head, of a variable whose type the first iteration changes */
 } Loop;
 Op *run_loop(Specialiser *s, Loop *loop);
 void exec_while(Specialiser *s, const Stmt *stmt);
@@ -394,7 +395,7 @@ void write_name(Specialiser *s, Name name, Term *value);
 void write_slot(Specialiser *s, int slot, Term *value);
 /* Makes the functions in a term carry the variables that they use from a frame which is about to end. */
 Term *close_over(Specialiser *s, Term *term, Frame *frame);
-Term *find_carried(const Term *function, Name name);
+Term *find_carried(Term *function, Name name);
 
 /* ---- modules.c */
 Namespace *user_module_new(Specialiser *s, Name name, const Source *source, StmtList body);

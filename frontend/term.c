@@ -101,6 +101,7 @@ static const char *type_text(Specialiser *s, const Term *term);
 static const char *tuple_text(Specialiser *s, const Term *tuple) {
     enum { MOST_SHOWN = 6 };
     Text text = {.arena = s->arena};
+    if (tuple->flags & TUPLE_IS_LIST && s->mixed_lists == MIXED_FROZEN) s->mixed_lists = MIXED_BLAMED;
     text_puts(&text, tuple->flags & TUPLE_IS_LIST ? "list (" : "tuple (");
     for (int i = 0; i < tuple->items.count && i <= MOST_SHOWN; i++)
         text_printf(&text, "%s%s", i ? ", " : "", i < MOST_SHOWN ? type_text(s, item(tuple, i)) : "...");

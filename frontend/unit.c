@@ -65,14 +65,15 @@ static Func *make_func(Specialiser *s, const Unit *unit) {
 static Term *run_unit_body(Specialiser *s, void *data) {
     Unit *unit = data;
     Region *body = unit->func->body;
-    TermList inputs = {0};
-    EACH (i, unit->patterns) {
+    Term *function = rebuild_from_params(s, unit->patterns.items[0], body);
+    TermList args = {0};
+    for (int i = 1; i < unit->patterns.count; i++) {
         int first = body->params.count;
-        PUSH(s->arena, inputs, rebuild_from_params(s, unit->patterns.items[i], body));
-        if (i && body->params.count > first) param(body, first)->name = inputs.items[0]->scope->locals.items[i - 1];
+        PUSH(s->arena, args, rebuild_from_params(s, unit->patterns.items[i], body));
+        if (body->params.count > first) param(body, first)->name = function->scope->locals.items[i - 1];
     }
     EACH (i, unit->captures) bind_capture(s, unit, &unit->captures.items[i]);
-    Term *value = expand(s, inputs.items[0], (TermList){inputs.items + 1, inputs.count - 1, 0}, NULL);
+    Term *value = expand(s, function, args, NULL);
     Rules outer = s->at.rules;
     s->at.rules = unit->rules;
     unit->returned = unit->result ? join(s, unit->result, value) : value;

@@ -134,9 +134,6 @@ static Binding resolve(Specialiser *s, Name name) {
         int slot = scope_slot(frame->scope, name);
         if (slot >= 0) return (Binding){frame, slot, NULL};
         if (frame->function) term = find_carried(frame->function, name);
-        if (!term && frame->function && item(frame->function, FUNCTION_CAPTURED)->items.count &&
-            frame->scope->def->name == name)
-            term = frame->function;
         if (!term && frame->namespace)
             term = frame->namespace->frame ? find_in_star_imports(s, frame->namespace, name)
                                            : namespace_find(s, frame->namespace, name);

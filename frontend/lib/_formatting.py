@@ -1,6 +1,6 @@
 """`%` and str.format. The template is read at compile time, and becomes the fields of an f-string."""
 
-from _akc import characters, format_value, refuse
+from _akc import characters, format_value, is_constant, refuse
 
 _DIGITS = "0123456789"
 
@@ -17,9 +17,16 @@ def _percent_field(value, flags, size, marks, kind):
     return format_value(int(value), spec + "d") if kind in "diu" else format_value(value, spec + kind)
 
 
+def _fail_if(is_wrong, error, message):
+    """The number of values may be known only at run time."""
+    if is_wrong and is_constant(is_wrong):
+        refuse(error, message)
+    if is_wrong:
+        raise error(message)
+
+
 def _argument(values, position):
-    if position == len(values):
-        refuse(TypeError, "not enough arguments for format string")
+    _fail_if(position == len(values), TypeError, "not enough arguments for format string")
     return values[position]
 
 
@@ -44,8 +51,7 @@ def percent(template, values):
             text, used, field = text + _percent_field(_argument(values, used), flags, size, marks, c), used + 1, None
     if field is not None:
         refuse(ValueError, "incomplete format")
-    if used < len(values):
-        refuse(TypeError, "not all arguments converted during string formatting")
+    _fail_if(used < len(values), TypeError, "not all arguments converted during string formatting")
     return text
 
 
@@ -68,8 +74,7 @@ def _brace_field(field, values, named, used):
         position = 0 if name else used
         for c in characters(name):
             position = 10 * position + characters(_DIGITS).index(c)
-        if position >= len(values):
-            refuse(IndexError, f"Replacement index {position} out of range for positional args tuple")
+        _fail_if(position >= len(values), IndexError, f"Replacement index {position} out of range")
         value, used = values[position], used + (name == "")
     else:
         value = named[name]

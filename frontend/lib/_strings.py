@@ -91,7 +91,7 @@ class String:
 
     def __operate__(symbol, left, right):
         if symbol == "%" and kind_of(left) == "str":
-            return percent(left, right if kind_of(right) == "tuple" and not _akc.is_list_display(right) else (right,))
+            return percent(left, right if isinstance(right, tuple) else (right,))
         if symbol == "*" and "number" in (kind_of(left), kind_of(right)):
             text, count = (left, right) if kind_of(left) == "str" else (right, left)
             return runtime("string_repeat", text, as_index(count))
@@ -106,8 +106,11 @@ class String:
             text = text + (self if position else "") + _require_text(items[position])
         return text
 
+    @_akc.takes_spread
     def format(self, *values, **named):
-        return braces(self, values, named)[0]
+        if _akc.has_spread(values) and len(values) > 1:
+            refuse(None, "`*` of unknown length beside other arguments is not supported here", "use an f-string")
+        return braces(self, values[0].items if _akc.has_spread(values) else values, named)[0]
 
     def find(self, part, start=0):
         return runtime("string_find", self, part, max(start + len(self), 0) if start < 0 else as_index(start))

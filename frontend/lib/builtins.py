@@ -41,7 +41,7 @@ from _exceptions import (
     _Caught,
 )
 from _iterators import enumerate, filter, map, next, reversed, sorted, zip
-from _sequences import concatenate, list, range, slice, tuple
+from _sequences import concatenate, is_list, list, range, slice, tuple
 from _strings import bin, chr, format, hex, oct, ord, repr, str
 from _types import isinstance, type
 
@@ -130,12 +130,23 @@ def max(*values, key=None, default=...):
 @callers_rules
 def sum(items, /, start=0):
     """Since Python 3.12, a sum of Python's floats carries the rounding errors along (Neumaier's method)."""
-    total = start
-    lost = 0.0
+    total = list(start) if is_list(start) else start
+    lost, has_arrays = 0.0, False
     for item in items:
+        if kind_of(item) == "array" and kind_of(total) == "number":
+            # The start and the sum have no common type, so the sum needs a variable of its own.
+            if not has_arrays:
+                arrays, has_arrays = total + item, True
+            else:
+                arrays = arrays + item
+            continue
         before, total = total, total + item
         if _is_python_float(total) and _akc.caller_is_strict():
             lost += select(abs(before) >= abs(item), (before - total) + item, (item - total) + before)
+    if has_arrays:
+        return arrays
+    if not _akc.is_constant(has_arrays):
+        raise ValueError("the sum of no arrays has no shape; give sum() an array to start from")
     if _is_python_float(total) and _akc.caller_is_strict():
         return select((lost != 0) & (lost - lost == 0), total + lost, total)
     return total

@@ -84,3 +84,17 @@ print(cells)
 for n in range(2):
     n and print("odd")
     print("one") if n else 0
+
+# ---- A loop that is sure to run may change a variable's type
+def repeat(function, times):
+    result = None
+    for _ in range(times):
+        result = function()
+    return result
+
+
+grid = "not yet"
+for size in (2, 3):
+    for step in range(2, 0, -1):
+        grid = np.full((size, size), step)
+print(repeat(lambda: np.arange(3) * 2, 3), repeat(lambda: 1.5, 1), grid)

@@ -358,3 +358,19 @@ def brackets(text, opened, closed):
 
 brackets("", 3, 3)
 print(__doc__)
+
+# ---- Two closures share a parameter
+def mk(n):
+    def dec():
+        nonlocal n
+        n -= 1
+        return n
+    def get(): return n
+    return dec, get
+d, g = mk(5)
+d(); d()
+print(g())
+for i in range(2):
+    d2, g2 = mk(i)
+    d2()
+    print(g2(), g())

@@ -27,6 +27,7 @@ shared[0].append(1)
 buckets = [[] for _ in range(3)]
 for i in range(7):
     buckets[i % 3].append(i * 0.5)
+print(sum(grid, []), [list(column) for column in zip(*grid)])
 print(grid, shared, buckets, [len(bucket) for bucket in buckets], [x for bucket in buckets for x in bucket])
 
 # ---- The rows of a display can change
@@ -240,3 +241,11 @@ for rate in rates:
     print(rate, end=" ")
 count, step = settings = [3, 0.5]
 print(rates, np.zeros(count), settings, max(rates), [(n, x) for n, x in [(1, 0.5), (2, 1)]][0], np.array(rates))
+
+# ---- A sum of arrays
+print(sum(np.arange(6).reshape(3, 2)), sum(np.full(2, k) for k in (0.5, 1.5)), sum([np.ones(2), np.ones(2)], 10))
+
+# ---- A long display
+digits = [3, 1, 4, 1, 5, 9, 2, 6, 5, 3]
+digits.append(5)
+print(digits)

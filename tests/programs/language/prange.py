@@ -305,3 +305,30 @@ def f(n):
         s += fib(i)
     return s
 print(f(15))
+
+# ---- A flag that decides whether to go round again
+@njit(parallel=True)
+def f(x):
+    ok = True
+    changed = 0
+    sweeps = 0
+    go = True
+    while go:
+        go = False
+        for i in prange(len(x)):
+            ok = False
+            if x[i] > 0:
+                x[i] -= 1
+                go = True
+                changed += 1
+        sweeps += 1
+    return changed, sweeps, ok
+print(f(np.arange(50)))
+
+# ---- A flag that starts at its raised value
+@njit(parallel=True)
+def f(x, s):
+    for i in prange(len(x)):
+        if x[i] > 40: s = 0
+    return s
+for s in (0, 1, -1): print(f(np.arange(50), s), f(np.arange(5), s))

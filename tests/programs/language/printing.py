@@ -66,3 +66,7 @@ print(describe(3, 1.5))
 print(type(1), type(2.0), type(True), type(1j), type("a"), type([1]), type((1,)), type(None))
 print(type(1).__name__, type(np.float32(1)).__name__, type("a").__name__, type([1]).__name__, type(1) is int)
 print(type("a") is str, type([1]) == list, type(2.0) == float, type(np.int8(1)) == np.int8)
+
+# ---- Formatting a sequence of any length
+point = np.arange(3) * 0.5
+print("%.1f %.2f %g" % tuple(point), "{:.1f} {} {}".format(*point))
