@@ -4,7 +4,6 @@ AKC_SEED moves the random programs to other seeds.
 """
 
 import functools
-import operator
 import os
 import re
 
@@ -219,24 +218,6 @@ def test_operators_on_every_type(output_of, device):
     assert output_of(source, device=device, env=VECTORISED) == python_output(source).splitlines()
 
 
-def pairwise(values):
-    while len(values) > 1:
-        values = [functools.reduce(operator.add, values[i : i + 2]) for i in range(0, len(values), 2)]
-    return values[0]
-
-
-def tree_sum(array):
-    """The sum in the order that runtime/abi.h lays down."""
-    elements, size = array.reshape(-1), 32
-    while size < 2048 and size * 512 <= len(elements):
-        size *= 2
-    blocks = [elements[start : start + size] for start in range(0, len(elements), size)]
-    lanes = [
-        [functools.reduce(operator.add, block[lane::32]) for lane in range(min(32, len(block)))] for block in blocks
-    ]
-    return pairwise([pairwise(totals) for totals in lanes]) if blocks else 0.0
-
-
 LENGTHS = [0, 1, 2, 3, 31, 32, 33, 63, 65, 97, 1000, 16383, 16384, 16385, 33001, 70003]
 SHAPES = [(1, 1, 1), (2, 3, 5), (7, 1, 33), (3, 32, 2), (11, 47, 35)]
 SUMS = f"""
@@ -263,7 +244,11 @@ for x, y, z in {SHAPES}:
 
 @functools.cache
 def expected_sums():
-    reports = "from test_differential import tree_sum\nreport = report_loop = lambda a: print(float(tree_sum(a)))\n"
+    reports = (
+        "from reduction_tree import array_sum, loop_sum as tree_loop_sum\n"
+        "report = lambda a: print(float(array_sum(a)))\n"
+        "report_loop = lambda a: print(float(tree_loop_sum(a)))\n"
+    )
     return python_output(PRELUDE + reports + SUMS).splitlines()
 
 

@@ -1,9 +1,9 @@
-"""An array's sum is one fixed tree, wherever it is taken. The tree is modelled here in NumPy."""
+"""An array's sum is one fixed tree, wherever it is taken."""
 
 import numpy as np
 import pytest
+from reduction_tree import array_sum
 
-LANES, BLOCK = 32, 1024
 LENGTHS = [0, 1, 2, 3, 4, 5, 31, 32, 33, 100, 1023, 1024, 1025, 2048, 3000, 4096, 5000, 6200, 7168, 11111]
 
 PROGRAM = """\
@@ -36,20 +36,6 @@ def sums(x, lengths):
 """
 
 
-def pairwise(values):
-    while len(values) > 1:
-        values = [sum(values[i + 1 : i + 2], values[i]) for i in range(0, len(values), 2)]
-    return values[0]
-
-
-def tree_sum(x):
-    blocks = [x[start : start + BLOCK] for start in range(0, len(x), BLOCK)]
-    totals = [
-        pairwise([np.cumsum(block[lane::LANES])[-1] for lane in range(min(LANES, len(block)))]) for block in blocks
-    ]
-    return pairwise(totals) if totals else 0
-
-
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_sums_follow_the_tree(akc, device, tmp_path, dtype):
     x = np.random.default_rng(7).standard_normal(max(LENGTHS)).astype(dtype)
@@ -59,6 +45,6 @@ def test_sums_follow_the_tree(akc, device, tmp_path, dtype):
     arguments = [f"--arg={tmp_path / name}" for name in ("x.npy", "lengths.npy")]
     result = akc(tmp_path / "sums.py", "--entry=sums", *arguments, f"--out={tmp_path / 'out.npy'}", device=device)
     assert result.returncode == 0, result.stderr
-    whole = [tree_sum(x[:n]) for n in LENGTHS]
-    strided = [tree_sum(x[: n // 5 * 5].reshape(-1, 5)[:, :3].ravel()) for n in LENGTHS]
+    whole = [array_sum(x[:n]) for n in LENGTHS]
+    strided = [array_sum(x[: n // 5 * 5].reshape(-1, 5)[:, :3]) for n in LENGTHS]
     np.testing.assert_array_equal(np.load(tmp_path / "out.npy"), [whole, strided, whole, whole, strided])
