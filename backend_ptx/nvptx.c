@@ -154,9 +154,11 @@ static bool lower_with_callees(const Op *call, void *lowering) {
 static bool is_device_function(Module *module, const Func *fn) {
     if (!fn->is_root || fn->kind != FUNC_PLAIN) return false;
     const Op *obstacle = gpu_obstacle(fn, false);
-    if (obstacle && !(fn->effects & LAUNCHES))
-        text_printf(&module->cx->notes, "note: %s() has no GPU code: it has no parallel region, and it %s\n",
+    if (obstacle && !(fn->effects & LAUNCHES)) {
+        span_print_position(&module->cx->notes, fn->loc->span);
+        text_printf(&module->cx->notes, ": note: %s() has no GPU code: it has no parallel region, and it %s\n",
                     fn->source_name, describe_obstacle(obstacle));
+    }
     return !obstacle;
 }
 

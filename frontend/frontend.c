@@ -13,8 +13,8 @@ Source *source_read(Context *cx, const char *path) {
     enum { LARGEST = 65 << 20 }; /* past what source_decode takes, which says so */
     Text bytes = {.arena = &cx->arena};
     char block[1 << 14];
-    for (size_t got; bytes.length < LARGEST && (got = fread(block, 1, sizeof block, file)) > 0;)
-        text_append(&bytes, block, got);
+    while (bytes.length < LARGEST && !feof(file) && !ferror(file))
+        text_append(&bytes, block, fread(block, 1, sizeof block, file));
     int error = ferror(file) ? errno : 0;
     if (path) fclose(file);
     errno = error;

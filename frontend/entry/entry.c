@@ -13,7 +13,7 @@ void fail_usage(Specialiser *s, const char *hint, const char *format, ...) {
 
 /* ---- Choosing, before anything has run */
 
-/* Whether the name is imported from a Python package, which akc cannot run. */
+/* Whether the name is imported from a Python package other than Numba. */
 static bool is_from_package(Specialiser *s, StmtList statements, Name name) {
     bool is_imported = false;
     EACH (i, statements) {
@@ -23,7 +23,8 @@ static bool is_from_package(Specialiser *s, StmtList statements, Name name) {
             const ImportName *import = &stmt->import.names.items[k];
             if (import_binding(s->cx, import) != name) continue;
             if (imports_sibling(s, stmt, import)) return false;
-            if (library_module(s, stmt->kind == STMT_IMPORT ? import->name : stmt->import.module)) return false;
+            const char *module = stmt->kind == STMT_IMPORT ? import->name : stmt->import.module;
+            if (module && (streq(module, "numba") || strncmp(module, "numba.", strlen("numba.")) == 0)) return false;
             is_imported = true;
         }
     }
