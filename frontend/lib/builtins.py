@@ -54,11 +54,13 @@ def len(sized):
     return sized.__len__()
 
 
-def _texts(values):
-    """A list if their number is known only at run time, and otherwise a tuple, which costs nothing."""
+def _line(values, sep):
     if has_spread(values):
-        return [str(x) for part in values for x in (part.items if kind_of(part) == "_Spread" else (part,))]
-    return tuple(str(value) for value in values)
+        return sep.join([str(x) for part in values for x in (part.items if kind_of(part) == "_Spread" else (part,))])
+    text, gap = "", ""
+    for value in values:
+        text, gap = text + gap + _akc.text_of(value), sep
+    return text
 
 
 @takes_spread
@@ -67,7 +69,7 @@ def print(*values, sep=" ", end="\n", file=None, flush=False):
         refuse(TypeError, "sep and end must be strings or None")
     if kind_of(file) not in ("_Stream", "none"):
         refuse(TypeError, f"cannot print to {describe(file)}", "use sys.stdout or sys.stderr")
-    text = (" " if sep is None else sep).join(_texts(values))
+    text = _line(values, " " if sep is None else sep)
     _akc.write(1 if file is None else file.descriptor, text + ("\n" if end is None else end))
     if flush:
         runtime("flush")
