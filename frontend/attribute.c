@@ -91,7 +91,7 @@ Term *get_attribute(Specialiser *s, Term *object, Name name) {
     if (attribute) return attribute;
     Suggestion suggestion = {.word = name};
     for (const Class *class = class_of(s, object); class; class = class->base)
-        if (class->members) suggest_names(&suggestion, class->members);
+        if (class->members) suggest_names(s, &suggestion, class->members);
     fail(s, "AttributeError", suggestion.best ? arena_printf(s->arena, "did you mean '%s'?", suggestion.best) : NULL,
          "%s has no attribute '%s' that akc supports", describe(s, object), name);
 }

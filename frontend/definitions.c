@@ -15,6 +15,8 @@ struct Definitions {
     Context *cx;
     const char *path;
     VEC(Piece) pieces;
+    NameList star_imports;
+    const char *text;
 };
 
 static bool starts_with(const char *text, const char *prefix) {
@@ -30,9 +32,17 @@ static const char *next_line(const char *at, const char *end) {
     return newline ? newline + 1 : end;
 }
 
+static void note_star_import(Definitions *definitions, const char *line) {
+    if (!starts_with(line, "from ")) return;
+    const char *module = line + strlen("from ");
+    size_t length = strcspn(module, " ");
+    if (starts_with(module + length, " import *"))
+        PUSH(&definitions->cx->arena, definitions->star_imports, intern_bytes(definitions->cx, module, length));
+}
+
 static Definitions *split(Context *cx, const char *path, const char *text, const char *end, size_t indent) {
     Definitions *definitions = NEW(&cx->arena, Definitions);
-    *definitions = (Definitions){.cx = cx, .path = path};
+    *definitions = (Definitions){.cx = cx, .path = path, .text = text};
     bool follows_decorator = false;
     for (const char *line = text; line < end; line = next_line(line, end)) {
         const char *first = line + strspn(line, " ");
@@ -50,6 +60,7 @@ static Definitions *split(Context *cx, const char *path, const char *text, const
         piece->is_class = starts_with(first, "class ");
         if (piece->is_class || starts_with(first, "def ")) piece->name = strchr(first, ' ') + 1;
         follows_decorator = *first == '@';
+        note_star_import(definitions, first);
     }
     return definitions;
 }
@@ -91,6 +102,24 @@ static bool may_bind(const Piece *piece, Name name, size_t length) {
     for (const char *at = piece->start; (at = memmem(at, (size_t)(end - at), name, length)); at += length)
         if ((at == piece->start || !is_in_word(at[-1])) && !is_in_word(at[length])) return true;
     return false;
+}
+
+bool text_exports(const char *text, Name name) {
+    const char *list = strstr(text, "\n__all__ = (");
+    if (!list) return true;
+    const char *end = strchr(list, ')');
+    size_t length = strlen(name);
+    for (const char *at = list; (at = memmem(at, (size_t)(end - at), name, length)); at += length)
+        if (at[-1] == '"' && at[length] == '"') return true;
+    return false;
+}
+
+bool definitions_export(const Definitions *definitions, Name name) {
+    return text_exports(definitions->text, name);
+}
+
+NameList definitions_star_imports(const Definitions *definitions) {
+    return definitions->star_imports;
 }
 
 const Stmt *definitions_find(Definitions *definitions, Name name) {

@@ -16,6 +16,11 @@ Definitions *definitions_of_class(const Definitions *module, const Stmt *class_s
 /* A class's annotated names, in order. */
 StmtList definitions_fields(Definitions *definitions);
 NameList definitions_names(Definitions *definitions);
+/* The modules named in `from module import *`. */
+NameList definitions_star_imports(const Definitions *definitions);
+/* Whether a module's `__all__` lists a name, or it has no `__all__`. The second spares splitting the module's text. */
+bool definitions_export(const Definitions *definitions, Name name);
+bool text_exports(const char *text, Name name);
 
 /* The name that an import binds. */
 Name import_binding(Context *cx, const ImportName *import);

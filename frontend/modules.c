@@ -21,20 +21,25 @@ static char *path_of(Specialiser *s, const char *name) {
     return path;
 }
 
-Namespace *library_module(Specialiser *s, const char *name) {
-    Namespace *known = map_get(&s->modules, name, strlen(name));
-    if (known) return known->frame ? NULL : known;
-    if (streq(name, "_akc")) return namespace_new(s, intern(s->cx, name), NULL, (StmtList){0});
+static const LibraryFile *library_file(Specialiser *s, const char *name) {
     const char *path = path_of(s, name);
     size_t length = strlen(path);
     for (const LibraryFile *file = library_files; file->path; file++) {
         if (strncmp(file->path, path, length) != 0) continue;
-        if (!streq(file->path + length, ".py") && !streq(file->path + length, "/__init__.py")) continue;
-        Namespace *module = namespace_new(s, intern(s->cx, name), NULL, (StmtList){0});
-        module->definitions = definitions_new(s->cx, file->path, file->text, file->length);
-        return module;
+        if (streq(file->path + length, ".py") || streq(file->path + length, "/__init__.py")) return file;
     }
     return NULL;
+}
+
+Namespace *library_module(Specialiser *s, const char *name) {
+    Namespace *known = map_get(&s->modules, name, strlen(name));
+    if (known) return known->frame ? NULL : known;
+    if (streq(name, "_akc")) return namespace_new(s, intern(s->cx, name), NULL, (StmtList){0});
+    const LibraryFile *file = library_file(s, name);
+    if (!file) return NULL;
+    Namespace *module = namespace_new(s, intern(s->cx, name), NULL, (StmtList){0});
+    module->definitions = definitions_new(s->cx, file->path, file->text, file->length);
+    return module;
 }
 
 Namespace *user_module_new(Specialiser *s, Name name, const Source *source, StmtList body) {
@@ -80,6 +85,16 @@ static Term *evaluate_definition(Specialiser *s, Namespace *namespace, const Stm
     }
 }
 
+static Term *find_in_star_imports(Specialiser *s, const Definitions *definitions, Name name) {
+    NameList modules = definitions_star_imports(definitions);
+    EACH (i, modules) {
+        const LibraryFile *file = library_file(s, modules.items[i]);
+        if (!file) ICE(s->cx, "the library has no module %s", modules.items[i]);
+        if (text_exports(file->text, name)) return namespace_find(s, library_module(s, modules.items[i]), name);
+    }
+    return NULL;
+}
+
 Term *namespace_find(Specialiser *s, Namespace *namespace, Name name) {
     if (namespace->frame) {
         int slot = scope_slot(namespace->frame->scope, name);
@@ -96,16 +111,22 @@ Term *namespace_find(Specialiser *s, Namespace *namespace, Name name) {
         s->at = outer;
     } else if (streq(namespace->name, "_akc")) {
         term = find_intrinsic(s, name);
+    } else if (namespace->definitions) {
+        term = find_in_star_imports(s, namespace->definitions, name);
     }
     *map_slot(&namespace->values, (const void *)&name, sizeof name) = term ? (void *)term : namespace;
     return term;
 }
 
-void suggest_names(Suggestion *suggestion, const Namespace *namespace) {
-    if (!namespace->frame && !namespace->definitions) return;
-    NameList names = namespace->frame ? namespace->frame->scope->locals : definitions_names(namespace->definitions);
+void suggest_names(Specialiser *s, Suggestion *suggestion, const Namespace *namespace) {
+    Definitions *definitions = namespace->definitions;
+    if (!namespace->frame && !definitions) return;
+    NameList names = namespace->frame ? namespace->frame->scope->locals : definitions_names(definitions);
     EACH (i, names)
-        if (names.items[i][0] != '_') suggest(suggestion, names.items[i]);
+        if (names.items[i][0] != '_' && (namespace->frame || definitions_export(definitions, names.items[i])))
+            suggest(suggestion, names.items[i]);
+    NameList modules = namespace->frame ? (NameList){0} : definitions_star_imports(definitions);
+    EACH (i, modules) suggest_names(s, suggestion, library_module(s, modules.items[i]));
 }
 
 Term *library_name(Specialiser *s, const char *module, const char *name) {
@@ -186,7 +207,7 @@ static Term *missing_attribute(Specialiser *s, Namespace *module, Name name) {
         return make_problem(s, NULL, arena_printf(s->arena, "%s.%s is not supported", module->name, name),
                             string_text(s, advice));
     Suggestion suggestion = {.word = name};
-    suggest_names(&suggestion, module);
+    suggest_names(s, &suggestion, module);
     const char *hint = suggestion.best ? arena_printf(s->arena, "did you mean '%s'?", suggestion.best) : NULL;
     if (module->frame)
         return make_problem(s, "AttributeError",
@@ -196,10 +217,11 @@ static Term *missing_attribute(Specialiser *s, Namespace *module, Name name) {
         hint ? hint : "write it with loops or other functions; docs/language.md lists what akc provides");
 }
 
-/* What a library module imports from _akc for its own use is not for users to call. */
+/* What a library module has or imports for its own use is not for users to call. */
 static bool is_hidden(const Specialiser *s, const Namespace *module, Name name, const Term *term) {
-    return !module->frame && !in_library(s) &&
-           ((name[0] == '_' && name[1] != '_') || (term && term->kind == TERM_INTRINSIC));
+    if (module->frame || in_library(s)) return false;
+    if (name[0] == '_') return name[1] != '_';
+    return term && (term->kind == TERM_INTRINSIC || !definitions_export(module->definitions, name));
 }
 
 Term *module_attribute(Specialiser *s, Namespace *module, Name name) {

@@ -402,7 +402,7 @@ Namespace *user_module_new(Specialiser *s, Name name, const Source *source, Stmt
 void run_user_module(Specialiser *s, Namespace *module);
 Namespace *library_module(Specialiser *s, const char *name);
 Term *namespace_find(Specialiser *s, Namespace *namespace, Name name);
-void suggest_names(Suggestion *suggestion, const Namespace *namespace);
+void suggest_names(Specialiser *s, Suggestion *suggestion, const Namespace *namespace);
 Term *library_name(Specialiser *s, const char *module, const char *name);
 Term *call_library(Specialiser *s, const char *module, const char *name, Args args);
 Term *eval_in(Specialiser *s, Namespace *namespace, const Expr *expr);

@@ -154,7 +154,7 @@ _Noreturn static void fail_undefined(Specialiser *s, Name name) {
     Suggestion suggestion = {.word = name};
     for (const Frame *frame = s->at.frame; frame; frame = frame->parent)
         EACH (i, frame->scope->locals) suggest(&suggestion, frame->scope->locals.items[i]);
-    suggest_names(&suggestion, library_module(s, "builtins"));
+    suggest_names(s, &suggestion, library_module(s, "builtins"));
     fail(s, "NameError", suggestion.best ? arena_printf(s->arena, "did you mean '%s'?", suggestion.best) : NULL,
          "name '%s' is not defined", name);
 }

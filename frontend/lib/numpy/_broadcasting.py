@@ -26,6 +26,8 @@ from numpy._creation import asarray, checked_shape
 from numpy._dtypes import require_fits
 from numpy._views import row
 
+__all__ = ("copyto",)
+
 
 def operand(x):
     """A number or an array."""

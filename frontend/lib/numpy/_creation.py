@@ -33,6 +33,23 @@ from numpy._dtypes import dtype as as_dtype
 from numpy._dtypes import require_fits
 from numpy._views import parts_of, shape_from, size_of
 
+__all__ = (
+    "arange",
+    "array",
+    "asarray",
+    "copy",
+    "empty",
+    "empty_like",
+    "fromiter",
+    "full",
+    "full_like",
+    "linspace",
+    "ones",
+    "ones_like",
+    "zeros",
+    "zeros_like",
+)
+
 LARGEST_BYTES = 72057594037927936.0  # 2**56
 _RAGGED = "setting an array element with a sequence. The requested array has an inhomogeneous shape."
 

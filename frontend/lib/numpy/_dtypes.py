@@ -16,6 +16,22 @@ from _akc import (
     refuse,
 )
 
+__all__ = (
+    "complexfloating",
+    "dtype",
+    "errstate",
+    "finfo",
+    "floating",
+    "iinfo",
+    "integer",
+    "isscalar",
+    "issubdtype",
+    "number",
+    "promote_types",
+    "result_type",
+    "seterr",
+)
+
 # Each type with its spellings, besides its name and its kind and size ("f8").
 _SPELLINGS = (
     (_akc.bool_, "? bool_"),

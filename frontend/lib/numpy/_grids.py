@@ -9,6 +9,21 @@ from numpy._dtypes import result_type
 from numpy._joining import stack
 from numpy._shapes import diagonal, ravel
 
+__all__ = (
+    "diag",
+    "eye",
+    "fill_diagonal",
+    "fromfunction",
+    "identity",
+    "indices",
+    "logspace",
+    "meshgrid",
+    "mgrid",
+    "ogrid",
+    "tril",
+    "triu",
+)
+
 
 def eye(N, M=None, k=0, dtype=None):
     dtype = as_dtype(dtype)

@@ -7,6 +7,22 @@ from numpy._creation import asarray, element_type, empty, full
 from numpy._shapes import atleast_1d, atleast_2d, axis_in, expand_dims, ravel
 from numpy._views import along, shape_from
 
+__all__ = (
+    "append",
+    "array_split",
+    "column_stack",
+    "concatenate",
+    "diff",
+    "hstack",
+    "pad",
+    "repeat",
+    "roll",
+    "split",
+    "stack",
+    "tile",
+    "vstack",
+)
+
 
 def _each(function, arrays):
     """A tuple stays one, since its arrays may differ in type."""

@@ -7,6 +7,8 @@ from numpy._creation import asarray, zeros
 from numpy._reductions import sum
 from numpy._shapes import diagonal, ravel, transpose
 
+__all__ = ("cross", "dot", "inner", "matmul", "outer", "trace", "vdot")
+
 
 def _matrix_product(a, b, dtype):
     product = zeros((a.shape[0], b.shape[1]), dtype)

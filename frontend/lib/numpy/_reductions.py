@@ -24,6 +24,34 @@ from numpy._dtypes import iinfo
 from numpy._elementwise import isclose, isnan, larger, smaller
 from numpy._shapes import axis_in
 
+__all__ = (
+    "all",
+    "allclose",
+    "amax",
+    "amin",
+    "any",
+    "argmax",
+    "argmin",
+    "array_equal",
+    "average",
+    "count_nonzero",
+    "cumprod",
+    "cumsum",
+    "max",
+    "mean",
+    "min",
+    "nanmax",
+    "nanmean",
+    "nanmin",
+    "nansum",
+    "prod",
+    "ptp",
+    "std",
+    "sum",
+    "trapezoid",
+    "var",
+)
+
 
 def _whole(a, axis):
     a = asarray(a)

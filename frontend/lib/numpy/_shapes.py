@@ -20,6 +20,27 @@ from numpy._creation import LARGEST_BYTES, asarray, is_fortran
 from numpy._dtypes import dtype as as_dtype
 from numpy._views import along, parts_of, rank_of, shape_from
 
+__all__ = (
+    "ascontiguousarray",
+    "asfortranarray",
+    "atleast_1d",
+    "atleast_2d",
+    "diagonal",
+    "expand_dims",
+    "flip",
+    "fliplr",
+    "flipud",
+    "moveaxis",
+    "ndim",
+    "ravel",
+    "reshape",
+    "shape",
+    "size",
+    "squeeze",
+    "swapaxes",
+    "transpose",
+)
+
 
 def axis_in(rank, axis):
     if kind_of(axis) != "number" or dtype_kind(axis) not in "iu" or not is_constant(axis):

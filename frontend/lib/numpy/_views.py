@@ -18,6 +18,8 @@ from _akc import (
     view,
 )
 
+__all__ = ("ndenumerate", "ndindex", "unravel_index")
+
 
 def parts_of(a):
     """Offsets and strides count scalars, of which a complex element has two."""
