@@ -50,7 +50,7 @@ static double access_cost(const Estimate *e, const Op *op, bool is_masked) {
 static double vector_op_cost(const Estimate *e, const Op *op, bool is_masked) {
     if (e->is_covered[op->id]) return 0;
     if (op->code == OP_LOAD || op->code == OP_STORE || op->code == OP_TABLE) return access_cost(e, op, is_masked);
-    bool varies = op->code == OP_ATOMIC_ADD;
+    bool varies = op->code == OP_ATOMIC;
     EACH (i, op->args) varies |= is_vector(e, arg(op, i));
     if (!varies || (op->results.count && shape_of(&e->shapes, result(op)).variation == AFFINE)) return scalar_cost(op);
     bool is_wide = arg(op, 0)->type == TY_I64 || (op->results.count && result(op)->type == TY_I64);
@@ -61,7 +61,7 @@ static double vector_op_cost(const Estimate *e, const Op *op, bool is_masked) {
     case OP_UMOD:
     case OP_MULHI:
     case OP_CLZ:
-    case OP_ATOMIC_ADD: return e->lanes * (scalar_cost(op) + 2);
+    case OP_ATOMIC: return e->lanes * (scalar_cost(op) + 2);
     case OP_STOF:
     case OP_UTOF:
     case OP_FTOS: return !is_wide ? 2 : result(op)->type == TY_F32 ? 1.5 * e->lanes : 7;

@@ -12,7 +12,7 @@ typedef struct {
 
 static bool track(const Op *access, void *data) {
     Tracker *tracker = data;
-    if (access->code != OP_LOAD && access->code != OP_STORE && access->code != OP_ATOMIC_ADD) return false;
+    if (access->code != OP_LOAD && access->code != OP_STORE && access->code != OP_ATOMIC) return false;
     Value *buffer = arg(access, 0);
     if (defined_by(buffer, OP_SCRATCH)) return false;
     const Op *place = access;

@@ -192,7 +192,7 @@ static bool collect_access(const Op *op, void *data) {
     all->is_committed |= op->code == OP_LOOP || (op->code == OP_FOR && (region_effects(op->regions[0]) & WRITES));
     if ((op_flags(op) & FAILS) && !range->is_covered[op->id] && all->is_committed)
         range->obstacle = "a check that follows a store or a `while` could fail";
-    if (op->code == OP_ATOMIC_ADD) range->obstacle = "it has an atomic operation";
+    if (op->code == OP_ATOMIC) range->obstacle = "it has an atomic operation";
     if (op->code != OP_LOAD && op->code != OP_STORE) return false;
     if (all->count == MOST_ACCESSES) {
         range->obstacle = "it has too many accesses to compare";

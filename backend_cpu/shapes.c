@@ -86,7 +86,7 @@ static void visit_for(Shapes *shapes, const Op *op) {
 }
 
 static void visit_plain(Shapes *shapes, const Op *op) {
-    bool all_uniform = op->code != OP_ATOMIC_ADD;
+    bool all_uniform = op->code != OP_ATOMIC;
     EACH (i, op->args) all_uniform &= is_uniform(shapes, arg(op, i));
     if (all_uniform) return;
     if (op->results.count == 1 && (op_info[op->code].flags & STABLE))

@@ -274,7 +274,7 @@ static void vectorise_thread_id(Vectoriser *v, const Op *op) {
 static bool is_plainly_scalar(const Vectoriser *v, const Op *op) {
     EACH (i, op->args)
         if (variation_of(v, arg(op, i)) != UNIFORM) return false;
-    return op->code != OP_ATOMIC_ADD && !((op_flags(op) & FAILS) && (v->resume || (v->mask && v->first_thread)));
+    return op->code != OP_ATOMIC && !((op_flags(op) & FAILS) && (v->resume || (v->mask && v->first_thread)));
 }
 
 void vectorise_op(Vectoriser *v, const Op *op) {

@@ -221,6 +221,8 @@ static LLVMValueRef lower_special(Lowering *l, const Op *op, LLVMValueRef *args)
     case OP_ASHR: return lower_shift(l, LLVMAShr, x, y);
     case OP_LSHR: return lower_shift(l, LLVMLShr, x, y);
     case OP_MULHI: return lower_high_product(l, x, y);
+    case OP_POPCOUNT: return call_intrinsic(l, "llvm.ctpop", (LLVMTypeRef[]){LLVMTypeOf(x)}, 1, &x, 1);
+    case OP_BIT_REVERSE: return call_intrinsic(l, "llvm.bitreverse", (LLVMTypeRef[]){LLVMTypeOf(x)}, 1, &x, 1);
     case OP_CLZ:
         return call_intrinsic(l, "llvm.ctlz", (LLVMTypeRef[]){LLVMTypeOf(x)}, 1,
                               (LLVMValueRef[]){x, LLVMConstNull(l->i1)}, 2);

@@ -139,6 +139,7 @@ AkcProgram backend_program(Backend *backend, const char *ptx) {
                                  .reduction_count = launch->identities.count,
                                  .lanes = launch->lanes,
                                  .is_grid = launch->is_grid,
+                                 .shared_bytes = launch->shared_bytes,
                                  .cost = launch->lanes > 1 ? (launch->cost + 3) / 4 : launch->cost,
                                  .can_fail = (code->effects & FAILS) != 0,
                                  .is_serial = launch->is_serial,

@@ -234,7 +234,7 @@ static void lower_index(Lowering *l, const Op *op) {
     enter_join(l, end, op->results);
 }
 
-static LLVMValueRef element_address(Lowering *l, LLVMValueRef base, const Value *index, Type type) {
+LLVMValueRef element_address(Lowering *l, LLVMValueRef base, const Value *index, Type type) {
     return LLVMBuildGEP2(l->b, memory_type(l, type), base, (LLVMValueRef[]){value_of(l, index)}, 1, "");
 }
 
@@ -248,14 +248,6 @@ static void lower_scratch(Lowering *l, const Op *op) {
     LLVMValueRef slot = stack_slot(l, LLVMArrayType2(l->i8, (uint64_t)op->number));
     LLVMSetAlignment(slot, 16);
     define(l, result(op), slot);
-}
-
-static void lower_atomic_add(Lowering *l, const Op *op) {
-    Type type = result(op)->type;
-    LLVMValueRef address = element_address(l, data_of(l, arg(op, 0)), arg(op, 1), type);
-    LLVMAtomicRMWBinOp kind = type_is_float(type) ? LLVMAtomicRMWBinOpFAdd : LLVMAtomicRMWBinOpAdd;
-    define(l, result(op),
-           LLVMBuildAtomicRMW(l->b, kind, address, value_of(l, arg(op, 2)), LLVMAtomicOrderingMonotonic, false));
 }
 
 /* A plain function takes the thread's state first if it needs it. One that returns a status takes a place for its
@@ -392,7 +384,10 @@ void lower_op(Lowering *l, const Op *op) {
                        element_address(l, data_of(l, arg(op, 0)), arg(op, 1), arg(op, 2)->type));
         break;
     case OP_SCRATCH: lower_scratch(l, op); break;
-    case OP_ATOMIC_ADD: lower_atomic_add(l, op); break;
+    case OP_ATOMIC:
+        define(l, result(op),
+               lower_atomic(l, op, element_address(l, data_of(l, arg(op, 0)), arg(op, 1), result(op)->type)));
+        break;
     case OP_CALL: lower_call(l, op); break;
     default: lower_pure(l, op);
     }

@@ -97,6 +97,7 @@ void store_words(Lowering *l, LLVMValueRef words, ValueList values);
 void load_words(Lowering *l, LLVMValueRef words, ValueList values);
 LLVMValueRef constant_text(Lowering *l, const char *bytes, size_t length);
 LLVMValueRef data_of(Lowering *l, const Value *buffer);
+LLVMValueRef element_address(Lowering *l, LLVMValueRef base, const Value *index, Type type);
 /* Carries on in a block, placing it after the current one. */
 void move_to(Lowering *l, LLVMBasicBlockRef block);
 void lower_region(Lowering *l, const Region *region);
@@ -117,6 +118,12 @@ LLVMValueRef table_address(Lowering *l, const Table *table);
 /* Whether a `for` has an iteration at `index`, and whether it has one after it. They work on vectors too. */
 LLVMValueRef for_starts(Lowering *l, LLVMValueRef index, LLVMValueRef stop, LLVMValueRef step);
 LLVMValueRef for_continues(Lowering *l, LLVMValueRef index, LLVMValueRef stop, LLVMValueRef step);
+
+/* ---- atomics.c */
+/* Updates the element at an address, and gives its old value. */
+LLVMValueRef lower_atomic(Lowering *l, const Op *op, LLVMValueRef address);
+/* What an atomic op leaves in an element that held `old`. */
+LLVMValueRef atomic_outcome(Lowering *l, const Op *op, LLVMValueRef old);
 
 /* ---- arithmetic.c */
 LLVMTypeRef lower_type(const Lowering *l, Type type);

@@ -60,13 +60,6 @@ INTRINSIC(store) {
     return s->none;
 }
 
-INTRINSIC(atomic_add) {
-    NumberType type = {args[0]->dtype, DIALECT_NUMPY};
-    Value *position = element_position(s, args[0], args[1]->items, true), *addend = leaf(cast(s, args[2], type), 0);
-    Op *op = build_op(&s->b, OP_ATOMIC_ADD, VALUES(leaf(args[0], 0), position, addend));
-    return make_number(s, type, op_add_result(s->b.module, op, addend->type));
-}
-
 static Term *finish_tensor(Specialiser *s, Op *op, Dtype dtype, int rank) {
     op->tensor.type = (TensorType){dtype_info[dtype].type, rank, dtype_info[dtype].parts};
     Term *tensor =
@@ -184,7 +177,6 @@ const Intrinsic array_intrinsics[] = {
     {"checked_index", check_index, 0},
     {"load", load, 0},
     {"store", store, 0},
-    {"atomic_add", atomic_add, 0},
     {"read", read_array, 0},
     {"iota", iota, 0},
     {"broadcast", broadcast, 0},

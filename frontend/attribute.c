@@ -82,7 +82,10 @@ static Term *find_attribute(Specialiser *s, Term *object, Name name) {
 }
 
 Term *get_attribute(Specialiser *s, Term *object, Name name) {
-    if (object->kind == TERM_MODULE) return module_attribute(s, object->module, name);
+    if (object->kind == TERM_MODULE) {
+        Term *term = module_attribute(s, object->module, name);
+        return term->kind == TERM_FUNCTION && (term->flags & OPTION_PROPERTY) ? call(s, term, (Args){0}) : term;
+    }
     if (object->kind == TERM_CLASS && streq(name, "__name__")) return make_string(s, object->class->name);
     Term *attribute =
         object->kind == TERM_CLASS ? class_member(s, object->class, name) : find_attribute(s, object, name);

@@ -163,7 +163,8 @@ static Term *run_kernel(Specialiser *s, void *data) {
 INTRINSIC(launch) {
     Value *sizes[6];
     for (int i = 0; i < 6; i++) sizes[i] = leaf(item(args[1 + i / 3], i % 3), 0);
-    launch_kernel(s, (ValueList){sizes, 3, 0}, (ValueList){sizes + 3, 3, 0}, run_kernel, args);
+    Value *dynamic_bytes = count > 4 ? as_index(s, args[4]) : build_i64(&s->b, 0);
+    launch_kernel(s, (ValueList){sizes, 3, 0}, (ValueList){sizes + 3, 3, 0}, dynamic_bytes, run_kernel, args);
     return s->none;
 }
 
@@ -233,7 +234,8 @@ static Term *find_constant(Specialiser *s, Name name) {
 }
 
 Term *find_intrinsic(Specialiser *s, Name name) {
-    const Intrinsic *const tables[] = {intrinsics, number_intrinsics, sequence_intrinsics, array_intrinsics};
+    const Intrinsic *const tables[] = {intrinsics, number_intrinsics, sequence_intrinsics, array_intrinsics,
+                                       kernel_intrinsics};
     for (int i = 0; i < COUNT_OF(tables); i++)
         for (const Intrinsic *intrinsic = tables[i]; intrinsic->name; intrinsic++)
             if (streq(intrinsic->name, name)) return term_new(s, TERM_INTRINSIC, intrinsic);

@@ -142,7 +142,12 @@ Term *thread_pattern(Specialiser *s) {
     return generalise(s, thread, false);
 }
 
-void launch_kernel(Specialiser *s, ValueList grid, ValueList block, Action body, void *data) {
+/* The launcher's caller has checked the sizes that it passes in. */
+static void note_size(Value *size, uint8_t bits) {
+    if (size->region && !size->region->owner) size->known_bits = bits;
+}
+
+void launch_kernel(Specialiser *s, ValueList grid, ValueList block, Value *dynamic_bytes, Action body, void *data) {
     Position outer = s->at;
     Op *op =
         build_op(&s->b, OP_PARALLEL,
@@ -151,12 +156,17 @@ void launch_kernel(Specialiser *s, ValueList grid, ValueList block, Action body,
     op->marks = MARK_GRID;
     Region *region = build_enter(&s->b, op);
     EACH (i, op->args) region_add_param(s->b.module, region, TY_I64);
-    Value *registers[THREAD_REGISTERS];
+    PUSH(s->arena, op->args, dynamic_bytes);
+    Value *registers[THREAD_REGISTERS] = {[DYNAMIC_BYTES] = dynamic_bytes};
     for (int axis = 0; axis < 3; axis++) {
         registers[THREAD_INDEX + axis] = param(region, 5 - axis);
         registers[BLOCK_INDEX + axis] = param(region, 2 - axis);
         registers[BLOCK_SIZE + axis] = block.items[axis];
         registers[GRID_SIZE + axis] = grid.items[axis];
+        registers[THREAD_INDEX + axis]->known_bits = 10;
+        registers[BLOCK_INDEX + axis]->known_bits = 31;
+        note_size(block.items[axis], 11);
+        note_size(grid.items[axis], 31);
     }
     enter_region(s);
     s->at.thread = rebuild(s, thread_pattern(s), &(ValueList){registers, THREAD_REGISTERS, 0});

@@ -52,7 +52,7 @@ enum {
     PROBLEM_IS_UNBOUND = 1, /* it only explains why a variable has no value */
 };
 typedef enum { FUNCTION_DEFAULTS, FUNCTION_CAPTURED, FUNCTION_SIGNATURES, FUNCTION_ITEMS } FunctionItem;
-enum { THREAD_INDEX = 0, BLOCK_INDEX = 3, BLOCK_SIZE = 6, GRID_SIZE = 9, THREAD_REGISTERS = 12 };
+enum { THREAD_INDEX = 0, BLOCK_INDEX = 3, BLOCK_SIZE = 6, GRID_SIZE = 9, DYNAMIC_BYTES = 12, THREAD_REGISTERS = 13 };
 
 /* The names of a function or of a user's module. */
 typedef struct Scope {
@@ -370,7 +370,7 @@ void prange_note_write(Specialiser *s, int slot, Term *value);
 bool exec_as_extreme(Specialiser *s, const Stmt *stmt);
 /* Turns the `for` op of a prange into a `parallel`. */
 void make_parallel(Specialiser *s, const Loop *loop, Op *op);
-void launch_kernel(Specialiser *s, ValueList grid, ValueList block, Action body, void *data);
+void launch_kernel(Specialiser *s, ValueList grid, ValueList block, Value *dynamic_bytes, Action body, void *data);
 Term *thread_pattern(Specialiser *s);
 
 /* ---- scope.c, variables.c, closure.c */
@@ -529,7 +529,7 @@ Term *format_term(Specialiser *s, Term *term, Term *spec, char conversion);
     static Term *name(Specialiser *s, __attribute__((unused)) Term **args, __attribute__((unused)) int count,          \
                       __attribute__((unused)) int variant)
 Term *find_intrinsic(Specialiser *s, Name name);
-extern const Intrinsic number_intrinsics[], sequence_intrinsics[], array_intrinsics[];
+extern const Intrinsic number_intrinsics[], sequence_intrinsics[], array_intrinsics[], kernel_intrinsics[];
 
 /* ---- entry/ */
 /* Marks the top-level statements that the chosen functions do not need as skipped. Returns false if the file has no

@@ -9,6 +9,12 @@ static int64_t floor_divide(int64_t x, int64_t y) {
     return x / y - (x % y != 0 && (x < 0) != (y < 0));
 }
 
+static uint64_t reverse_bits(uint64_t bits, uint64_t width) {
+    uint64_t reversed = 0;
+    for (uint64_t i = 0; i < width; i++) reversed = reversed << 1 | (bits >> i & 1);
+    return reversed;
+}
+
 /* Evaluates an integer op on signed (x, y) and unsigned (u, v) readings of its operands. */
 static uint64_t evaluate_int(Opcode code, const Value *left, const Value *right) {
     int64_t x = left->integer, y = right->integer;
@@ -33,6 +39,8 @@ static uint64_t evaluate_int(Opcode code, const Value *left, const Value *right)
     case OP_UMIN: return u < v ? u : v;
     case OP_UMAX: return u > v ? u : v;
     case OP_CLZ: return u ? (uint64_t)__builtin_clzll(u) - (64 - width) : width;
+    case OP_POPCOUNT: return (uint64_t)__builtin_popcountll(u);
+    case OP_BIT_REVERSE: return reverse_bits(u, width);
     case OP_EQ: return left == right;
     case OP_NE: return left != right;
     case OP_SLT: return x < y;
@@ -110,7 +118,7 @@ static bool has_constant_operand(const Value *value, Opcode code) {
 }
 
 static bool is_fresh_buffer(const Value *value) {
-    return defined_by(value, OP_ALLOC) || defined_by(value, OP_BUFFER);
+    return defined_by(value, OP_ALLOC) || defined_by(value, OP_BUFFER) || defined_by(value, OP_LOCAL);
 }
 
 static bool is_func_param(const Value *value) {

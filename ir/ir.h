@@ -134,9 +134,10 @@ typedef struct Launch {
     Func *combine;        /* NULL without reductions */
     Func *chunk, *kernel; /* the CPU's and the GPU's driver of the body; one may be NULL */
     ValueList identities;
-    int rank, capture_count; /* the first `rank` captures are the extents; see launch_extent */
+    int rank, capture_count; /* the first captures are the extents (see launch_extent), then a grid's dynamic bytes */
     uint8_t *access;
     int lanes, cost;
+    int shared_bytes; /* of a block's static shared arrays */
     bool is_grid, is_array_op;
     bool is_rare;   /* too small or too seldom run to be worth optimising */
     bool is_serial; /* must stay on the calling thread */
@@ -186,7 +187,10 @@ struct Op {
         } tensor; /* IOTA's axis is -1 for the position in C order */
         struct {
             int first, count;
-        } slots;    /* HOLD, HELD, DROP, TRY */
+        } slots; /* HOLD, HELD, DROP, TRY */
+        struct {
+            int bytes, offset;
+        } storage;  /* SHARED, LOCAL */
         int number; /* PARALLEL: rank; VECTOR_FOR: lanes; SCRATCH: bytes; GRID_REGISTER: which; CELL: its Type */
     };
     VEC(Op *) exits; /* BLOCK: after func_number */

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "ir/ir.h"
+#include "ir/kernel.h"
 
 static void print_real(Text *out, const Value *value) {
     char digits[40];
@@ -60,6 +60,11 @@ static void print_attribute(Text *out, const Op *op) {
     case OP_VECTOR_FOR:
     case OP_SCRATCH:
     case OP_GRID_REGISTER: text_printf(out, " [%d]", op->number); break;
+    case OP_ATOMIC:
+    case OP_SHUFFLE:
+    case OP_FENCE: text_printf(out, " %s", kernel_op_variant(op)); break;
+    case OP_SHARED:
+    case OP_LOCAL: text_printf(out, " [%d]", op->storage.bytes); break;
     case OP_HOLD:
     case OP_HELD:
     case OP_DROP: text_printf(out, " [%d:%d]", op->slots.first, op->slots.first + op->slots.count); break;

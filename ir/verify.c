@@ -85,7 +85,7 @@ static bool control_fits(const Verifier *v, const Op *op) {
         return same_types(values_from(op->args, 3), op->results) &&
                same_types(values_from(op->regions[0]->params, 1), op->results);
     case OP_PARALLEL:
-        return op->args.count == op->number + 2 * op->results.count &&
+        return op->args.count == op->number + 2 * op->results.count + ((op->marks & MARK_GRID) != 0) &&
                same_types(values_from(op->regions[0]->params, op->number), op->results);
     case OP_CALL: return same_types(op->args, op->callee->body->params) && has_result_types(op->callee, op->results);
     default: return true;

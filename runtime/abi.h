@@ -120,10 +120,12 @@ typedef struct {
     int32_t capture_count, reduction_count;
     int32_t lanes;   /* the CPU code is fastest on multiples of this many iterations */
     int32_t cost;    /* rough cycles for an iteration; 0 when it holds a loop of unknown length */
-    int32_t is_grid; /* a CUDA launch: the first six captures are the grid's and the block's x, y, z */
+    int32_t is_grid; /* a CUDA launch: the first six captures are the grid's and the block's x, y, z, and the
+                        seventh is the bytes of dynamic shared memory */
     int32_t can_fail;
     int32_t is_serial; /* on the CPU, it must stay on the calling thread */
     int32_t is_array_op;
+    int32_t shared_bytes; /* of a block's static shared arrays */
 } AkcRegion;
 
 static inline int64_t akc_region_block(const AkcRegion *region, int64_t count) {

@@ -71,9 +71,9 @@ def test_mistake_on_the_host(error_at, launch, message):
         ("cuda.atomic.add(a, (0, 0), 1)", "needs an index for each axis"),
         ("cuda.atomic.add(a[0], 0, 1)", "cannot update a float64"),
         ("cuda.atomic.add(a, 0, 1j)", "needs a real number"),
-        ("cuda.atomic.max(a, 0, 1)", "numba.cuda.atomic.max is not supported"),
-        ("cuda.shared.array(4, np.float32)", "numba.cuda.shared is not supported"),
-        ("cuda.syncthreads()", "second launch"),
+        ("cuda.atomic.xor(a, 0, 1)", "32-bit or 64-bit integers"),
+        ("cuda.shared.array(len(a), np.float32)", "must be known at compile time"),
+        ("cuda.cg.this_grid().sync()", "second launch"),
     ],
 )
 def test_mistake_in_a_kernel(error_at, body, message):

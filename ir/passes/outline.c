@@ -1,5 +1,6 @@
 /* Outlining: each parallel op becomes a launch of functions that know nothing of their surroundings. A back end then
  * wraps the body in its own loop over the iterations. */
+#include "ir/kernel.h"
 #include "ir/passes/passes.h"
 #include "ir/rewrite.h"
 #include "runtime/abi.h"
@@ -50,17 +51,18 @@ static int64_t estimate_cost(const Region *region) {
 }
 
 static Launch *describe_launch(Module *module, const Func *fn, const Op *op, ValueList captures) {
+    int fixed = op->number + ((op->marks & MARK_GRID) != 0);
     Launch *launch = NEW(module->arena, Launch);
     *launch = (Launch){.index = module->launches.count,
                        .rank = op->number,
-                       .capture_count = op->number + captures.count,
+                       .capture_count = fixed + captures.count,
                        .lanes = 1,
                        .cost = (int)estimate_cost(op->regions[0]),
                        .is_grid = op->marks & MARK_GRID,
                        .is_array_op = op->marks & MARK_ARRAY_OP,
                        .is_rare = op->marks & MARK_RARE,
                        .loc = op->loc,
-                       .identities = values_from(op->args, op->number + op->results.count)};
+                       .identities = values_from(op->args, fixed + op->results.count)};
     const char *owner = fn->source_name ? fn->source_name : fn->name;
     launch->name =
         launch->is_grid ? owner : arena_printf(module->arena, "%s_line%u", owner, op->loc ? op->loc->span.line : 0);
@@ -69,10 +71,10 @@ static Launch *describe_launch(Module *module, const Func *fn, const Op *op, Val
         Use use = {captures.items[i], AKC_ACCESS_READ};
         if (use.buffer->type != TY_BUFFER) continue;
         region_find(op->regions[0], note_access, &use);
-        launch->access[op->number + i] = use.access;
+        launch->access[fixed + i] = use.access;
     }
     launch->body = func_from_region(module, arena_printf(module->arena, "%s_body", launch->name), op, op->regions[0],
-                                    op->number, captures);
+                                    fixed, captures);
     if (op->regions[1])
         launch->combine = func_from_region(module, arena_printf(module->arena, "%s_combine", launch->name), op,
                                            op->regions[1], 0, (ValueList){0});
@@ -96,6 +98,10 @@ static void outline(Module *module, const Func *fn, Op *op) {
     PUSH(module->arena, args, count);
     EACH (i, op->results) PUSH(module->arena, args, arg(op, launch->rank + i));
     for (int axis = 0; axis < launch->rank; axis++) PUSH(module->arena, args, extents[axis]);
+    if (launch->is_grid) {
+        PUSH(module->arena, args, arg(op, GRID_DYNAMIC_BYTES));
+        place_shared_arrays(&b, launch, arg(op, GRID_DYNAMIC_BYTES));
+    }
     EACH (i, captures) PUSH(module->arena, args, captures.items[i]);
     op->code = OP_LAUNCH;
     op->args = args;

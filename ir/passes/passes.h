@@ -19,6 +19,7 @@ extern const Pass shared_passes[];
 void run_passes(Module *module, const Pass *passes, PassObserver *observer);
 
 void inline_calls(Module *module);
+void fix_block_sizes(Module *module);
 void simplify(Module *module);
 void fuse(Module *module);
 void bufferise(Module *module);

@@ -2,8 +2,15 @@
 #include "ir/passes/passes.h"
 
 const Pass shared_passes[] = {
-    {"inline", inline_calls},         {"simplify", simplify}, {"fuse", fuse},   {"bufferise", bufferise},
-    {"remove_checks", remove_checks}, {"contract", contract}, {"hoist", hoist}, {NULL, NULL},
+    {"inline", inline_calls},
+    {"block_sizes", fix_block_sizes},
+    {"simplify", simplify},
+    {"fuse", fuse},
+    {"bufferise", bufferise},
+    {"remove_checks", remove_checks},
+    {"contract", contract},
+    {"hoist", hoist},
+    {NULL, NULL},
 };
 
 void run_passes(Module *module, const Pass *passes, PassObserver *observer) {

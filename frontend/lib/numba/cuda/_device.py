@@ -5,6 +5,19 @@ from numpy._creation import zeros
 
 from numba.cuda import _launch
 
+__all__ = (
+    "close",
+    "default_stream",
+    "detect",
+    "event",
+    "event_elapsed_time",
+    "get_current_device",
+    "is_available",
+    "pinned",
+    "stream",
+    "synchronize",
+)
+
 _MONOTONIC_CLOCK = 1
 
 

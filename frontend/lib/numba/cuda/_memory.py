@@ -4,6 +4,17 @@ from _akc import as_device_array, as_host_array, describe, float64, is_on_device
 from numpy._creation import array, empty
 from numpy._ndarray import Array
 
+__all__ = (
+    "device_array",
+    "device_array_like",
+    "is_cuda_array",
+    "managed_array",
+    "mapped_array",
+    "pinned_array",
+    "pinned_array_like",
+    "to_device",
+)
+
 
 class DeviceArray(Array):
     def copy_to_host(self, ary=None, stream=0):
