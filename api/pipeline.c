@@ -63,9 +63,10 @@ static Module *built_module(Compilation *c) {
     return c->program.module;
 }
 
-static Module *optimised_module(Compilation *c) {
-    if (c->phase == PHASE_OPTIMISED) return c->program.module;
+static Module *optimised_module(Compilation *c, bool for_gpu) {
+    if (c->phase == PHASE_OPTIMISED && c->program.module->targets_gpu == for_gpu) return c->program.module;
     Module *module = built_module(c);
+    module->targets_gpu = for_gpu;
     c->phase = PHASE_LOWERED; /* fit for nothing, should a pass fail */
     run_passes(module, shared_passes, &c->observer);
     c->phase = PHASE_OPTIMISED;
@@ -73,7 +74,7 @@ static Module *optimised_module(Compilation *c) {
 }
 
 static Backend *lower(Compilation *c, bool for_gpu, bool for_host) {
-    Module *module = optimised_module(c);
+    Module *module = optimised_module(c, for_gpu);
     c->phase = PHASE_LOWERED;
     if (for_gpu) run_passes(module, gpu_passes, &c->observer);
     if (for_host) run_passes(module, cpu_passes, &c->observer);
@@ -122,7 +123,7 @@ static const char *stage_text(Compilation *c, Stage stage) {
     case STAGE_TOKENS: tokens_print(&c->cx, &out, c->source); break;
     case STAGE_AST: ast_print(&out, parse_module(&c->cx, c->source)); break;
     case STAGE_SSA: module_print(built_module(c), &out); break;
-    case STAGE_OPT: module_print(optimised_module(c), &out); break;
+    case STAGE_OPT: module_print(optimised_module(c, c->options.uses_gpu), &out); break;
     case STAGE_LLVM:
     case STAGE_ASM: text_puts(&out, cpu_emit(lower(c, c->options.uses_gpu, true), stage == STAGE_LLVM)); break;
     case STAGE_LLVM_GPU:

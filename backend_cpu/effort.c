@@ -70,8 +70,6 @@ static void outline_loop(Module *module, const Func *owner, Op *op) {
                .callee = fn};
 }
 
-typedef VEC(Op *) OpList;
-
 /* Returns false if some hot loop cannot be moved out. */
 static bool find_hot_loops(Module *module, const Region *region, OpList *found) {
     EACH_OP (op, region) {

@@ -165,7 +165,6 @@ static void keep_on_host(Module *module, Launch *launch, const Op *obstacle) {
 }
 
 static void map_to_grid(Module *module) {
-    module->targets_gpu = true;
     EACH (i, module->launches) {
         Launch *launch = module->launches.items[i];
         const Op *obstacle = gpu_obstacle(launch->body, launch->is_grid);

@@ -134,24 +134,67 @@ INTRINSIC(map) {
     return finish_tensor(s, op, element->dtype, args[1]->items.count);
 }
 
+/* Gives a reduction its tensors, its combiner and its identities. Returns the tuple of one element of each tensor. */
+static Term *finish_reduction(Specialiser *s, Op *op, Term *combine, Term *identities, Term **tensors, int count) {
+    TermList elements = {0};
+    for (int i = 0; i < count; i++) PUSH(s->arena, op->args, leaf(tensors[i], 0));
+    build_enter(&s->b, op);
+    add_element_params(s, tensors, count, &elements);
+    Term *pattern = make_tuple(s, elements);
+    add_element_params(s, tensors, count, &elements);
+    ValueList combined = {0};
+    fill_holes(s, pattern, apply_to_elements(s, combine, elements), &combined);
+    build_close(&s->b, combined);
+    s->b.before = NULL;
+    fill_holes(s, pattern, identities, &op->args);
+    return pattern;
+}
+
 /* reduce(combine, identities, *tensors): `combine` takes one element of each tensor, then another, and gives a tuple.
  */
 INTRINSIC(reduce) {
     Op *op = build_op(&s->b, OP_REDUCE, (ValueList){0});
-    TermList elements = {0};
-    for (int i = 2; i < count; i++) PUSH(s->arena, op->args, leaf(args[i], 0));
-    build_enter(&s->b, op);
-    add_element_params(s, args + 2, count - 2, &elements);
-    Term *pattern = make_tuple(s, elements);
-    add_element_params(s, args + 2, count - 2, &elements);
-    ValueList combined = {0};
-    fill_holes(s, pattern, apply_to_elements(s, args[0], elements), &combined);
-    build_close(&s->b, combined);
-    s->b.before = NULL;
-    fill_holes(s, pattern, args[1], &op->args);
-    EACH (i, combined) op_add_result(s->b.module, op, combined.items[i]->type);
+    Term *pattern = finish_reduction(s, op, args[0], args[1], args + 2, count - 2);
+    for (int i = count - 2; i < op->args.count; i++) op_add_result(s->b.module, op, arg(op, i)->type);
     ValueList results = op->results;
     return rebuild(s, pattern, &results);
+}
+
+/* reduce_axes(combine, identities, axes, keepdims, *tensors) */
+INTRINSIC(reduce_axes) {
+    ValueList axes = integers(s, args[2]), shape = shape_of(args[4]), kept = {0};
+    if (!axes.count) return args[count - 1];
+    uint32_t mask = 0;
+    EACH (i, axes) mask |= UINT32_C(1) << axes.items[i]->integer;
+    bool keeps_axes = is_int(truth(s, args[3]), 1);
+    EACH (axis, shape)
+        if (keeps_axes || !(mask >> axis & 1))
+            PUSH(s->arena, kept, mask >> axis & 1 ? build_i64(&s->b, 1) : shape.items[axis]);
+    Op *op = build_op(&s->b, OP_REDUCE_AXES, kept);
+    op->tensor.axes = mask;
+    finish_reduction(s, op, args[0], args[1], args + 4, count - 4);
+    return finish_tensor(s, op, args[count - 1]->dtype, kept.count);
+}
+
+/* parallel_for(shape, body) */
+INTRINSIC(parallel_for) {
+    ValueList shape = integers(s, args[0]);
+    Op *op = build_op(&s->b, OP_PARALLEL, shape.count ? shape : VALUES(build_i64(&s->b, 1)));
+    op->number = op->args.count;
+    op->marks = MARK_ARRAY_OP;
+    Region *body = build_enter(&s->b, op);
+    TermList indices = {0};
+    EACH (axis, op->args) region_add_param(s->b.module, body, TY_I64);
+    EACH (axis, shape) PUSH(s->arena, indices, make_int(s, param(body, axis)));
+    run_path(s, apply, &(Application){args[1], indices});
+    s->b.region = body;
+    build_close(&s->b, (ValueList){0});
+    s->b.before = NULL;
+    return s->none;
+}
+
+INTRINSIC(on_gpu) {
+    return make_bool(s, op_add_result(s->b.module, build_op(&s->b, OP_ON_GPU, (ValueList){0}), TY_BOOL));
 }
 
 INTRINSIC(materialise) {
@@ -182,6 +225,9 @@ const Intrinsic array_intrinsics[] = {
     {"broadcast", broadcast, 0},
     {"map_elements", map, 0},
     {"reduce_elements", reduce, 0},
+    {"reduce_axes", reduce_axes, 0},
+    {"parallel_for", parallel_for, 0},
+    {"on_gpu", on_gpu, 0},
     {"materialise", materialise, 0},
     {"assign", assign_array, 0},
     {NULL, NULL, 0},

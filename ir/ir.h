@@ -183,8 +183,9 @@ struct Op {
         } runtime;
         struct {
             TensorType type;
-            int axis;
-        } tensor; /* IOTA's axis is -1 for the position in C order */
+            int axis;      /* IOTA: -1 for the position in C order */
+            uint32_t axes; /* REDUCE_AXES: a bit for each. They stay, with length 1, if the rank does */
+        } tensor;
         struct {
             int first, count;
         } slots; /* HOLD, HELD, DROP, TRY */
@@ -197,6 +198,8 @@ struct Op {
     Op *copy;        /* BLOCK: what the rewriter made of it */
     int id;
 };
+
+typedef VEC(Op *) OpList;
 
 typedef enum { FUNC_PLAIN, FUNC_ENTRY, FUNC_CHUNK, FUNC_COMBINE, FUNC_KERNEL } FuncKind;
 

@@ -56,6 +56,7 @@ static void print_attribute(Text *out, const Op *op) {
     case OP_EXIT: text_printf(out, " ^%d", op->target->id); break;
     case OP_TABLE: text_printf(out, " [%d]", op->table->count); break;
     case OP_IOTA: text_printf(out, " [%d]", op->tensor.axis); break;
+    case OP_REDUCE_AXES: text_printf(out, " [%#x]", op->tensor.axes); break;
     case OP_PARALLEL:
     case OP_VECTOR_FOR:
     case OP_SCRATCH:

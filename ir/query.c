@@ -1,5 +1,5 @@
 /* Questions about the IR's structure and effects. */
-#include "ir/ir.h"
+#include "ir/tensor.h"
 
 static void number_region(Module *module, Func *fn, Region *region) {
     EACH (i, region->params) param(region, i)->id = fn->value_count++;
@@ -29,8 +29,9 @@ unsigned op_flags(const Op *op) {
 
 unsigned op_effects(const Op *op) {
     unsigned effects = op_flags(op) & EFFECTS;
-    if (op->code == OP_ALLOC || op->code == OP_BUFFER) effects |= FAILS;
-    if (op->code == OP_PARALLEL || op->code == OP_REDUCE || op->code == OP_ASSIGN || op->code == OP_BUFFER)
+    if (op->code == OP_ALLOC || op->code == OP_BUFFER || is_staged(op)) effects |= FAILS;
+    if (op->code == OP_PARALLEL || op->code == OP_REDUCE || op->code == OP_REDUCE_AXES || op->code == OP_ASSIGN ||
+        op->code == OP_BUFFER)
         effects |= LAUNCHES;
     EACH_REGION (inner, op) effects |= region_effects(inner);
     return effects;
@@ -150,7 +151,8 @@ Op *enclosing_loop(const Region *region) {
 
 bool in_parallel_region(const Region *region) {
     for (const Op *op = region->owner; op; op = op->parent->owner)
-        if (op->code == OP_PARALLEL || op->code == OP_MAP || op->code == OP_REDUCE) return true;
+        if (op->code == OP_PARALLEL || op->code == OP_MAP || op->code == OP_REDUCE || op->code == OP_REDUCE_AXES)
+            return true;
     return false;
 }
 

@@ -63,6 +63,8 @@ static bool yield_fits(const Verifier *v, const Op *yield) {
     case OP_VECTOR_FOR: return yield->args.count == 0;
     case OP_MAP:
         return yield->args.count == owner->tensor.type.parts && arg(yield, 0)->type == owner->tensor.type.element;
+    case OP_REDUCE_AXES:
+        return same_types(yield->args, values_from(owner->args, owner->args.count - yield->args.count));
     default: return same_types(yield->args, owner->results);
     }
 }

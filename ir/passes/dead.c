@@ -3,6 +3,7 @@
  * Everything is dead until an effect needs it, so a value that only feeds itself round a loop goes too, with the
  * results and parameters that carried it. */
 #include "ir/passes/passes.h"
+#include "ir/tensor.h"
 
 typedef struct {
     Arena *scratch;
@@ -30,6 +31,11 @@ static int fixed_args(const Op *op) {
     return op->code == OP_FOR ? 3 : op->code == OP_IF ? 1 : is_control(op) || op->code == OP_EXIT ? 0 : op->args.count;
 }
 
+/* Its body runs only for an op that consumes its tensor. */
+static bool is_lazy(const Op *op) {
+    return op->code == OP_MAP || op->code == OP_REDUCE_AXES;
+}
+
 static void find_effects(Liveness *l, const Region *region);
 
 static void keep(Liveness *l, Op *op) {
@@ -39,7 +45,7 @@ static void keep(Liveness *l, Op *op) {
         if (is_control(op)) continue;
         EACH_REGION (inner, op) {
             if (region_yield(inner)) need_all(l, inner->last->args);
-            if (op->code == OP_MAP) find_effects(l, inner);
+            if (is_lazy(op)) find_effects(l, inner);
         }
     }
 }
@@ -62,7 +68,9 @@ static void follow(Liveness *l, const Value *value) {
     if (is_control(op) && position >= 0) need_position(l, op, position);
 }
 
-static bool has_effect(const Op *op) {
+static bool has_effect(const Liveness *l, const Op *op) {
+    if (op->code == OP_BUFFER || op->code == OP_REDUCE || is_staged(op))
+        return tensor_effects(l->scratch, tensor_operands(op)) & (WRITES | FAILS);
     if (op->code == OP_YIELD || op->code == OP_UNREACHABLE || op->code == OP_CELL_STORE) return false;
     if (op->code == OP_RUNTIME && (op->runtime.call == RT_list_new || op->runtime.call == RT_buffer_clone))
         return false;
@@ -71,9 +79,9 @@ static bool has_effect(const Op *op) {
 
 static void find_effects(Liveness *l, const Region *region) {
     EACH_OP (op, region) {
-        if (has_effect(op)) keep(l, op);
+        if (has_effect(l, op)) keep(l, op);
         if (op->code == OP_CELL_STORE) PUSH(l->scratch, l->cell_stores, op);
-        if (op->code != OP_MAP)
+        if (!is_lazy(op))
             EACH_REGION (inner, op) find_effects(l, inner);
     }
 }

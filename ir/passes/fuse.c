@@ -6,7 +6,7 @@
  *
  * Needs: dead code removed, so that use counts are true. */
 #include "ir/passes/passes.h"
-#include "ir/rewrite.h"
+#include "ir/tensor.h"
 
 typedef struct {
     int *uses;
@@ -62,7 +62,7 @@ static bool intercept(Rewriter *rw, Op *read) {
     if (!defined_by(buffer, OP_BUFFER) || fuser->uses[buffer->id] != 1 || buffer->op->parent != read->parent)
         return false;
     Value *tensor = arg(buffer->op, 0);
-    if (fuser->is_stretched[result(read)->id] || !reads_whole(read, tensor->op)) return false;
+    if (fuser->is_stretched[result(read)->id] || is_staged(tensor->op) || !reads_whole(read, tensor->op)) return false;
     for (const Op *between = buffer->op->next; between != read; between = between->next)
         if (op_effects(between) & WRITES) return false;
     map_value(rw, result(read), mapped(rw, tensor));

@@ -34,8 +34,14 @@ static bool unroll(Rewriter *rw, Op *op) {
     return true;
 }
 
+static bool intercept(Rewriter *rw, Op *op) {
+    if (op->code != OP_ON_GPU) return unroll(rw, op);
+    map_value(rw, result(op), build_bool(&rw->b, rw->b.module->targets_gpu && !in_parallel_region(rw->b.region)));
+    return true;
+}
+
 void simplify_func(Module *module, Func *fn) {
-    rewrite_func(module, fn, unroll, NULL);
+    rewrite_func(module, fn, intercept, NULL);
     remove_dead(module, fn);
 }
 

@@ -1,0 +1,130 @@
+/* Computes one element of a tensor from the leaves of its expression. */
+#include "ir/arrays/arrays.h"
+
+Value *build_product(Builder *b, ValueList factors) {
+    Value *total = build_i64(b, 1);
+    EACH (i, factors) total = build2(b, OP_MUL, total, factors.items[i]);
+    return total;
+}
+
+ValueList mapped_shape(Rewriter *rw, const Value *tensor) {
+    return mapped_list(rw, tensor_shape(tensor));
+}
+
+View contiguous_view(Builder *b, Value *buffer, ValueList shape, TensorType type) {
+    ValueList strides = {NEW_ARRAY(b->module->arena, Value *, shape.count), shape.count, shape.count};
+    Value *stride = build_i64(b, type.parts);
+    for (int axis = shape.count - 1; axis >= 0; axis--) {
+        strides.items[axis] = stride;
+        if (axis) stride = build2(b, OP_MUL, stride, shape.items[axis]);
+    }
+    return (View){buffer, build_i64(b, 0), shape, strides, type, true};
+}
+
+View new_view(Builder *b, ValueList shape, TensorType type, unsigned marks) {
+    Value *size = build_i64(b, (int64_t)type.parts * type_bytes(type.element));
+    Op *op = build_op(b, OP_ALLOC, VALUES(build2(b, OP_MUL, build_product(b, shape), size)));
+    op->marks = marks;
+    return contiguous_view(b, op_add_result(b->module, op, TY_BUFFER), shape, type);
+}
+
+bool find_view(Rewriter *rw, const Op *op, View *view) {
+    Value *stored = mapped(rw, result(op));
+    int rank = op->tensor.type.rank;
+    if (stored != result(op))
+        *view = contiguous_view(&rw->b, stored, mapped_shape(rw, result(op)), op->tensor.type);
+    else if (op->code == OP_READ)
+        *view = (View){mapped(rw, read_buffer(op)),
+                       mapped(rw, arg(op, 2 * rank + 1)),
+                       mapped_shape(rw, result(op)),
+                       mapped_list(rw, values_slice(op->args, rank, rank)),
+                       op->tensor.type,
+                       op->marks & MARK_CONTIGUOUS};
+    return stored != result(op) || op->code == OP_READ;
+}
+
+static Value *position_in(Builder *b, const View *view, const Place *place, int part) {
+    Value *position = build2(b, OP_ADD, view->offset, build_i64(b, part));
+    if (place->is_flat)
+        return build2(b, OP_ADD, position, build2(b, OP_MUL, place->index[0], build_i64(b, view->type.parts)));
+    EACH (axis, view->strides)
+        position = build2(b, OP_ADD, position, build2(b, OP_MUL, place->index[axis], view->strides.items[axis]));
+    return position;
+}
+
+void append_loaded(Builder *b, const View *view, const Place *place, ValueList *parts) {
+    for (int part = 0; part < view->type.parts; part++)
+        PUSH(b->module->arena, *parts,
+             build_load(b, view->type.element, view->buffer, position_in(b, view, place, part)));
+}
+
+void store_parts(Builder *b, const View *view, const Place *place, ValueList parts) {
+    if (region_ended(b->region)) return;
+    EACH (i, parts) build_store(b, view->buffer, position_in(b, view, place, i), parts.items[i]);
+}
+
+static Place place_in_source(Rewriter *rw, const Op *broadcast, const Place *place) {
+    Builder *b = &rw->b;
+    ValueList to = mapped_shape(rw, result(broadcast)), from = mapped_shape(rw, tensor_operands(broadcast).items[0]);
+    Place source = {0};
+    EACH (axis, from) {
+        int outer = axis + to.count - from.count;
+        Value *extent = from.items[axis];
+        Value *moves = extent != to.items[outer] && extent->is_constant ? build_bool(b, extent->integer != 1)
+                                                                        : build2(b, OP_EQ, extent, to.items[outer]);
+        source.index[axis] = build_select(b, moves, place->index[outer], build_i64(b, 0));
+    }
+    return source;
+}
+
+/* The elements computed so far, so that a tensor with several users in one expression is computed once. */
+typedef struct {
+    Rewriter *rw;
+    Map known;
+} Evaluation;
+
+static void append_all(Evaluation *e, ValueList tensors, const Place *place, ValueList *parts);
+
+static ValueList compute(Evaluation *e, const Op *op, const Place *place) {
+    Builder *b = &e->rw->b;
+    ValueList parts = {0};
+    View view;
+    if (find_view(e->rw, op, &view)) {
+        append_loaded(b, &view, place, &parts);
+    } else if (op->code == OP_IOTA) {
+        view = contiguous_view(b, NULL, mapped_shape(e->rw, result(op)), op->tensor.type);
+        PUSH(b->module->arena, parts,
+             op->tensor.axis < 0 ? position_in(b, &view, place, 0) : place->index[op->tensor.axis]);
+    } else if (op->code == OP_BROADCAST) {
+        Place source = place_in_source(e->rw, op, place);
+        append_all(e, tensor_operands(op), &source, &parts);
+    } else if (op->code == OP_REDUCE_AXES) {
+        parts = reduced_element(e->rw, op, place);
+    } else {
+        append_all(e, tensor_operands(op), place, &parts);
+        parts = copy_inline(e->rw, op->regions[0], parts);
+    }
+    return parts;
+}
+
+static void append_all(Evaluation *e, ValueList tensors, const Place *place, ValueList *parts) {
+    Arena *arena = e->known.arena;
+    for (int i = 0; i < tensors.count && !region_ended(e->rw->b.region); i++) {
+        const Op *op = tensors.items[i]->op;
+        const void *key[1 + MAX_RANK] = {op};
+        int rank = place->is_flat ? 1 : op->tensor.type.rank;
+        for (int axis = 0; axis < rank; axis++) key[1 + axis] = place->index[axis];
+        size_t size = (size_t)(1 + rank) * sizeof *key;
+        ValueList *element = map_get(&e->known, (const void *)key, size);
+        if (!element) {
+            element = NEW(arena, ValueList);
+            *element = compute(e, op, place);
+            *map_slot(&e->known, (const void *)key, size) = element;
+        }
+        EACH (k, *element) PUSH(arena, *parts, element->items[k]);
+    }
+}
+
+void append_elements(Rewriter *rw, ValueList tensors, const Place *place, ValueList *parts) {
+    append_all(&(Evaluation){rw, {.arena = rw->b.module->arena}}, tensors, place, parts);
+}
