@@ -84,20 +84,23 @@ static void call_by_row(Lowering *l, const Op *op, RuntimeCall call, const char 
 
 /* The call is made only if the host lacks the access that it wants. */
 static void lower_fetch(Lowering *l, const Op *op) {
-    LLVMValueRef wanted = op->runtime.call == RT_buffer_peek ? const_i64(l, AKC_ACCESS_READ) : value_of(l, arg(op, 1));
+    RuntimeCall call = op->runtime.call;
+    LLVMValueRef wanted = call == RT_buffer_to_host
+                              ? value_of(l, arg(op, 1))
+                              : const_i64(l, call == RT_buffer_peek ? AKC_ACCESS_READ : AKC_ACCESS_WRITE);
     LLVMValueRef granted = load_field(l, l->i64, value_of(l, arg(op, 0)), offsetof(AkcBufferHeader, host_access));
     LLVMBasicBlockRef fetch = new_block(l, "fetch"), end = new_block(l, "fetched");
     LLVMBuildCondBr(l->b, LLVMBuildICmp(l->b, LLVMIntEQ, LLVMBuildAnd(l->b, granted, wanted, ""), wanted, ""), end,
                     fetch);
     move_to(l, fetch);
-    call_by_row(l, op, op->runtime.call, NULL, op->args);
+    call_by_row(l, op, call, NULL, op->args);
     LLVMBuildBr(l->b, end);
     move_to(l, end);
 }
 
 static void lower_runtime(Lowering *l, const Op *op) {
     RuntimeCall call = op->runtime.call;
-    if (call == RT_buffer_peek || call == RT_buffer_to_host)
+    if (call == RT_buffer_peek || call == RT_buffer_poke || call == RT_buffer_to_host)
         lower_fetch(l, op);
     else
         call_by_row(l, op, call, op->runtime.text, op->args);

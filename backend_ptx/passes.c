@@ -153,7 +153,7 @@ static bool loads_from_list(const Op *op, void *unused) {
 static void keep_on_host(Module *module, Launch *launch, const Op *obstacle) {
     const char *reason = obstacle ? describe_obstacle(obstacle) : "uses too many values";
     const Loc *loc = obstacle && obstacle->loc ? obstacle->loc : launch->loc;
-    if (launch->is_grid) {
+    if (launch->is_grid && !module->keeps_cpu_code) {
         diag_error(module->cx, *loc, NULL, "the kernel '%s' cannot run on a GPU: it %s", launch->name, reason);
         diag_hint(module->cx, "use only scalars, tuples and the arrays that it is given, or run it with --device=cpu");
         diag_raise(module->cx);
@@ -161,7 +161,7 @@ static void keep_on_host(Module *module, Launch *launch, const Op *obstacle) {
     report(module, launch->loc, "parallel region: stays on the CPU, since it %s (line %u)", reason,
            loc ? loc->span.line : 0);
     /* Only one thread may move arrays between the devices. */
-    launch->is_serial = region_find(launch->body->body, loads_from_list, NULL) != NULL;
+    launch->is_serial = !module->keeps_cpu_code && region_find(launch->body->body, loads_from_list, NULL) != NULL;
 }
 
 static void map_to_grid(Module *module) {
@@ -173,9 +173,9 @@ static void map_to_grid(Module *module) {
             continue;
         }
         build_kernel(module, launch);
-        launch->body = NULL;
-        report(module, launch->loc, "%s: runs on the GPU as %s", launch->is_grid ? "kernel" : "parallel region",
-               launch->kernel->name);
+        if (!module->keeps_cpu_code) launch->body = NULL;
+        report(module, launch->loc, "%s: %s on the GPU as %s", launch->is_grid ? "kernel" : "parallel region",
+               launch->body ? "can run" : "runs", launch->kernel->name);
         report_checks(module, launch->loc, launch->kernel->body);
     }
 }

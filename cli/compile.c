@@ -66,7 +66,8 @@ static void run_program(Command *command) {
     Executable executable;
     check_step(command, compilation_build(command->compilation, &executable));
     uint64_t *words = pack_arguments(command, &executable);
-    AkcRunOptions how = {.threads = options->threads, .use_gpu = options->device == DEVICE_GPU};
+    AkcRunOptions how = {.threads = options->threads,
+                         .placement = options->device == DEVICE_GPU ? AKC_ON_GPU : AKC_ON_CPU};
     expect_program_crashes();
     double start = monotonic_seconds();
     AkcOutcome outcome = akc_run(&executable.program, executable.entry, words, how);

@@ -231,7 +231,8 @@ typedef struct {
     Map constants, symbols;
     unsigned stamps;
     bool targets_gpu;
-    Text *report; /* where passes explain themselves, or NULL */
+    bool keeps_cpu_code; /* a region that gets a kernel keeps its body too, and the runtime chooses */
+    Text *report;        /* where passes explain themselves, or NULL */
 } Module;
 
 #define EACH_OP(op, region)                                                                                            \

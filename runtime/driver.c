@@ -8,15 +8,12 @@
 
 static Driver driver;
 
-/* Each step is tried once, and its failure remembered. */
-typedef struct {
+/* Loading is tried once, and its failure remembered. */
+static struct {
     pthread_once_t once;
     bool succeeded;
     AkcReason why;
-} Step;
-
-static Step loading = {.once = PTHREAD_ONCE_INIT}, opening = {.once = PTHREAD_ONCE_INIT};
-static CUcontext primary_context;
+} loading = {.once = PTHREAD_ONCE_INIT};
 
 static const char *known_cause(CUresult result) {
     switch (result) {
@@ -68,15 +65,15 @@ static void load(void) {
         akc_refuse(why, "no NVIDIA driver is installed (%s)", dlerror());
 }
 
-static bool take_step(Step *step, void (*action)(void), AkcReason *why) {
-    pthread_once(&step->once, action);
-    if (!step->succeeded) *why = step->why;
-    return step->succeeded;
+static bool is_loaded(AkcReason *why) {
+    pthread_once(&loading.once, load);
+    if (!loading.succeeded) *why = loading.why;
+    return loading.succeeded;
 }
 
 bool akc_gpu_count(int *count, AkcReason *why) {
     *count = 0;
-    if (!take_step(&loading, load, why) || !ASK(why, cuDeviceGetCount, count)) return false;
+    if (!is_loaded(why) || !ASK(why, cuDeviceGetCount, count)) return false;
     return *count > 0 || akc_refuse(why, "%s (cuDeviceGetCount gives 0)", known_cause(CUDA_ERROR_NO_DEVICE));
 }
 
@@ -93,14 +90,18 @@ bool akc_gpu_describe(int ordinal, AkcGpuInfo *info, AkcReason *why) {
            ASK(why, cuDeviceTotalMem, &info->memory, device) && ASK(why, cuDriverGetVersion, &info->driver_version);
 }
 
-static void open_context(void) {
+bool akc_driver_attribute(int ordinal, CUdevice_attribute attribute, int *value, AkcReason *why) {
     CUdevice device;
-    AkcReason *why = &opening.why;
-    opening.succeeded = find_device(0, &device, why) && ASK(why, cuDevicePrimaryCtxRetain, &primary_context, device);
+    return find_device(ordinal, &device, why) && ASK(why, cuDeviceGetAttribute, value, attribute, device);
 }
 
-const Driver *akc_driver_open(CUcontext *context, AkcReason *why) {
-    if (!take_step(&opening, open_context, why)) return NULL;
-    *context = primary_context;
-    return &driver;
+const Driver *akc_driver_open(int ordinal, CUcontext *context, AkcReason *why) {
+    CUdevice device;
+    return find_device(ordinal, &device, why) && ASK(why, cuDevicePrimaryCtxRetain, context, device) ? &driver : NULL;
+}
+
+void akc_driver_close(int ordinal) {
+    CUdevice device;
+    AkcReason why;
+    if (find_device(ordinal, &device, &why)) driver.cuDevicePrimaryCtxRelease(device);
 }

@@ -17,8 +17,11 @@ typedef struct {
 #include "runtime/driver.def"
 } Driver;
 
-/* Returns the driver and the first GPU's primary context, which other CUDA libraries in the process share; or NULL. */
-const Driver *akc_driver_open(CUcontext *context, AkcReason *why);
+/* Returns the driver and a GPU's primary context, which other CUDA libraries in the process share; or NULL. */
+const Driver *akc_driver_open(int ordinal, CUcontext *context, AkcReason *why);
+/* Undoes one opening. The context goes with its last user. */
+void akc_driver_close(int ordinal);
+bool akc_driver_attribute(int ordinal, CUdevice_attribute attribute, int *value, AkcReason *why);
 
 /* Returns whether a call succeeded, and otherwise names it and the cause. */
 bool akc_driver_check(CUresult result, const char *call, AkcReason *why);

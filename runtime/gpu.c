@@ -157,22 +157,23 @@ static int32_t load_kernels(const GpuAccess *access, const char *ptx) {
     return clear_faults(access, FAULT_SLOTS);
 }
 
-int32_t akc_gpu_start(AkcThread *thread) {
+int32_t akc_gpu_start(AkcThread *thread, int64_t site) {
     const AkcProgram *program = thread->run->program;
     CUcontext context;
     AkcReason why;
-    const Driver *driver = akc_driver_open(&context, &why);
-    if (!driver) return akc_fail_unusable_gpu(thread, NO_SITE, why.text);
+    const Driver *driver = akc_driver_open(thread->run->ordinal, &context, &why);
+    if (!driver) return akc_fail_unusable_gpu(thread, site, why.text);
     Gpu *gpu = calloc(1, sizeof *gpu + program->region_count * sizeof(Kernel));
-    if (!gpu) return akc_fail_no_memory(thread, NO_SITE);
+    if (!gpu) return akc_fail_no_memory(thread, site);
     pthread_mutex_init(&gpu->lock, NULL);
     gpu->driver = driver;
     gpu->context = context;
+    gpu->traffic = &thread->run->traffic;
     gpu->kernels = (Kernel *)(gpu + 1);
     gpu->last_launch_site = NO_SITE;
     thread->run->gpu = gpu;
     if (!program->ptx) return OK;
-    GpuAccess access = {gpu, thread, NO_SITE};
+    GpuAccess access = {gpu, thread, site};
     return akc_gpu_enter(&access) ? FAILED : akc_gpu_leave(&access, load_kernels(&access, program->ptx));
 }
 
@@ -194,16 +195,17 @@ static void shut_down(const GpuAccess *access) {
     if (entered) akc_gpu_leave(access, status ? status : akc_gpu_check(access, result, call));
 }
 
-void akc_gpu_finish(AkcThread *thread, AkcGpuTraffic *traffic) {
+int32_t akc_gpu_finish(AkcThread *thread, int64_t site, bool is_leaving) {
     Gpu *gpu = thread->run->gpu;
-    if (gpu->has_pending_work) akc_rt_synchronize(thread, NO_SITE);
+    if (gpu->has_pending_work) akc_rt_synchronize(thread, site);
     /* A crash makes every later call fail too, which is not news. */
     Error earlier = {0};
     if (thread->error.kind) akc_error_move(&earlier, &thread->error);
-    shut_down(&(GpuAccess){gpu, thread, NO_SITE});
+    shut_down(&(GpuAccess){gpu, thread, site});
     if (earlier.kind) akc_error_move(&thread->error, &earlier);
-    *traffic = gpu->traffic;
+    if (is_leaving) akc_driver_close(thread->run->ordinal);
     pthread_mutex_destroy(&gpu->lock);
     free(gpu);
     thread->run->gpu = NULL;
+    return thread->error.kind ? FAILED : OK;
 }

@@ -12,6 +12,7 @@ enum { SIZE_CLASSES = 512, FAULT_SLOTS = 1024 };
 
 struct DeviceBlock {
     CUdeviceptr address;
+    int64_t size;
     int size_class;
     DeviceBlock *next_free;
 };
@@ -35,7 +36,8 @@ struct Gpu {
     Kernel *kernels; /* by region */
     Buffer *buffers;
     DeviceBlock *free_blocks[SIZE_CLASSES];
-    AkcGpuTraffic traffic;
+    int64_t pooled_bytes;
+    AkcGpuTraffic *traffic; /* the run's */
 
     /* Each launch that can fail has its own AkcKernelFault, so that the earliest failure and its launch are known. */
     DeviceBlock *faults;
@@ -55,9 +57,10 @@ typedef struct {
 /* ---- gpu.c */
 
 /* Gives the thread's run a GPU, with the program's kernels loaded. */
-int32_t akc_gpu_start(AkcThread *thread);
-/* Waits, brings the live buffers home and frees the rest. A kernel's error replaces the thread's, which came later. */
-void akc_gpu_finish(AkcThread *thread, AkcGpuTraffic *traffic);
+int32_t akc_gpu_start(AkcThread *thread, int64_t site);
+/* Waits, brings the live buffers home and frees the rest. A kernel's error replaces the thread's, which came later.
+ * The context is slow to make, so it is kept for later runs unless the program is leaving this GPU for another. */
+int32_t akc_gpu_finish(AkcThread *thread, int64_t site, bool is_leaving);
 /* Waits only if a pending kernel can fail. */
 int32_t akc_gpu_raise_pending_fault(AkcThread *thread, int64_t site);
 

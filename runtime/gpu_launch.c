@@ -89,7 +89,7 @@ static int32_t place_captures(const GpuAccess *access, const Launch *launch, CUd
 }
 
 static void note_launch(Gpu *gpu, const Launch *launch) {
-    gpu->traffic.launches++;
+    gpu->traffic->launches++;
     gpu->last_launch_site = launch->site;
     for (int i = 0; i < launch->region->capture_count; i++) {
         Buffer *written = captured_buffer(launch, i, AKC_ACCESS_WRITE);
@@ -122,8 +122,8 @@ static int32_t finish_reduction(const GpuAccess *access, const Launch *launch, C
     if (akc_gpu_wait(access)) return FAILED;
     uint64_t *leaves = malloc(bytes);
     if (!leaves) return akc_fail_no_memory(access->thread, access->site);
-    access->gpu->traffic.downloads++;
-    access->gpu->traffic.downloaded_bytes += bytes;
+    access->gpu->traffic->downloads++;
+    access->gpu->traffic->downloaded_bytes += bytes;
     int32_t status = GPU_CALL(access, cuMemcpyDtoH, leaves, partials, bytes);
     if (status == OK)
         akc_tree_reduce(launch->combine, launch->region->reduction_count, leaves, partial_count(launch),

@@ -19,11 +19,14 @@ void akc_gpu_recycle(Gpu *gpu, DeviceBlock *block) {
     if (!block) return;
     block->next_free = gpu->free_blocks[block->size_class];
     gpu->free_blocks[block->size_class] = block;
+    gpu->pooled_bytes += block->size;
 }
 
 static DeviceBlock *reuse(Gpu *gpu, int size_class) {
     DeviceBlock *block = gpu->free_blocks[size_class];
-    if (block) gpu->free_blocks[size_class] = block->next_free;
+    if (!block) return NULL;
+    gpu->free_blocks[size_class] = block->next_free;
+    gpu->pooled_bytes -= block->size;
     return block;
 }
 
@@ -57,6 +60,7 @@ int32_t akc_gpu_allocate(const GpuAccess *access, int64_t bytes, DeviceBlock **b
     if (*block) return OK;
     DeviceBlock *fresh = malloc(sizeof *fresh);
     if (!fresh) return akc_fail_no_memory(access->thread, access->site);
+    fresh->size = rounded;
     fresh->size_class = size_class;
     if (allocate_from_driver(access, bytes, rounded, &fresh->address)) {
         free(fresh);

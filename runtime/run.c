@@ -13,17 +13,21 @@ static void finish_output(AkcThread *thread) {
 }
 
 AkcOutcome akc_run(const AkcProgram *program, AkcEntryFn entry, uint64_t *words, AkcRunOptions options) {
-    Run run = {.program = program, .output.lock = PTHREAD_MUTEX_INITIALIZER, .thread_limit = options.threads};
+    Run run = {.program = program,
+               .options = options,
+               .output.lock = PTHREAD_MUTEX_INITIALIZER,
+               .thread_limit = options.threads};
     AkcThread thread;
     akc_thread_start(&thread, &run);
-    if (!options.use_gpu || akc_gpu_start(&thread) == OK) {
+    if (options.placement == AKC_ON_CPU || options.placement == AKC_AUTOMATIC ||
+        akc_gpu_start(&thread, NO_SITE) == OK) {
         if (entry(&thread, words) == OK)
             akc_error_clear(&thread.error);
         else if (!thread.error.kind)
             akc_fail(&thread, NO_SITE, "SystemError", "error return without exception set");
     }
-    AkcOutcome outcome = {0};
-    if (run.gpu) akc_gpu_finish(&thread, &outcome.traffic);
+    if (run.gpu) akc_gpu_finish(&thread, NO_SITE, false);
+    AkcOutcome outcome = {.traffic = run.traffic};
     finish_output(&thread);
     if (thread.error.kind) {
         outcome.status = thread.error.exit_status;

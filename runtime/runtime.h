@@ -28,9 +28,12 @@ bool akc_gpu_describe(int ordinal, AkcGpuInfo *info, AkcReason *why);
 
 /* ---- Running */
 
+/* Where the regions that have a kernel run. The last two need those regions' CPU code as well. */
+typedef enum { AKC_ON_CPU, AKC_ON_GPU, AKC_AUTOMATIC, AKC_ON_BOTH } AkcPlacement;
+
 typedef struct {
     int threads; /* 0 for the default */
-    bool use_gpu;
+    AkcPlacement placement;
 } AkcRunOptions;
 
 typedef struct {

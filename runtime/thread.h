@@ -9,7 +9,10 @@ typedef struct Gpu Gpu;
 
 typedef struct {
     const AkcProgram *program;
-    Gpu *gpu; /* or NULL */
+    AkcRunOptions options;
+    Gpu *gpu;    /* NULL while none is in use */
+    int ordinal; /* of the GPU to use */
+    AkcGpuTraffic traffic;
     Output output;
     int thread_limit; /* 0 until it is needed */
 } Run;

@@ -3,6 +3,8 @@
  * Host memory is pageable, so an upload has left it by the time the call returns, and the host may write at once. */
 #include "runtime/transfer.h"
 
+#include <stdlib.h>
+
 /* A peek costs about as much as copying this many bytes, so peeking stops once it has cost a good part of a download.
  */
 enum { BYTES_WORTH_A_PEEK = 64 * KIB, FREE_PEEKS = 8, BYTES_PER_EXTRA_PEEK = MIB };
@@ -56,23 +58,36 @@ void akc_transfer_forget_all(Gpu *gpu) {
 
 /* ---- To the device */
 
+static int32_t upload(const GpuAccess *access, const Buffer *buffer, int64_t offset, const char *from, int64_t size) {
+    Gpu *gpu = access->gpu;
+    gpu->has_pending_work = true;
+    gpu->traffic->uploads++;
+    gpu->traffic->uploaded_bytes += size;
+    return GPU_CALL(access, cuMemcpyHtoD, buffer->block->address + offset, from, size);
+}
+
+static int32_t clear_on_device(const GpuAccess *access, const Buffer *buffer, int64_t offset, int64_t size) {
+    access->gpu->has_pending_work = true;
+    return GPU_CALL(access, cuMemsetD8, buffer->block->address + offset, 0, size);
+}
+
 static int32_t fill_device_copy(const GpuAccess *access, Buffer *buffer) {
     int64_t size = size_of(buffer);
     if (size == 0 || buffer->contents == CONTENTS_UNDEFINED) return OK;
-    Gpu *gpu = access->gpu;
-    gpu->has_pending_work = true;
-    if (buffer->contents == CONTENTS_ZERO) return GPU_CALL(access, cuMemsetD8, buffer->block->address, 0, size);
-    gpu->traffic.uploads++;
-    gpu->traffic.uploaded_bytes += size;
-    return GPU_CALL(access, cuMemcpyHtoD, buffer->block->address, buffer->header.object.data, size);
+    if (buffer->contents == CONTENTS_ZERO) return clear_on_device(access, buffer, 0, size);
+    return upload(access, buffer, 0, buffer->header.object.data, size);
 }
 
-int32_t akc_transfer_to_device(const GpuAccess *access, Buffer *buffer) {
+static int32_t make_room_on_device(const GpuAccess *access, Buffer *buffer) {
     if (!buffer->gpu) track(access->gpu, buffer, CONTENTS_WRITTEN);
     if (buffer->gpu != access->gpu)
         return akc_fail(access->thread, access->site, "RuntimeError", "another call is using this array on the GPU");
+    return buffer->block ? OK : akc_gpu_allocate(access, size_of(buffer), &buffer->block);
+}
+
+int32_t akc_transfer_to_device(const GpuAccess *access, Buffer *buffer) {
+    if (make_room_on_device(access, buffer)) return FAILED;
     if (buffer->device_current) return OK;
-    if (!buffer->block && akc_gpu_allocate(access, size_of(buffer), &buffer->block)) return FAILED;
     if (fill_device_copy(access, buffer)) return FAILED;
     buffer->device_current = true;
     set_host_access(buffer, AKC_ACCESS_READ);
@@ -82,6 +97,7 @@ int32_t akc_transfer_to_device(const GpuAccess *access, Buffer *buffer) {
 void akc_transfer_note_device_write(Buffer *buffer) {
     buffer->contents = CONTENTS_WRITTEN;
     buffer->host_current = false;
+    buffer->device_current = true;
     buffer->peeks = 0;
     set_host_access(buffer, 0);
 }
@@ -100,12 +116,16 @@ int32_t akc_transfer_copy_on_device(AkcThread *thread, int64_t site, Buffer *cop
 
 /* ---- To the host */
 
-static int32_t download(const GpuAccess *access, Buffer *buffer, int64_t offset, int64_t size) {
+int32_t akc_transfer_download(const GpuAccess *access, char *to, const Buffer *buffer, int64_t offset, int64_t size) {
     if (akc_gpu_wait(access)) return FAILED;
     if (size == 0) return OK;
-    access->gpu->traffic.downloads++;
-    access->gpu->traffic.downloaded_bytes += size;
-    return GPU_CALL(access, cuMemcpyDtoH, buffer->header.object.data + offset, buffer->block->address + offset, size);
+    access->gpu->traffic->downloads++;
+    access->gpu->traffic->downloaded_bytes += size;
+    return GPU_CALL(access, cuMemcpyDtoH, to, buffer->block->address + offset, size);
+}
+
+static int32_t download(const GpuAccess *access, Buffer *buffer, int64_t offset, int64_t size) {
+    return akc_transfer_download(access, buffer->header.object.data + offset, buffer, offset, size);
 }
 
 static int32_t to_host(const GpuAccess *access, Buffer *buffer, int64_t bits) {
@@ -126,10 +146,14 @@ int32_t akc_rt_buffer_to_host(AkcThread *thread, int64_t site, AkcObject *object
     return akc_gpu_enter(&access) ? FAILED : akc_gpu_leave(&access, to_host(&access, buffer, bits));
 }
 
+static bool has_had_enough_peeks(Buffer *buffer) {
+    return ++buffer->peeks > FREE_PEEKS + size_of(buffer) / BYTES_PER_EXTRA_PEEK;
+}
+
 /* In a region, other threads may be reading the bytes that a second peek would overwrite. */
 static int32_t peek(const GpuAccess *access, Buffer *buffer, int64_t offset, int64_t size) {
     bool wants_all = buffer->host_current || access->thread->in_region || size_of(buffer) - size < BYTES_WORTH_A_PEEK ||
-                     ++buffer->peeks > FREE_PEEKS + size_of(buffer) / BYTES_PER_EXTRA_PEEK;
+                     has_had_enough_peeks(buffer);
     return wants_all ? to_host(access, buffer, AKC_ACCESS_READ) : download(access, buffer, offset, size);
 }
 
@@ -140,8 +164,90 @@ int32_t akc_rt_buffer_peek(AkcThread *thread, int64_t site, AkcObject *object, i
     return akc_gpu_enter(&access) ? FAILED : akc_gpu_leave(&access, peek(&access, buffer, offset, size));
 }
 
+/* The bytes are written through to the device, so that changing one element does not move the array both ways. */
+static int32_t poke(const GpuAccess *access, Buffer *buffer, int64_t offset, int64_t size) {
+    bool has_had_enough = has_had_enough_peeks(buffer);
+    bool is_cheap_to_upload = buffer->host_current && (has_had_enough || size_of(buffer) < BYTES_WORTH_A_PEEK);
+    if (!buffer->device_current || is_cheap_to_upload) return to_host(access, buffer, ACCESS_ALL);
+    buffer->contents = CONTENTS_WRITTEN;
+    if (upload(access, buffer, offset, buffer->header.object.data + offset, size)) return FAILED;
+    return has_had_enough ? to_host(access, buffer, ACCESS_ALL) : OK;
+}
+
+int32_t akc_rt_buffer_poke(AkcThread *thread, int64_t site, AkcObject *object, int64_t offset, int64_t size) {
+    Buffer *buffer = as_buffer(object);
+    if (!buffer || host_access(buffer) & AKC_ACCESS_WRITE) return OK;
+    GpuAccess access = {buffer->gpu, thread, site};
+    return akc_gpu_enter(&access) ? FAILED : akc_gpu_leave(&access, poke(&access, buffer, offset, size));
+}
+
 int32_t akc_transfer_download_all(const GpuAccess *access) {
     for (Buffer *buffer = access->gpu->buffers; buffer; buffer = buffer->next)
         if (to_host(access, buffer, AKC_ACCESS_READ)) return FAILED;
     return OK;
+}
+
+/* ---- Copies that the program asks for. Each goes straight from the source's current side to the target's. */
+
+typedef struct {
+    Buffer *target, *source;
+    int64_t target_offset, source_offset, size;
+} Copy;
+
+static char *host_bytes(const Buffer *buffer, int64_t offset) {
+    return buffer->header.object.data + offset;
+}
+
+static bool is_on_device(const Buffer *buffer) {
+    return buffer->gpu && buffer->device_current;
+}
+
+static bool is_only_on_device(const Buffer *buffer) {
+    return buffer->gpu && !buffer->host_current;
+}
+
+static int32_t copy_to_device(const GpuAccess *access, const Copy *copy) {
+    Buffer *target = copy->target, *source = copy->source;
+    bool is_whole = copy->size == size_of(target);
+    if (is_whole ? make_room_on_device(access, target) : akc_transfer_to_device(access, target)) return FAILED;
+    akc_transfer_note_device_write(target);
+    if (source->gpu && source->contents == CONTENTS_ZERO)
+        return clear_on_device(access, target, copy->target_offset, copy->size);
+    if (!is_on_device(source))
+        return upload(access, target, copy->target_offset, host_bytes(source, copy->source_offset), copy->size);
+    access->gpu->has_pending_work = true;
+    return GPU_CALL(access, cuMemcpyDtoD, target->block->address + copy->target_offset,
+                    source->block->address + copy->source_offset, copy->size);
+}
+
+/* The target's old bytes need not come home if all are replaced. */
+static int32_t copy_to_host(const GpuAccess *access, const Copy *copy) {
+    Buffer *target = copy->target, *source = copy->source;
+    if (target->gpu && target != source && copy->size == size_of(target)) target->host_current = true;
+    if (target->gpu && to_host(access, target, ACCESS_ALL)) return FAILED;
+    char *to = host_bytes(target, copy->target_offset);
+    if (is_only_on_device(source)) return akc_transfer_download(access, to, source, copy->source_offset, copy->size);
+    memmove(to, host_bytes(source, copy->source_offset), copy->size);
+    return OK;
+}
+
+/* Under automatic placement nothing says that a kernel will want the target, unless it has been on the GPU before. */
+static bool belongs_on_device(const Run *run, const Copy *copy) {
+    bool overlaps = copy->target == copy->source && llabs(copy->target_offset - copy->source_offset) < copy->size;
+    if (overlaps || run->options.placement == AKC_ON_BOTH) return false;
+    return run->options.placement == AKC_ON_GPU || is_on_device(copy->target);
+}
+
+int32_t akc_rt_buffer_copy(AkcThread *thread, int64_t site, AkcObject *target, int64_t target_offset, AkcObject *source,
+                           int64_t source_offset, int64_t size, int64_t is_for_device) {
+    if (size == 0) return OK;
+    Copy copy = {as_buffer(target), as_buffer(source), target_offset, source_offset, size};
+    GpuAccess access = {thread->run->gpu, thread, site};
+    if (!access.gpu) {
+        memmove(target->data + target_offset, source->data + source_offset, size);
+        return OK;
+    }
+    if (akc_gpu_enter(&access)) return FAILED;
+    bool to_device = is_for_device && !thread->in_region && belongs_on_device(thread->run, &copy);
+    return akc_gpu_leave(&access, to_device ? copy_to_device(&access, &copy) : copy_to_host(&access, &copy));
 }

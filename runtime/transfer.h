@@ -15,6 +15,8 @@ int32_t akc_transfer_to_device(const GpuAccess *access, Buffer *buffer);
 /* Call it once a kernel that writes the buffer has been launched. */
 void akc_transfer_note_device_write(Buffer *buffer);
 
+/* Waits, and copies bytes of the device copy to any host memory. */
+int32_t akc_transfer_download(const GpuAccess *access, char *to, const Buffer *buffer, int64_t offset, int64_t size);
 int32_t akc_transfer_download_all(const GpuAccess *access);
 /* Leaves every buffer to the host, as it stands. */
 void akc_transfer_forget_all(Gpu *gpu);

@@ -44,7 +44,7 @@ static const AkcRegion regions[REGION_COUNT] = {
 const AkcProgram gpu_program = {test_sites, regions, SITE_COUNT, REGION_COUNT, ptx};
 
 AkcOutcome run_on_gpu(AkcEntryFn entry, uint64_t *words) {
-    return akc_run(&gpu_program, entry, words, (AkcRunOptions){.threads = 3, .use_gpu = true});
+    return akc_run(&gpu_program, entry, words, (AkcRunOptions){.threads = 3, .placement = AKC_ON_GPU});
 }
 
 CHUNK(add_one) {

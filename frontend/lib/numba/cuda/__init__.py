@@ -8,7 +8,9 @@ from numba._signatures import parse as _parse
 from numba.cuda._cooperation import *
 from numba.cuda._device import *
 from numba.cuda._memory import *
+from numba.cuda._reduce import *
 from numba.cuda._scalars import *
+from numba.cuda._streams import *
 from numba.cuda._threads import *
 
 

@@ -1,33 +1,82 @@
 """Device arrays. Each is an array like any other, whose buffer moves to the GPU when a kernel needs it."""
 
+import _akc
 from _akc import as_device_array, as_host_array, describe, float64, is_on_device, kind_of, refuse, runtime
-from numpy._creation import array, empty
+from numpy._creation import array, empty, empty_like
 from numpy._ndarray import Array
 
+from numba.cuda._streams import SynchronisedAtExit
+
 __all__ = (
+    "as_cuda_array",
     "device_array",
     "device_array_like",
     "is_cuda_array",
     "managed_array",
+    "mapped",
     "mapped_array",
+    "mapped_array_like",
+    "pinned",
     "pinned_array",
     "pinned_array_like",
     "to_device",
 )
 
 
+def _first_byte(a):
+    return _akc.offset_of(a) * (a.itemsize // 2 if _akc.dtype_kind(a) == "c" else a.itemsize)
+
+
+def _copy(target, source, to_device):
+    """Between arrays of one shape and type. Contiguous ones go straight to the side that is named."""
+    if _akc.is_contiguous(target) and _akc.is_contiguous(source) and not _akc.caller_is_parallel():
+        runtime("buffer_copy", target, _first_byte(target), source, _first_byte(source), source.nbytes, to_device)
+    else:
+        target[...] = source
+
+
+def _shaped_like(device, other):
+    """The other array of a copy, with the device array's shape. As in Numba, axes of length 1 do not count."""
+    if kind_of(other) != "array":
+        refuse(TypeError, f"cannot copy between a device array and {describe(other)}", "make it an array with np.array")
+    if device.dtype != other.dtype:
+        raise TypeError(f"incompatible dtype: {device.dtype} vs. {other.dtype}")
+    if device.ndim == other.ndim:
+        fits = device.shape == other.shape
+    else:
+        fits = [n for n in (1, *device.shape) if n != 1] == [n for n in (1, *other.shape) if n != 1]
+    if not fits:
+        raise ValueError(f"incompatible shape: {device.shape} vs. {other.shape}")
+    return other if device.ndim == other.ndim else other.reshape(device.shape)
+
+
 class DeviceArray(Array):
     def copy_to_host(self, ary=None, stream=0):
         runtime("synchronize")
         if ary is None:
-            return as_host_array(self).copy()
-        _require_alike(self, ary)
-        ary[...] = self
+            copy = as_host_array(empty_like(self))
+            _copy(copy, self, False)
+            return copy
+        _copy(_shaped_like(self, ary), self, False)
         return ary
 
     def copy_to_device(self, ary, stream=0):
-        _require_alike(self, ary)
-        self[...] = ary
+        _copy(self, _shaped_like(self, ary), True)
+
+    def getitem(self, item, stream=0):
+        return self[item]
+
+    def setitem(self, key, value, stream=0):
+        self[key] = value
+
+    def bind(self, stream=0):
+        return self
+
+    def split(self, section, stream=0):
+        if self.ndim != 1:
+            refuse(ValueError, "only a 1-D device array can be split")
+        for begin in range(0, self.size, section):
+            yield self[begin : begin + section]
 
     @property
     def alloc_size(self):
@@ -40,25 +89,39 @@ class DeviceArray(Array):
         return self.flags.f_contiguous
 
 
-def _require_alike(device, other):
-    if kind_of(other) != "array":
-        refuse(TypeError, f"cannot copy between a device array and {describe(other)}", "make it an array with np.array")
-    if device.dtype != other.dtype:
-        raise TypeError(f"incompatible dtype: {device.dtype} vs. {other.dtype}")
-    if device.shape != other.shape:
-        raise ValueError(f"incompatible shape: {device.shape} vs. {other.shape}")
-
-
 def is_cuda_array(obj):
     return kind_of(obj) == "array" and is_on_device(obj)
 
 
+def as_cuda_array(obj, sync=True):
+    if not is_cuda_array(obj):
+        refuse(TypeError, f"{describe(obj)} is not a device array", "copy it with cuda.to_device")
+    return obj
+
+
 def to_device(obj, stream=0, copy=True, to=None):
-    if to is None:
-        return obj if is_cuda_array(obj) else as_device_array(array(obj))
+    if to is not None:
+        if copy:
+            to.copy_to_device(obj)
+        return to
+    if kind_of(obj) == "_States":
+        return obj._to_device()
+    if kind_of(obj) != "array":
+        return as_device_array(array(obj))
+    if is_on_device(obj):
+        return obj
+    result = device_array_like(obj)
     if copy:
-        to.copy_to_device(obj)
-    return to
+        _copy(result, obj, True)
+    return result
+
+
+def device_array(shape, dtype=float64, strides=None, order="C", stream=0):
+    return as_device_array(pinned_array(shape, dtype, strides, order))
+
+
+def device_array_like(ary, stream=0):
+    return as_device_array(empty_like(ary))
 
 
 def pinned_array(shape, dtype=float64, strides=None, order="C"):
@@ -68,20 +131,26 @@ def pinned_array(shape, dtype=float64, strides=None, order="C"):
 
 
 def pinned_array_like(ary):
-    return empty(ary.shape, ary.dtype)
+    return as_host_array(empty_like(ary))
 
 
-def mapped_array(shape, dtype=float64, strides=None, order="C", stream=0):
-    """Host and kernels can both use any array, so mapped and managed ones need nothing more."""
-    return pinned_array(shape, dtype, strides, order)
+def pinned(*arylist):
+    return SynchronisedAtExit(None)
 
 
-managed_array = mapped_array
+def mapped_array(shape, dtype=float64, strides=None, order="C", stream=0, portable=False, wc=False):
+    """The host and kernels can both use any device array, so mapped and managed ones need nothing more."""
+    return device_array(shape, dtype, strides, order)
 
 
-def device_array(shape, dtype=float64, strides=None, order="C", stream=0):
-    return as_device_array(pinned_array(shape, dtype, strides, order))
+def mapped_array_like(ary, stream=0, portable=False, wc=False):
+    return device_array_like(ary)
 
 
-def device_array_like(ary, stream=0):
-    return as_device_array(empty(ary.shape, ary.dtype))
+def managed_array(shape, dtype=float64, strides=None, order="C", stream=0, attach_global=True):
+    return device_array(shape, dtype, strides, order)
+
+
+def mapped(*arylist, stream=0):
+    views = tuple(as_device_array(ary) for ary in arylist)
+    return SynchronisedAtExit(views[0] if len(views) == 1 else views)
