@@ -529,6 +529,7 @@ Term *format_term(Specialiser *s, Term *term, Term *spec, char conversion);
     static Term *name(Specialiser *s, __attribute__((unused)) Term **args, __attribute__((unused)) int count,          \
                       __attribute__((unused)) int variant)
 Term *find_intrinsic(Specialiser *s, Name name);
+extern const Intrinsic function_intrinsics[];
 extern const Intrinsic number_intrinsics[], sequence_intrinsics[], array_intrinsics[], kernel_intrinsics[];
 
 /* ---- entry/ */

@@ -10,6 +10,7 @@ from _akc import (
     copysign,
     dtype_kind,
     dtype_of,
+    dtype_size,
     fabs,
     float64,
     floor,
@@ -32,6 +33,7 @@ from _akc import (
     sqrt,
     uint64,
 )
+from _elementary.small_power import is_small_exponent, small_power
 
 LARGEST_UNROLLED_POWER = 16
 
@@ -151,6 +153,8 @@ def _real_power(x, y):
         return select(x == -1e400, -x, sqrt(x) + 0)
     if dtype_kind(y) != "f" and caller_is_numba() and (not is_constant(y) or abs(y) <= LARGEST_UNROLLED_POWER):
         return _power_by_products(x, y)
+    if is_small_exponent(y) and dtype_size(x) > 2:
+        return like(x, small_power(cast(x, dtype_of(x)), y))
     return like(x, _elementary.pow(cast(x, dtype_of(x)), cast(y, dtype_of(x))))
 
 

@@ -4,10 +4,27 @@ from math import e, inf, nan, pi, tau
 
 import _complex
 import _elementary
-from _akc import caller_is_numba, caller_is_strict, cast, complex64, complex128, dtype_name, make_complex, python_scalar
+from _akc import (
+    caller_is_numba,
+    caller_is_strict,
+    cast,
+    complex64,
+    complex128,
+    describe,
+    dtype_name,
+    kind_of,
+    make_complex,
+    python_scalar,
+    refuse,
+)
+
+infj = make_complex(0.0, inf)
+nanj = make_complex(0.0, nan)
 
 
 def _operand(z):
+    if kind_of(z) != "number":
+        refuse(TypeError, f"must be a number, not {describe(z)}", "use NumPy for an array")
     return cast(z, complex64 if caller_is_numba() and dtype_name(z) in ("float32", "complex64") else complex128)
 
 
@@ -15,29 +32,79 @@ def _result(z):
     return z if caller_is_numba() else python_scalar(z)
 
 
-def exp(z, /):
-    w = _complex.exp(_operand(z))
-    if caller_is_strict() and isfinite(z) and not isfinite(w):
-        raise OverflowError("math range error")
+def _apply(function, z, has_poles=False):
+    """As in CPython, a NaN from numbers is a domain error, and an infinity from finite ones a pole or an overflow."""
+    w = function(_operand(z))
+    if caller_is_strict() and not isfinite(w):
+        if (isnan(w) and not isnan(z)) or (has_poles and isfinite(z)):
+            raise ValueError("math domain error")
+        if isfinite(z):
+            raise OverflowError("math range error")
     return _result(w)
+
+
+def log(z, base=None, /):
+    return _apply(_complex.log, z, has_poles=True) if base is None else log(z) / log(base)
+
+
+def log10(z, /):
+    return _apply(_complex.log10, z, has_poles=True)
+
+
+def atan(z, /):
+    return _apply(_complex.atan, z, has_poles=True)
+
+
+def atanh(z, /):
+    return _apply(_complex.atanh, z, has_poles=True)
+
+
+def exp(z, /):
+    return _apply(_complex.exp, z)
+
+
+def sin(z, /):
+    return _apply(_complex.sin, z)
+
+
+def cos(z, /):
+    return _apply(_complex.cos, z)
+
+
+def tan(z, /):
+    return _apply(_complex.tan, z)
+
+
+def sinh(z, /):
+    return _apply(_complex.sinh, z)
+
+
+def cosh(z, /):
+    return _apply(_complex.cosh, z)
+
+
+def tanh(z, /):
+    return _apply(_complex.tanh, z)
 
 
 def sqrt(z, /):
     return _result(_complex.sqrt(_operand(z)))
 
 
-def log(z, base=None, /):
-    if caller_is_strict() and z == 0:
-        raise ValueError("math domain error")
-    return _result(_complex.log(_operand(z))) if base is None else log(z) / log(base)
+def asin(z, /):
+    return _result(_complex.asin(_operand(z)))
 
 
-def sin(z, /):
-    return _result(_complex.sin(_operand(z)))
+def acos(z, /):
+    return _result(_complex.acos(_operand(z)))
 
 
-def cos(z, /):
-    return _result(_complex.cos(_operand(z)))
+def asinh(z, /):
+    return _result(_complex.asinh(_operand(z)))
+
+
+def acosh(z, /):
+    return _result(_complex.acosh(_operand(z)))
 
 
 def phase(z, /):
@@ -50,8 +117,8 @@ def polar(z, /):
 
 
 def rect(r, phi, /):
-    angle = _operand(phi).real
-    return _result(make_complex(r * _elementary.cos(angle), r * _elementary.sin(angle)))
+    sine, cosine = _complex.sin_cos(_operand(phi).real)
+    return _result(make_complex(r * cosine, r * sine))
 
 
 def isnan(z, /):

@@ -24,6 +24,7 @@ from numpy._broadcasting import *
 from numpy._creation import *
 from numpy._dtypes import *
 from numpy._elementwise import *
+from numpy._functional import *
 from numpy._grids import *
 from numpy._joining import *
 from numpy._left_out import advice as _advice
@@ -31,6 +32,7 @@ from numpy._ndarray import Array as ndarray
 from numpy._products import *
 from numpy._reductions import *
 from numpy._shapes import *
+from numpy._ufuncs import *
 from numpy._views import *
 
 __version__ = "2.5.0"  # the release whose behaviour this follows

@@ -15,6 +15,7 @@ from _akc import (
     map_elements,
     materialise,
     promote_elements,
+    promote_types,
     read,
     refuse,
     select,
@@ -27,6 +28,8 @@ from numpy._dtypes import require_fits
 from numpy._views import row
 
 __all__ = ("copyto",)
+
+_KINDS = ("b", "u", "i", "f", "c")
 
 
 def operand(x):
@@ -82,13 +85,21 @@ def _stretches(shape, target):
     return fits
 
 
-def _stored_as(x, dtype):
-    """NumPy's same-kind rule: a result may narrow, but not move to a poorer kind."""
+def can_cast(source, target, casting):
+    if casting not in ("no", "equiv", "safe", "same_kind", "unsafe"):
+        refuse(ValueError, "casting must be one of 'no', 'equiv', 'safe', 'same_kind', 'unsafe'")
+    if dtype_of(source) == target or casting == "unsafe":
+        return True
+    if casting == "same_kind":
+        return _KINDS.index(dtype_kind(source)) <= _KINDS.index(dtype_kind(target))
+    return casting == "safe" and promote_types(source, target) == target
+
+
+def _stored_as(x, dtype, casting):
+    """By default a result may narrow, but not move to a poorer kind."""
     if dtype_of(x) == dtype:
         return x
-    kinds = ("b", "u", "i", "f", "c")
-    both_integers = dtype_kind(x) in "iu" and dtype_kind(dtype) in "iu"
-    if kinds.index(dtype_kind(x)) > kinds.index(dtype_kind(dtype)) and not (both_integers and caller_is_numba()):
+    if not (caller_is_numba() and dtype_kind(x) in "iu" and dtype_kind(dtype) in "iu" or can_cast(x, dtype, casting)):
         refuse(
             TypeError,
             f"cannot store {dtype_of(x)} results in an array of {dtype}",
@@ -97,7 +108,7 @@ def _stored_as(x, dtype):
     return cast(x, dtype)
 
 
-def _apply_into(function, operands, out):
+def _apply_into(function, operands, out, casting):
     if kind_of(out) != "array":
         refuse(TypeError, f"the output must be an array, not {describe(out)}")
     shape = shape_of(out)
@@ -106,13 +117,13 @@ def _apply_into(function, operands, out):
             raise ValueError(
                 f"operands could not be broadcast together with shapes {_text(shape)} {_text(x.shape)} {_text(shape)}"
             )
-    assign(out, elements(lambda *args: _stored_as(function(*args), dtype_of(out)), operands, shape))
+    assign(out, elements(lambda *args: _stored_as(function(*args), dtype_of(out), casting), operands, shape))
     return out
 
 
-def apply(function, operands, out=None):
+def apply(function, operands, out=None, casting="same_kind"):
     if out is not None:
-        return _apply_into(function, operands, out)
+        return _apply_into(function, operands, out, casting)
     shape, may_grow = (), False
     for x in operands:
         if kind_of(x) == "array":
@@ -123,6 +134,30 @@ def apply(function, operands, out=None):
     if may_grow and len(shape) > 1:
         checked_shape(shape, complex)
     return materialise(elements(function, operands, shape))
+
+
+def _mask_from(where):
+    mask = operand(where)
+    if kind_of(where) == "array" and dtype_kind(mask) != "b":
+        refuse(TypeError, f"Cannot cast array data from {mask.dtype!r} to dtype('bool') according to the rule 'safe'")
+    return mask
+
+
+def apply_where(where, function, operands, out, casting):
+    """Where the mask is false the function is not called, and `out` keeps its element or a new array has 0."""
+    if where is None or where is True:
+        return apply(function, operands, out, casting)
+    if out is None:
+
+        def or_zero(counts, *args):
+            return function(*args) if counts else False
+
+        return apply(or_zero, (_mask_from(where), *operands))
+
+    def or_kept(counts, kept, *args):
+        return _stored_as(function(*args), dtype_of(kept), casting) if counts else kept
+
+    return _apply_into(or_kept, (_mask_from(where), operand(out), *operands), out, casting)
 
 
 def _fitted_to(value, shape):
@@ -146,8 +181,10 @@ def assign_to(target, value):
     assign(target, elements(lambda x: cast(x, dtype), (value,), shape_of(target)))
 
 
-def copyto(dst, src):
+def copyto(dst, src, casting="same_kind", where=None):
     src = operand(src)
     dtype = promote_elements(src, dst) if is_weak(src) else dtype_of(src)
     require_fits(src, dtype)
-    apply(lambda x: cast(x, dtype), (src,), dst)
+    if kind_of(src) == "array" and kind_of(dst) == "array":
+        src = _fitted_to(src, shape_of(dst))
+    apply_where(where, lambda x: cast(x, dtype), (src,), dst, casting)
