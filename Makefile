@@ -117,12 +117,12 @@ clean:
 # ---- Running. Each goes on in a new make, which sees what the set-up installed.
 
 demo:
-	@tools/setup build
+	@tools/setup build run
 	@$(MAKE) all
 	$(BUILD)/akc examples/mandelbrot.py
 
 bench:
-	@tools/setup build bench
+	@tools/setup build run bench
 	@$(MAKE) all
 	AKC=$(abspath $(BUILD))/akc $(VENV)/bin/python bench/run.py $(BENCH_FLAGS)
 
@@ -150,7 +150,7 @@ test-programs: all ptxsim units
 	@$(MAKE) $(SANITIZED) $(BUILD)/sanitize/akc units
 
 test:
-	@tools/setup build test
+	@tools/setup build run test
 	@$(MAKE) test-programs
 	AKC_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest -n $(if $(filter 1,$(JOBS)),2,$(JOBS)) $(PYTEST_FLAGS)
 

@@ -176,6 +176,14 @@ INTRINSIC(reduce_axes) {
     return finish_tensor(s, op, args[count - 1]->dtype, kept.count);
 }
 
+/* dot(left, right): two stacks of matrices, of one type and with the same leading axes. */
+INTRINSIC(dot) {
+    int rank = args[0]->rank;
+    Op *op = build_op(&s->b, OP_DOT, values_slice(shape_of(args[0]), 0, rank - 1));
+    push_all(s, &op->args, VALUES(shape_of(args[1]).items[rank - 1], leaf(args[0], 0), leaf(args[1], 0)));
+    return finish_tensor(s, op, args[0]->dtype, rank);
+}
+
 /* parallel_for(shape, body) */
 INTRINSIC(parallel_for) {
     ValueList shape = integers(s, args[0]);
@@ -226,6 +234,7 @@ const Intrinsic array_intrinsics[] = {
     {"map_elements", map, 0},
     {"reduce_elements", reduce, 0},
     {"reduce_axes", reduce_axes, 0},
+    {"dot", dot, 0},
     {"parallel_for", parallel_for, 0},
     {"on_gpu", on_gpu, 0},
     {"materialise", materialise, 0},

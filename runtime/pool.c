@@ -154,6 +154,30 @@ void akc_pool_run(int count, PoolTask task, void *argument) {
     atomic_store_explicit(&pool.busy, false, memory_order_release);
 }
 
+typedef struct {
+    void (*task)(void *argument, int64_t item, int index);
+    void *argument;
+    int64_t count, helping;
+    _Atomic int64_t next;
+} Queue;
+
+static void take_items(void *argument, int index) {
+    Queue *queue = argument;
+    for (int64_t first; (first = atomic_fetch_add(&queue->next, queue->helping)) < queue->count;)
+        for (int64_t item = first; item < min64(first + queue->helping, queue->count); item++)
+            queue->task(queue->argument, item, index);
+}
+
+void akc_pool_share(int threads, int64_t count, void (*task)(void *argument, int64_t item, int index), void *argument) {
+    enum { HELPINGS_PER_THREAD = 32 };
+    if (threads > 1 && count > 1) {
+        Queue queue = {task, argument, count, divide_up(count, threads * HELPINGS_PER_THREAD), 0};
+        akc_pool_run((int)min64(threads, count), take_items, &queue);
+        return;
+    }
+    for (int64_t item = 0; item < count; item++) task(argument, item, 0);
+}
+
 bool akc_pool_is_busy(void) {
     return atomic_load_explicit(&pool.busy, memory_order_relaxed);
 }

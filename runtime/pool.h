@@ -13,6 +13,9 @@ typedef void (*PoolTask)(void *argument, int index);
  * caller, so index 0 must be ready to do everything. Returns when every call that began has returned. */
 void akc_pool_run(int count, PoolTask task, void *argument);
 
+/* Does each of the items from 0 to count - 1 once, on at most so many threads. `index` is the thread's, as above. */
+void akc_pool_share(int threads, int64_t count, void (*task)(void *argument, int64_t item, int index), void *argument);
+
 /* If not, no other thread is working for the caller. */
 bool akc_pool_is_busy(void);
 

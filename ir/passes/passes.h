@@ -21,6 +21,7 @@ void run_passes(Module *module, const Pass *passes, PassObserver *observer);
 void inline_calls(Module *module);
 void fix_block_sizes(Module *module);
 void simplify(Module *module);
+void lower_products(Module *module);
 void fuse(Module *module);
 void bufferise(Module *module);
 void remove_checks(Module *module);

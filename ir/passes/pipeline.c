@@ -5,6 +5,7 @@ const Pass shared_passes[] = {
     {"inline", inline_calls},
     {"block_sizes", fix_block_sizes},
     {"simplify", simplify},
+    {"products", lower_products},
     {"fuse", fuse},
     {"bufferise", bufferise},
     {"remove_checks", remove_checks},

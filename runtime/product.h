@@ -1,0 +1,59 @@
+/* Products of matrices of floats or complex numbers. product.c shares the work out, and these do it. */
+#ifndef AKC_RUNTIME_PRODUCT_H
+#define AKC_RUNTIME_PRODUCT_H
+
+#include <math.h>
+
+#include "runtime/strided.h"
+
+/* Only real matrices are scaled. */
+typedef struct {
+    double a, b, c;
+} Scales;
+
+/* c = scales.c * ((scales.a * a) @ (scales.b * b)). No extent is zero, and the elements of a row of c are adjacent. */
+typedef struct {
+    AkcDtype dtype;
+    Scales scales;
+    Matrix a, b, c;
+} Product;
+
+/* Whether the product of two matrices repays loading and calling a library. It depends on the shape alone. */
+static inline bool needs_library(int64_t rows, int64_t columns, int64_t depth) {
+    enum { MOST_FOR_VECTOR = 128 * 128, MOST_FOR_MATRIX = 64 * 64 * 64 };
+    return (double)rows * (double)columns * (double)depth >
+           (rows == 1 || columns == 1 ? MOST_FOR_VECTOR : MOST_FOR_MATRIX);
+}
+
+/* Whether the factor can wait until after the sum. A zero or an infinity makes NaNs that depend on where it is applied,
+ * and a factor far from 1 may be there to prevent an overflow. */
+static inline bool is_moderate(double scale) {
+    return fabs(scale) >= 0x1p-24 && fabs(scale) <= 0x1p24;
+}
+
+/* How BLAS would address a matrix: by rows that are `leading` elements apart, or, if it is transposed, by columns. */
+typedef struct {
+    bool is_usable, is_transposed;
+    int leading;
+} BlasLayout;
+
+/* ---- product_blas.c */
+
+BlasLayout akc_blas_layout(const Matrix *matrix, AkcDtype dtype);
+/* OpenBLAS must be loaded. A symmetric product is a matrix by its own transpose. Returns false, having done nothing, if
+ * memory is short or an extent is too large. */
+bool akc_multiply_with_blas(const Product *product, bool is_symmetric);
+
+/* ---- product_kernel.c */
+
+/* Each element is a chain of fused multiply-adds in the order of the shared axis, as in generated code. */
+void akc_multiply_plainly(const Product *product);
+
+/* ---- product_gpu.c */
+
+bool akc_multiplies_on_gpu(const AkcThread *thread, const Strided *a, const Strided *b);
+/* For a product that akc_rt_product_is_offered has accepted. */
+int32_t akc_multiply_on_gpu(AkcThread *thread, int64_t site, const Strided *a, const Strided *b, Scales scales,
+                            AkcObject *c);
+
+#endif
