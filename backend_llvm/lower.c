@@ -32,10 +32,15 @@ LLVMValueRef constant_text(Lowering *l, const char *bytes, size_t length) {
 
 /* A placeholder is an empty immortal object too, so that code which looks at its header needs no test for NULL. */
 static LLVMValueRef constant_object(Lowering *l, const Value *value) {
-    if (!l->target->has_status) return LLVMConstNull(lower_type(l, value->type));
+    if (!l->target->has_status && !value->string) return LLVMConstNull(lower_type(l, value->type));
     LLVMValueRef *known = (LLVMValueRef *)map_slot(&l->part->globals, (const void *)&value, sizeof(Value *));
     if (*known) return *known;
     Bytes text = value->string ? *value->string : (Bytes){"", 0};
+    if (!l->target->has_status) {
+        /* A kernel can only print a string, and names it to the host as runtime/abi.h says. */
+        Failure holder = {.message = arena_string(arena_of(l), text.bytes, text.length)};
+        return *known = LLVMConstIntToPtr(const_i64(l, 2 * add_site(l->backend, &holder, NULL) + 1), l->pointer);
+    }
     LLVMValueRef fields[] = {const_i64(l, AKC_IMMORTAL), const_i64(l, AKC_OBJECT_STRING),
                              constant_text(l, text.bytes, text.length), const_i64(l, (int64_t)text.length),
                              const_i64(l, AKC_ACCESS_READ | AKC_ACCESS_WRITE)};

@@ -1,15 +1,12 @@
-/* The NVPTX target. A buffer is its device address, and a failing thread fills in the fault record and exits. */
+/* The NVPTX target: entries and their parameters, and the ops that differ from the CPU's. */
+#include "backend_ptx/nvptx.h"
+
 #include <llvm/Config/llvm-config.h>
-#include <stddef.h>
-
-#include "backend_llvm/lower.h"
-#include "backend_ptx/ptx.h"
-
-enum { GLOBAL_SPACE = 1, WHOLE_WARP = -1, LAST_LANE = 31 };
 
 /* ptxas optimises again, so this only has to leave it clean code. */
-static const char PIPELINE[] = "always-inline,function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-"
-                               "mssa(licm),gvn,simplifycfg),globaldce";
+static const char PIPELINE[] =
+    "always-inline,function(sroa,infer-address-spaces,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
+    "loop-mssa(licm),gvn,sroa,simplifycfg),globaldce";
 
 int gpu_best_arch(int capability) {
     /* Each with the first LLVM that has it. PTX for one runs on every later GPU. */
@@ -20,31 +17,10 @@ int gpu_best_arch(int capability) {
     return 0;
 }
 
-static LLVMValueRef read_register(Lowering *l, int number) {
-    static const char *const names[] = {[REGISTER_THREAD] = "tid",
-                                        [REGISTER_BLOCK] = "ctaid",
-                                        [REGISTER_BLOCK_SIZE] = "ntid",
-                                        [REGISTER_GRID_SIZE] = "nctaid"};
-    return call_intrinsic(
-        l,
-        arena_printf(l->backend->module->arena, "llvm.nvvm.read.ptx.sreg.%s.%c", names[number / 3], "xyz"[number % 3]),
-        NULL, 0, NULL, 0);
-}
-
-static LLVMValueRef const_i32(const Lowering *l, int integer) {
-    return LLVMConstInt(l->i32, (uint64_t)integer, true);
-}
-
-static void lower_shuffle(Lowering *l, const Op *op) {
-    LLVMValueRef word = to_word(l, value_of(l, arg(op, 0))), moved = const_i64(l, 0);
-    for (int shift = 0; shift < 8 * type_bytes(result(op)->type); shift += 32) {
-        LLVMValueRef half = LLVMBuildTrunc(l->b, LLVMBuildLShr(l->b, word, const_i64(l, shift), ""), l->i32, "");
-        LLVMValueRef args[] = {const_i32(l, WHOLE_WARP), half,
-                               LLVMBuildTrunc(l->b, value_of(l, arg(op, 1)), l->i32, ""), const_i32(l, LAST_LANE)};
-        half = to_word(l, call_intrinsic(l, "llvm.nvvm.shfl.sync.down.i32", NULL, 0, args, COUNT_OF(args)));
-        moved = LLVMBuildOr(l->b, moved, LLVMBuildShl(l->b, half, const_i64(l, shift), ""), "");
-    }
-    define(l, result(op), from_word(l, moved, result(op)->type));
+const Launch *launch_of(const Lowering *l) {
+    Launch *const *launch = l->backend->module->launches.items;
+    while ((*launch)->kernel != l->fn) launch++;
+    return *launch;
 }
 
 /* LLVM 22 turns the usual guard on a shift into PTX's own clamping, which sees only the low half of a 64-bit count.
@@ -57,54 +33,42 @@ static void lower_wide_shift(Lowering *l, const Op *op) {
     define(l, result(op), LLVMBuildSelect(l->b, fits, shifted, const_i64(l, 0), ""));
 }
 
+static void lower_without_wrapping(Lowering *l, const Op *op) {
+    LLVMValueRef (*build)(LLVMBuilderRef, LLVMValueRef, LLVMValueRef, const char *) =
+        op->code == OP_ADD   ? LLVMBuildNSWAdd
+        : op->code == OP_SUB ? LLVMBuildNSWSub
+                             : LLVMBuildNSWMul;
+    define(l, result(op), build(l->b, value_of(l, arg(op, 0)), value_of(l, arg(op, 1)), ""));
+}
+
 static bool lower_device_op(Lowering *l, const Op *op) {
-    if (op->code == OP_GRID_REGISTER)
-        define(l, result(op), to_word(l, read_register(l, op->number)));
-    else if (op->code == OP_SHUFFLE_DOWN)
-        lower_shuffle(l, op);
+    const Op *owner = op->parent->owner;
+    if (op->code == OP_YIELD && owner && (owner->marks & MARK_MAY_WAIT) && (l->fn->effects & FAILS))
+        leave_after_fault(l);
+    if (op->marks & MARK_NO_WRAP)
+        lower_without_wrapping(l, op);
     else if ((op->code == OP_SHL || op->code == OP_LSHR) && result(op)->type == TY_I64)
         lower_wide_shift(l, op);
     else
-        return false;
+        return lower_print_op(l, op) || lower_thread_op(l, op) || lower_memory_op(l, op);
     return true;
 }
 
-static LLVMValueRef fault_field(Lowering *l, size_t offset) {
-    return LLVMBuildGEP2(l->b, l->i8, l->thread, (LLVMValueRef[]){const_i64(l, (int64_t)offset)}, 1, "");
-}
-
-static void raise_on_device(Lowering *l, LLVMValueRef *site_and_words) {
-    LLVMBasicBlockRef record = new_block(l, "record"), leave = new_block(l, "leave");
-    LLVMValueRef claimed =
-        LLVMBuildAtomicRMW(l->b, LLVMAtomicRMWBinOpXchg, fault_field(l, offsetof(AkcKernelFault, claimed)),
-                           const_i32(l, 1), LLVMAtomicOrderingMonotonic, false);
-    LLVMBuildCondBr(l->b, LLVMBuildIsNull(l->b, claimed, ""), record, leave);
-    move_to(l, record);
-    LLVMBuildStore(l->b, LLVMBuildTrunc(l->b, site_and_words[0], l->i32, ""),
-                   fault_field(l, offsetof(AkcKernelFault, site)));
-    for (int i = 0; i < AKC_ERROR_WORDS; i++)
-        LLVMBuildStore(l->b, site_and_words[1 + i],
-                       word_address(l, fault_field(l, offsetof(AkcKernelFault, words)), i));
-    for (size_t axis = 0; axis < 3; axis++) {
-        LLVMBuildStore(l->b, read_register(l, 3 * REGISTER_BLOCK + (int)axis),
-                       fault_field(l, offsetof(AkcKernelFault, block) + axis * sizeof(uint32_t)));
-        LLVMBuildStore(l->b, read_register(l, 3 * REGISTER_THREAD + (int)axis),
-                       fault_field(l, offsetof(AkcKernelFault, thread) + axis * sizeof(uint32_t)));
-    }
-    LLVMBuildBr(l->b, leave);
-    move_to(l, leave);
-    call_intrinsic(l, "llvm.nvvm.exit", NULL, 0, NULL, 0);
-    LLVMBuildUnreachable(l->b);
-}
-
 static LLVMTypeRef word_type(Lowering *l, Type type) {
-    return type == TY_BUFFER || type == TY_F64 ? lower_type(l, type) : l->i64;
+    if (type == TY_BUFFER) return LLVMPointerTypeInContext(l->part->context, GLOBAL_SPACE);
+    return type == TY_F64 ? lower_type(l, type) : l->i64;
+}
+
+static LLVMValueRef from_parameter(Lowering *l, LLVMValueRef word, const Value *value) {
+    if (value->type == TY_BUFFER) return LLVMBuildAddrSpaceCast(l->b, word, l->pointer, "");
+    if (value->known_bits && value->known_bits < 32) return LLVMBuildSExt(l->b, from_word(l, word, TY_I32), l->i64, "");
+    return value->type == TY_F64 ? word : from_word(l, word, value->type);
 }
 
 static LLVMTypeRef kernel_type(Lowering *l, const Func *fn) {
     ValueList params = fn->body->params;
     LLVMTypeRef *types = NEW_ARRAY(l->backend->module->arena, LLVMTypeRef, params.count + 1);
-    types[0] = lower_type(l, TY_BUFFER);
+    types[0] = word_type(l, TY_BUFFER);
     EACH (i, params) types[i + 1] = word_type(l, params.items[i]->type);
     return LLVMFunctionType(LLVMVoidTypeInContext(l->part->context), types, (unsigned)params.count + 1, false);
 }
@@ -118,11 +82,10 @@ static void enter(Lowering *l) {
         return;
     }
     LLVMSetFunctionCallConv(l->function, LLVMPTXKernelCallConv);
-    l->thread = LLVMGetParam(l->function, 0);
+    l->thread = LLVMBuildAddrSpaceCast(l->b, LLVMGetParam(l->function, 0), l->pointer, "");
     EACH (i, fn->body->params) {
         const Value *value = param(fn->body, i);
-        LLVMValueRef word = LLVMGetParam(l->function, (unsigned)i + 1);
-        define(l, value, LLVMTypeOf(word) == l->i64 ? from_word(l, word, value->type) : word);
+        define(l, value, from_parameter(l, LLVMGetParam(l->function, (unsigned)i + 1), value));
     }
 }
 
@@ -131,8 +94,7 @@ static LLVMValueRef buffer_data(Lowering *l, LLVMValueRef buffer) {
     return buffer;
 }
 
-static const Target device_target = {.buffer_space = GLOBAL_SPACE,
-                                     .lower_op = lower_device_op,
+static const Target device_target = {.lower_op = lower_device_op,
                                      .raise = raise_on_device,
                                      .outer_type = kernel_type,
                                      .enter = enter,

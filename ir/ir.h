@@ -138,6 +138,9 @@ typedef struct Launch {
     uint8_t *access;
     int lanes, cost;
     int shared_bytes; /* of a block's static shared arrays */
+    bool *takes;      /* these three describe the kernel, as in AkcRegion */
+    int spread_capture;
+    bool prints;
     bool is_grid, is_array_op;
     bool is_rare;   /* too small or too seldom run to be worth optimising */
     bool is_serial; /* must stay on the calling thread */

@@ -34,6 +34,13 @@ Ranges *ranges_new(Arena *scratch, const Func *fn) {
     return ranges;
 }
 
+static Wide least(Wide a, Wide b) {
+    return a < b ? a : b;
+}
+static Wide most(Wide a, Wide b) {
+    return a > b ? a : b;
+}
+
 static Linear form_of(const Ranges *r, Value *value) {
     if (!value) return (Linear){0};
     return !value->is_constant && r->of[value->id].form ? *r->of[value->id].form : linear_of(value);
@@ -41,8 +48,9 @@ static Linear form_of(const Ranges *r, Value *value) {
 
 static Interval atom_bounds(const Ranges *r, const Value *atom) {
     const Knowledge *known = &r->of[atom->id];
-    if (atom->known_bits) return (Interval){0, ((Wide)1 << atom->known_bits) - 1};
-    return known->has_bounds ? (Interval){known->low, known->high} : (Interval){INT64_MIN, INT64_MAX};
+    Interval all = known->has_bounds ? (Interval){known->low, known->high} : (Interval){INT64_MIN, INT64_MAX};
+    if (!atom->known_bits) return all;
+    return (Interval){most(all.low, 0), least(all.high, ((Wide)1 << atom->known_bits) - 1)};
 }
 
 static Interval form_bounds(const Ranges *r, const Linear *form) {
@@ -127,6 +135,16 @@ bool ranges_prove(Ranges *ranges, Value *low, int64_t gap, Value *high) {
     return difference(ranges, low, gap, high, &goal) && prove(ranges, &goal);
 }
 
+void ranges_limits(Ranges *ranges, Value *value, int64_t *low, int64_t *high) {
+    Interval all = bounds(ranges, value);
+    *low = all.low < 0 && ranges_prove(ranges, NULL, 0, value) ? 0 : (int64_t)all.low;
+    *high = (int64_t)all.high;
+}
+
+void ranges_limit(Ranges *ranges, const Value *parameter, int64_t low, int64_t high) {
+    set_bounds(ranges, parameter, low, high);
+}
+
 static void learn(Ranges *r, Value *low, int64_t gap, Value *high) {
     Linear *form = NEW(r->arena, Linear);
     if (!difference(r, low, gap, high, form) || form_bounds(r, form).low >= 0) return;
@@ -192,13 +210,6 @@ static void define_linear(Ranges *r, const Op *op, const int64_t scales[2]) {
     set_form(r, result(op), form);
 }
 
-static Wide least(Wide a, Wide b) {
-    return a < b ? a : b;
-}
-static Wide most(Wide a, Wide b) {
-    return a > b ? a : b;
-}
-
 static void define_below(Ranges *r, Value *atom, Value *limit) {
     set_bounds(r, atom, 0, bounds(r, limit).high - 1);
     learn(r, atom, 1, limit);
@@ -223,7 +234,10 @@ static void define_binary(Ranges *r, const Op *op) {
     }
     case OP_SMOD:
     case OP_UMOD:
-        if (ranges_prove(r, NULL, 1, right)) define_below(r, value, right);
+        if (ranges_prove(r, NULL, 1, right))
+            define_below(r, value, right);
+        else if (y.low >= 0)
+            set_bounds(r, value, 0, y.high);
         break;
     case OP_AND:
         if (x.low >= 0 || y.low >= 0) set_bounds(r, value, 0, y.low >= 0 ? y.high : x.high);
@@ -233,7 +247,9 @@ static void define_binary(Ranges *r, const Op *op) {
     case OP_ASHR:
     case OP_LSHR:
         if (!ranges_prove(r, NULL, 0, left) || !ranges_prove(r, NULL, 0, right)) break;
-        set_bounds(r, value, 0, x.high);
+        set_bounds(r, value, 0,
+                   op->code == OP_ASHR || op->code == OP_LSHR ? x.high >> least(most(y.low, 0), 63)
+                                                              : x.high / most(y.low, 1));
         learn(r, value, 0, left);
         break;
     case OP_SMIN:
@@ -277,6 +293,23 @@ static void define_index(Ranges *r, Value *index, Value *start, Value *stop, boo
     learn(r, rises ? index : stop, 1, rises ? stop : index);
 }
 
+/* A value that each trip only halves, or divides by another constant, stays between zero and its start. */
+static void define_shrinking(Ranges *r, const Region *body, ValueList starts) {
+    const Op *yield = region_yield(body);
+    int first = body->params.count - starts.count;
+    for (int i = 0; yield && i < starts.count; i++) {
+        Value *carried = param(body, first + i);
+        const Op *next = arg(yield, i)->op;
+        bool divides =
+            next && (next->code == OP_SDIV || next->code == OP_UDIV || next->code == OP_ASHR || next->code == OP_LSHR);
+        if (!divides || carried->type != TY_I64 || arg(next, 0) != carried || !arg(next, 1)->is_constant ||
+            arg(next, 1)->integer < 0 || !ranges_prove(r, NULL, 0, starts.items[i]))
+            continue;
+        set_bounds(r, carried, 0, bounds(r, starts.items[i]).high);
+        learn(r, carried, 0, starts.items[i]);
+    }
+}
+
 int ranges_enter(Ranges *r, const Region *region) {
     int mark = r->added.count;
     const Op *op = region->owner;
@@ -287,6 +320,8 @@ int ranges_enter(Ranges *r, const Region *region) {
         if (rises || ranges_prove(r, arg(op, 2), 0, NULL))
             define_index(r, param(region, 0), arg(op, 0), arg(op, 1), rises);
     }
+    if (op->code == OP_FOR || op->code == OP_LOOP)
+        define_shrinking(r, region, values_from(op->args, op->code == OP_FOR ? 3 : 0));
     if (op->code == OP_PARALLEL && region == op->regions[0])
         for (int axis = 0; axis < op->number; axis++) define_below(r, param(region, axis), arg(op, axis));
     return mark;

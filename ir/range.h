@@ -21,6 +21,9 @@ void ranges_leave(Ranges *ranges, int mark);
 
 void ranges_assume(Ranges *ranges, Value *condition, bool truth);
 Verdict ranges_decide(Ranges *ranges, Value *condition);
+/* Limits on a value, and a way to tell them for a parameter before the walk starts. */
+void ranges_limits(Ranges *ranges, Value *value, int64_t *low, int64_t *high);
+void ranges_limit(Ranges *ranges, const Value *parameter, int64_t low, int64_t high);
 /* Whether low + gap <= high. A NULL value is zero. */
 bool ranges_prove(Ranges *ranges, Value *low, int64_t gap, Value *high);
 

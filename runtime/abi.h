@@ -4,6 +4,7 @@
 #ifndef AKC_RUNTIME_ABI_H
 #define AKC_RUNTIME_ABI_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* ---- Objects: buffers, strings and lists share a header and are reference counted. NULL is a valid reference. */
@@ -110,10 +111,29 @@ typedef struct {
     uint32_t block[3], thread[3];
 } AkcKernelFault;
 
-/* A kernel's parameters are all 8 bytes: the address of the AkcKernelFault, the address of the partial results (block
- * by block; 0 without reductions), `count`, then the captures, with each buffer replaced by its device address.
- * A flat kernel strides over its iterations, so any one-dimensional grid is right; its blocks must be whole warps.
- * With reductions each warp takes one block of iterations at a time. */
+/* A kernel's print log is a count of bytes, and then records. One that would start past the limit is only counted.
+ * A record is followed by the descriptor and the words of its site's message. The site's `kind` has a letter for each:
+ * S for a string, which is the host's object, or else 2 * k + 1 for the message of site k. */
+enum { AKC_PRINT_LOG_BYTES = 30 << 20, AKC_PRINT_WORDS = 1024 };
+
+typedef struct {
+    uint64_t block;
+    uint32_t barriers, thread; /* how many barriers the thread had passed, and its number in the block */
+    int64_t site;
+} AkcPrintRecord;
+
+/* PTX can declare 48 KB of shared arrays. A kernel with more keeps them all at the start of its dynamic memory. */
+static inline int32_t akc_undeclared_shared_bytes(int32_t static_bytes) {
+    return static_bytes > 48 << 10 ? static_bytes : 0;
+}
+
+enum { AKC_MOST_FLAT_THREADS = (1 << 30) - 1 };
+
+/* A kernel's parameters are all 8 bytes: the address of the AkcKernelFault, and then those that it takes of the address
+ * of the partial results (block by block) or of the print log, `count`, and the captures, with each buffer replaced by
+ * its device address. A flat kernel strides over its iterations, so any one-dimensional grid is right, if its blocks
+ * are whole warps and it has at most AKC_MOST_FLAT_THREADS. With reductions each warp takes one block of iterations at
+ * a time. */
 typedef struct {
     const char *kernel;    /* the PTX entry, or NULL to run on the CPU */
     const uint8_t *access; /* for each capture, the AKC_ACCESS bits of a buffer, or 0 for any other value */
@@ -125,7 +145,10 @@ typedef struct {
     int32_t can_fail;
     int32_t is_serial; /* on the CPU, it must stay on the calling thread */
     int32_t is_array_op;
-    int32_t shared_bytes; /* of a block's static shared arrays */
+    int32_t shared_bytes;   /* of a block's static shared arrays */
+    const bool *takes;      /* for each possible parameter after the first, whether the kernel has it; NULL for all */
+    int32_t spread_capture; /* if not 0, this capture says how many GPU threads share an iteration */
+    int32_t prints;         /* on a GPU */
 } AkcRegion;
 
 static inline int64_t akc_region_block(const AkcRegion *region, int64_t count) {

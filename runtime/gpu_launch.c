@@ -1,6 +1,7 @@
 /* Launches a region's kernel. Only a reduction waits for it. */
 #include <stdlib.h>
 
+#include "runtime/gpu_print.h"
 #include "runtime/launch.h"
 #include "runtime/transfer.h"
 #include "runtime/tree.h"
@@ -35,7 +36,9 @@ static int64_t partial_count(const Launch *launch) {
 }
 
 static Dimensions flat_dimensions(const Launch *launch, const Kernel *kernel) {
-    int64_t warps = launch->region->reduction_count ? partial_count(launch) : divide_up(launch->count, WARP);
+    int spread = launch->region->spread_capture;
+    int64_t threads = launch->count * (spread ? (int64_t)launch->captures[spread] : 1);
+    int64_t warps = launch->region->reduction_count ? partial_count(launch) : divide_up(threads, WARP);
     int64_t warps_per_block = min64(warps, max64(kernel->block / WARP, 1));
     int64_t blocks = min64(divide_up(warps, warps_per_block), max64(kernel->resident_blocks, 1) * MOST_WAVES);
     return (Dimensions){{(unsigned)blocks, 1, 1}, {(unsigned)(warps_per_block * WARP), 1, 1}};
@@ -101,7 +104,9 @@ static int32_t start_kernel(const GpuAccess *access, const Launch *launch, CUdev
     int parameter_count = FIRST_CAPTURE + launch->region->capture_count;
     CUdeviceptr words[parameter_count];
     void *parameters[parameter_count];
-    for (int i = 0; i < parameter_count; i++) parameters[i] = &words[i];
+    const bool *takes = launch->region->takes;
+    for (int i = 0, taken = 0; i < parameter_count; i++)
+        if (i == FAULT_PARAMETER || !takes || takes[i - 1]) parameters[taken++] = &words[i];
     words[PARTIALS_PARAMETER] = partials;
     words[COUNT_PARAMETER] = launch->count;
     const Kernel *kernel;
@@ -142,9 +147,20 @@ static int32_t run_reduction(const GpuAccess *access, const Launch *launch) {
     return status;
 }
 
+/* Gives up the lock before it prints. */
+static int32_t run_printing(const GpuAccess *access, const Launch *launch) {
+    PrintLog log = {0};
+    bool failed = akc_print_log_open(access, &log) || start_kernel(access, launch, log.block->address) ||
+                  akc_print_log_fetch(access, &log);
+    akc_gpu_recycle(access->gpu, log.block);
+    int32_t status = akc_gpu_leave(access, failed ? FAILED : OK);
+    return akc_print_log_write(access->thread, access->site, &log) ? FAILED : status;
+}
+
 int32_t akc_launch_on_gpu(AkcThread *thread, const Launch *launch) {
     GpuAccess access = {thread->run->gpu, thread, launch->site};
     if (akc_gpu_enter(&access)) return FAILED;
+    if (launch->region->prints) return run_printing(&access, launch);
     bool reduces = launch->region->reduction_count > 0;
     return akc_gpu_leave(&access, reduces ? run_reduction(&access, launch) : start_kernel(&access, launch, 0));
 }

@@ -70,18 +70,19 @@ static bool apply(Rewriter *rw, Op *op) {
     return true;
 }
 
-void remove_checks(Module *module) {
+void remove_checks_func(Module *module, Func *fn) {
     Arena *scratch = &module->cx->scratch;
-    EACH (i, module->funcs) {
-        Func *fn = module->funcs.items[i];
-        if (fn->is_primitive) continue;
-        ArenaMark mark = arena_mark(scratch);
-        Finding *findings = NEW_ARRAY(scratch, Finding, fn->size);
-        examine_region(ranges_new(scratch, fn), fn->body, findings);
-        rewrite_func(module, fn, apply, findings);
-        arena_release(scratch, mark);
-        remove_dead(module, fn);
-    }
+    ArenaMark mark = arena_mark(scratch);
+    Finding *findings = NEW_ARRAY(scratch, Finding, fn->size);
+    examine_region(ranges_new(scratch, fn), fn->body, findings);
+    rewrite_func(module, fn, apply, findings);
+    arena_release(scratch, mark);
+    remove_dead(module, fn);
+}
+
+void remove_checks(Module *module) {
+    EACH (i, module->funcs)
+        if (!module->funcs.items[i]->is_primitive) remove_checks_func(module, module->funcs.items[i]);
 }
 
 static bool count_check(const Op *op, void *count) {

@@ -31,6 +31,7 @@ void hoist(Module *module);
 /* For one function; the back ends use these on what they build. */
 void simplify_func(Module *module, Func *fn);
 void remove_dead(Module *module, Func *fn);
+void remove_checks_func(Module *module, Func *fn);
 void hoist_func(Module *module, Func *fn);
 
 /* Turns each parallel region into a launch of a function of its own. */
