@@ -63,68 +63,71 @@ void store_parts(Builder *b, const View *view, const Place *place, ValueList par
     EACH (i, parts) build_store(b, view->buffer, position_in(b, view, place, i), parts.items[i]);
 }
 
-static Place place_in_source(Rewriter *rw, const Op *broadcast, const Place *place) {
-    Builder *b = &rw->b;
-    ValueList to = mapped_shape(rw, result(broadcast)), from = mapped_shape(rw, tensor_operands(broadcast).items[0]);
-    Place source = {0};
-    EACH (axis, from) {
-        int outer = axis + to.count - from.count;
-        Value *extent = from.items[axis];
-        Value *moves = extent != to.items[outer] && extent->is_constant ? build_bool(b, extent->integer != 1)
-                                                                        : build2(b, OP_EQ, extent, to.items[outer]);
-        source.index[axis] = build_select(b, moves, place->index[outer], build_i64(b, 0));
-    }
-    return source;
-}
-
-/* The elements computed so far, so that a tensor with several users in one expression is computed once. */
+/* One element of an expression. A tensor with several users in it is computed once. */
 typedef struct {
     Rewriter *rw;
+    const Place *place;
+    ValueList shape;
     Map known;
 } Evaluation;
 
-static void append_all(Evaluation *e, ValueList tensors, const Place *place, ValueList *parts);
-
-static ValueList compute(Evaluation *e, const Op *op, const Place *place) {
+/* However many broadcasts lie between, a leaf's axis either runs along the expression's or has length 1. */
+static Place place_in_leaf(const Evaluation *e, const Op *leaf) {
+    if (e->place->is_flat) return *e->place;
     Builder *b = &e->rw->b;
+    ValueList shape = mapped_shape(e->rw, result(leaf));
+    Place place = {0};
+    EACH (axis, shape) {
+        int outer = axis + e->shape.count - shape.count;
+        Value *extent = shape.items[axis], *whole = e->shape.items[outer];
+        Value *moves = extent != whole && extent->is_constant ? build_bool(b, extent->integer != 1)
+                                                              : build2(b, OP_EQ, extent, whole);
+        place.index[axis] = build_select(b, moves, e->place->index[outer], build_i64(b, 0));
+    }
+    return place;
+}
+
+static ValueList leaf_element(const Evaluation *e, const Op *op) {
+    Builder *b = &e->rw->b;
+    Place place = place_in_leaf(e, op);
     ValueList parts = {0};
     View view;
     if (find_view(e->rw, op, &view)) {
-        append_loaded(b, &view, place, &parts);
+        append_loaded(b, &view, &place, &parts);
     } else if (op->code == OP_IOTA) {
         view = contiguous_view(b, NULL, mapped_shape(e->rw, result(op)), op->tensor.type);
         PUSH(b->module->arena, parts,
-             op->tensor.axis < 0 ? position_in(b, &view, place, 0) : place->index[op->tensor.axis]);
-    } else if (op->code == OP_BROADCAST) {
-        Place source = place_in_source(e->rw, op, place);
-        append_all(e, tensor_operands(op), &source, &parts);
-    } else if (op->code == OP_REDUCE_AXES) {
-        parts = reduced_element(e->rw, op, place);
+             op->tensor.axis < 0 ? position_in(b, &view, &place, 0) : place.index[op->tensor.axis]);
     } else {
-        append_all(e, tensor_operands(op), place, &parts);
-        parts = copy_inline(e->rw, op->regions[0], parts);
+        parts = reduced_element(e->rw, op, &place);
     }
     return parts;
 }
 
-static void append_all(Evaluation *e, ValueList tensors, const Place *place, ValueList *parts) {
+static void append_all(Evaluation *e, ValueList tensors, ValueList *parts);
+
+static ValueList element_of(Evaluation *e, const Op *op) {
+    if (op->code != OP_MAP && op->code != OP_BROADCAST) return leaf_element(e, op);
+    ValueList parts = {0};
+    append_all(e, tensor_operands(op), &parts);
+    return op->code == OP_MAP ? copy_inline(e->rw, op->regions[0], parts) : parts;
+}
+
+static void append_all(Evaluation *e, ValueList tensors, ValueList *parts) {
     Arena *arena = e->known.arena;
     for (int i = 0; i < tensors.count && !region_ended(e->rw->b.region); i++) {
         const Op *op = tensors.items[i]->op;
-        const void *key[1 + MAX_RANK] = {op};
-        int rank = place->is_flat ? 1 : op->tensor.type.rank;
-        for (int axis = 0; axis < rank; axis++) key[1 + axis] = place->index[axis];
-        size_t size = (size_t)(1 + rank) * sizeof *key;
-        ValueList *element = map_get(&e->known, (const void *)key, size);
+        ValueList *element = map_get(&e->known, (const void *)&op, sizeof(Op *));
         if (!element) {
             element = NEW(arena, ValueList);
-            *element = compute(e, op, place);
-            *map_slot(&e->known, (const void *)key, size) = element;
+            *element = element_of(e, op);
+            *map_slot(&e->known, (const void *)&op, sizeof(Op *)) = element;
         }
         EACH (k, *element) PUSH(arena, *parts, element->items[k]);
     }
 }
 
 void append_elements(Rewriter *rw, ValueList tensors, const Place *place, ValueList *parts) {
-    append_all(&(Evaluation){rw, {.arena = rw->b.module->arena}}, tensors, place, parts);
+    Evaluation e = {rw, place, mapped_shape(rw, tensors.items[0]), {.arena = rw->b.module->arena}};
+    append_all(&e, tensors, parts);
 }

@@ -50,11 +50,11 @@ Space space_of(Rewriter *rw, ValueList tensors, const View *target) {
             keeps_order = view.is_contiguous;
             space.is_moving |= is_moving(b, &view);
             if (!is_int(is_uniform, 0)) is_uniform = build2(b, OP_AND, is_uniform, covers(b, &view, shape));
-        } else if (op->code == OP_BROADCAST && !broadcast_stretches(op)) {
-            View source = {.shape = mapped_shape(rw, tensor_operands(op).items[0]), .is_contiguous = true};
-            is_uniform = build2(b, OP_AND, is_uniform, covers(b, &source, shape));
-        } else if (!keeps_order) {
+        } else if (!keeps_order && op->code != OP_BROADCAST) {
             is_uniform = build_bool(b, false);
+        } else if (op->code == OP_IOTA || (op->code == OP_BROADCAST && broadcast_stretches(op))) {
+            view = (View){.shape = mapped_shape(rw, result(op)), .is_contiguous = op->code == OP_IOTA};
+            is_uniform = build2(b, OP_AND, is_uniform, covers(b, &view, shape));
         }
         space.is_flat &= keeps_order;
     }

@@ -1,14 +1,14 @@
 /* Inlining, within a budget.
  *
  * A call inside a parallel region is inlined whenever it can be, since the vectoriser and the GPU want one body.
- * Elsewhere only small functions are, and those with a single caller. A decorated function with loops stays out of
- * undecorated code, which is compiled for a quick start and not for speed.
+ * Elsewhere only small functions are, formulas on arrays, and those with a single caller. A decorated function with
+ * loops stays out of undecorated code, which is compiled for a quick start and not for speed.
  *
  * Needs: callees before callers. */
 #include "ir/passes/passes.h"
 #include "ir/rewrite.h"
 
-enum { TINY = 30, SMALL = 200, REGION_CALLEE = 20000, GROWTH = 60000 };
+enum { TINY = 30, SMALL = 200, FORMULA = 400, REGION_CALLEE = 20000, GROWTH = 60000 };
 
 typedef struct {
     const Func *caller;
@@ -21,6 +21,17 @@ static bool has_constant_args(const Rewriter *rw, const Op *call) {
     return true;
 }
 
+static bool is_more_than_a_map(const Op *op, void *unused) {
+    (void)unused;
+    return op_is_loop(op) || op->code == OP_REDUCE || op->code == OP_ASSIGN || op->code == OP_ALLOC ||
+           (op->code == OP_CALL && (op->callee->effects & LAUNCHES));
+}
+
+/* A formula on arrays fuses with its caller's, so that a copy of it adds few loops to compile. */
+static bool is_array_formula(const Func *fn) {
+    return fn->size <= FORMULA && !(fn->effects & WRITES) && !region_find(fn->body, is_more_than_a_map, NULL);
+}
+
 static bool should_inline(const Rewriter *rw, const Op *call) {
     const Inliner *inliner = rw->data;
     const Func *callee = call->callee;
@@ -31,7 +42,7 @@ static bool should_inline(const Rewriter *rw, const Op *call) {
     bool has_loop = (callee->effects & LAUNCHES) || region_has_loop(callee->body);
     if (has_loop && callee->is_decorated && !inliner->caller->is_decorated) return false;
     if (callee->call_count == 1 && !callee->is_root && !rw->call) return true;
-    if (callee->effects & LAUNCHES) return false;
+    if (callee->effects & LAUNCHES) return is_array_formula(callee);
     return callee->size <= (enclosing_loop(rw->b.region) || (inliner->caller->is_decorated && !has_loop) ? SMALL
                             : has_loop                                                                   ? 0
                                                                                                          : TINY);
