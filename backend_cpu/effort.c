@@ -31,6 +31,11 @@ static bool is_hot_loop(const Op *op) {
     return (trips < 0 ? UNKNOWN_TRIPS : (double)trips) * work_in(op->regions[0]) > LONG_LOOP_OPS;
 }
 
+static bool is_frequent_loop(const Op *op, void *unused) {
+    (void)unused;
+    return op_is_loop(op) && !(op->marks & MARK_RARE);
+}
+
 static bool uses_cell(const Op *op, void *unused) {
     (void)unused;
     return op->code == OP_CELL_STORE || op->code == OP_CELL_LOAD;
@@ -103,8 +108,9 @@ void choose_effort(Module *module) {
     for (int i = module->funcs.count - 1; i >= 0; i--) {
         Func *fn = module->funcs.items[i];
         bool is_wanted = fn->is_root && fn->kind == FUNC_PLAIN;
-        fn->is_optimised |= is_wanted || fn->is_recursive ||
-                            (fn->is_decorated && !fn->is_cold && !fn->is_rare && region_has_loop(fn->body));
+        fn->is_optimised |=
+            is_wanted || fn->is_recursive ||
+            (fn->is_decorated && !fn->is_cold && !fn->is_rare && region_find(fn->body, is_frequent_loop, NULL));
         region_find(fn->body, optimise_callees, &fn->is_optimised);
         if (fn->is_optimised || fn->is_cold || (fn->kind != FUNC_PLAIN && fn->kind != FUNC_ENTRY)) continue;
         OpList loops = {0};

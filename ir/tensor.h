@@ -9,6 +9,8 @@
 
 /* A line of at most this many elements is reduced in order, by one thread. */
 enum { SHORT_LINE = 32 };
+/* So is a whole array of at most this many. */
+enum { SHORT_ARRAY = 64 };
 
 static inline ValueList tensor_shape(const Value *tensor) {
     return values_slice(tensor->op->args, 0, tensor->op->tensor.type.rank);

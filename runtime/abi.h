@@ -88,7 +88,7 @@ typedef struct AkcThread AkcThread;
  * A reduction has a fixed shape, so that every device and thread count gives the same bits. The iterations are cut into
  * blocks, of AKC_ARRAY_BLOCK for an array and else akc_reduction_block(count). In a block, iteration i is added in
  * order to lane i % 32. The lanes, and then the blocks, are combined pairwise, neighbours first; an odd one out moves
- * up unchanged. */
+ * up unchanged. An array of floats with at most 64 elements is never a region: it is reduced in order. */
 enum { AKC_REDUCTION_LANES = 32, AKC_ARRAY_BLOCK = 1024 };
 
 /* A loop's iterations may be long, so a short loop gets short blocks, which can spread over threads. */

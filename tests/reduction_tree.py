@@ -4,6 +4,7 @@ import functools
 import operator
 
 LANES = 32
+SHORT_ARRAY = 64
 
 
 def pairwise(values):
@@ -22,6 +23,8 @@ def tree_sum(elements, block_size):
 
 
 def array_sum(array):
+    if 0 < array.size <= SHORT_ARRAY:
+        return functools.reduce(operator.add, array.flat)
     return tree_sum(array.reshape(-1), 1024)
 
 

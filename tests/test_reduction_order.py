@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from reduction_tree import array_sum
 
-LENGTHS = [0, 1, 2, 3, 4, 5, 31, 32, 33, 100, 1023, 1024, 1025, 2048, 3000, 4096, 5000, 6200, 7168, 11111]
+LENGTHS = [0, 1, 2, 3, 4, 5, 31, 32, 33, 64, 65, 100, 110, 1023, 1024, 1025, 2048, 3000, 4096, 5000, 6200, 7168, 11111]
 
 PROGRAM = """\
 import numpy as np

@@ -55,6 +55,8 @@ Value *build_stays_in_line(Builder *b, const Space *space);
 Nest open_serial(Builder *b, ValueList extents, ValueList carried, unsigned marks);
 Nest open_parallel(Builder *b, ValueList extents, ValueList identities, unsigned marks);
 ValueList close_nest(Builder *b, const Nest *nest, ValueList values);
+/* Copies a parallel op as a nest of serial loops, and gives its results. */
+ValueList serialise(Rewriter *rw, const Op *op, unsigned marks);
 /* Builds `if condition: then(data) else: otherwise(data)`, or one arm if the condition is constant. */
 ValueList build_either(Builder *b, Value *condition, ValueList (*then)(void *), ValueList (*otherwise)(void *),
                        void *data);
@@ -67,6 +69,7 @@ void lower_assign(Rewriter *rw, const Op *op);
 
 /* ---- reduce.c */
 
+bool has_floats(ValueList values);
 void lower_reduce(Rewriter *rw, const Op *op);
 ValueList reduction_identities(Rewriter *rw, const Op *op);
 /* Combines accumulators with the elements of a reduction's tensors. */

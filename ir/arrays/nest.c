@@ -112,6 +112,15 @@ ValueList close_nest(Builder *b, const Nest *nest, ValueList values) {
     return values;
 }
 
+ValueList serialise(Rewriter *rw, const Op *op, unsigned marks) {
+    ValueList args = mapped_list(rw, op->args), inputs = {0};
+    Nest nest = open_serial(&rw->b, values_slice(args, 0, op->number),
+                            values_slice(args, op->number, op->results.count), marks);
+    for (int axis = 0; axis < op->number; axis++) PUSH(rw->b.module->arena, inputs, nest.place.index[axis]);
+    EACH (i, nest.carried) PUSH(rw->b.module->arena, inputs, nest.carried.items[i]);
+    return close_nest(&rw->b, &nest, copy_inline(rw, op->regions[0], inputs));
+}
+
 ValueList build_either(Builder *b, Value *condition, ValueList (*then)(void *), ValueList (*otherwise)(void *),
                        void *data) {
     if (condition->is_constant) return (condition->integer ? then : otherwise)(data);

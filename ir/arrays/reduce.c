@@ -4,15 +4,12 @@
 #include "ir/arrays/arrays.h"
 #include "ir/walk.h"
 
-enum { SHORT_ARRAY = 64 };
-
 typedef struct {
     Rewriter *rw;
     const Op *op;
     Space space; /* of the axes that are reduced */
     Place kept;  /* the others' indices, and NULL for those */
     ValueList identities;
-    unsigned marks; /* of the plain loop */
 } Reduction;
 
 ValueList reduction_identities(Rewriter *rw, const Op *op) {
@@ -37,7 +34,7 @@ static ValueList accumulate_at(const Reduction *r, Value *const *indices, ValueL
 
 static ValueList reduce_in_order(void *data) {
     const Reduction *r = data;
-    Nest nest = open_serial(&r->rw->b, r->space.extents, r->identities, r->marks | MARK_ARRAY_OP);
+    Nest nest = open_serial(&r->rw->b, r->space.extents, r->identities, MARK_ARRAY_OP);
     return close_nest(&r->rw->b, &nest, accumulate_at(r, nest.place.index, nest.carried));
 }
 
@@ -65,16 +62,13 @@ static ValueList reduce_in_tree(void *data) {
     return walk_array(&walk, r->space.count);
 }
 
-static ValueList reduce_long(void *data) {
+static ValueList reduce_floats_in_line(void *data) {
     const Reduction *r = data;
-    Builder *b = &r->rw->b;
-    /* On the CPU, the launch of one block costs little beside its tree. */
-    bool is_free = b->module->targets_gpu || in_parallel_region(b->region);
-    Value *in_line = is_free ? build_stays_in_line(b, &r->space) : build_bool(b, false);
-    return build_either(b, in_line, reduce_in_tree, reduce_in_parallel, data);
+    Value *is_short = build2(&r->rw->b, OP_SLE, r->space.count, build_i64(&r->rw->b, SHORT_ARRAY));
+    return build_either(&r->rw->b, is_short, reduce_in_order, reduce_in_tree, data);
 }
 
-static bool has_floats(ValueList values) {
+bool has_floats(ValueList values) {
     EACH (i, values)
         if (type_is_float(values.items[i]->type)) return true;
     return false;
@@ -82,11 +76,12 @@ static bool has_floats(ValueList values) {
 
 static ValueList reduce(Reduction *r) {
     Builder *b = &r->rw->b;
-    if (!has_floats(r->identities))
-        return build_either(b, build_stays_in_line(b, &r->space), reduce_in_order, reduce_in_parallel, r);
-    if (!enclosing_loop(b->region)) r->marks = MARK_RARE;
-    Value *is_short = build2(b, OP_SLE, r->space.count, build_i64(b, SHORT_ARRAY));
-    return build_either(b, is_short, reduce_in_order, reduce_long, r);
+    Value *in_line = build_stays_in_line(b, &r->space);
+    if (!has_floats(r->identities)) return build_either(b, in_line, reduce_in_order, reduce_in_parallel, r);
+    if (r->space.count->is_constant && r->space.count->integer <= SHORT_ARRAY) return reduce_in_order(r);
+    /* On the CPU, the launch of one block costs little beside its tree. */
+    if (!b->module->targets_gpu && !in_parallel_region(b->region)) return reduce_in_parallel(r);
+    return build_either(b, in_line, reduce_floats_in_line, reduce_in_parallel, r);
 }
 
 void lower_reduce(Rewriter *rw, const Op *op) {

@@ -6,15 +6,6 @@
 #include "ir/arrays/arrays.h"
 #include "ir/passes/passes.h"
 
-static void serialise(Rewriter *rw, const Op *op) {
-    ValueList args = mapped_list(rw, op->args), inputs = {0};
-    Nest nest =
-        open_serial(&rw->b, values_slice(args, 0, op->number), values_slice(args, op->number, op->results.count), 0);
-    for (int axis = 0; axis < op->number; axis++) PUSH(rw->b.module->arena, inputs, nest.place.index[axis]);
-    EACH (i, nest.carried) PUSH(rw->b.module->arena, inputs, nest.carried.items[i]);
-    map_values(rw, op->results, close_nest(&rw->b, &nest, copy_inline(rw, op->regions[0], inputs)));
-}
-
 /* The first buffer of a staged reduction is the one that its last stage filled. */
 static Value *buffer_of(Rewriter *rw, const Op *op) {
     Value *tensor = arg(op, 0);
@@ -38,7 +29,7 @@ static bool intercept(Rewriter *rw, Op *op) {
     case OP_BUFFER: map_value(rw, result(op), buffer_of(rw, op)); return true;
     case OP_PARALLEL:
         if (!in_parallel_region(rw->b.region)) return false;
-        serialise(rw, op);
+        map_values(rw, op->results, serialise(rw, op, 0));
         return true;
     default: return false;
     }

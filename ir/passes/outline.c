@@ -117,7 +117,11 @@ static void outline_in(Module *module, const Func *fn, const Region *region) {
 }
 
 void outline_regions(Module *module) {
-    EACH (i, module->funcs) outline_in(module, module->funcs.items[i], module->funcs.items[i]->body);
+    EACH (i, module->funcs) {
+        Func *fn = module->funcs.items[i];
+        split_short_sums(module, fn);
+        outline_in(module, fn, fn->body);
+    }
 }
 
 ValueList launch_extents(Module *module, const Launch *launch, ValueList captures) {

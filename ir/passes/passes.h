@@ -32,6 +32,7 @@ void hoist(Module *module);
 void simplify_func(Module *module, Func *fn);
 void remove_dead(Module *module, Func *fn);
 void remove_checks_func(Module *module, Func *fn);
+void split_short_sums(Module *module, Func *fn);
 void hoist_func(Module *module, Func *fn);
 
 /* Turns each parallel region into a launch of a function of its own. */
