@@ -132,7 +132,7 @@ static int32_t multiply(const GpuAccess *access, const Strided *a, const Strided
         return akc_gpu_wait(access) ? FAILED
                                     : akc_fail(access->thread, access->site, "RuntimeError",
                                                "cuBLAS failed to multiply these matrices (status %u)", status);
-    gpu->traffic.launches++;
+    gpu->traffic->launches++;
     gpu->last_launch_site = access->site;
     akc_transfer_note_device_write(c);
     return OK;
