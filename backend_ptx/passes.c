@@ -77,4 +77,5 @@ static void map_to_grid(Module *module) {
     }
 }
 
-const Pass gpu_passes[] = {{"outline", outline_regions}, {"map_to_grid", map_to_grid}, {NULL, NULL}};
+const Pass gpu_passes[] = {
+    {"workspaces", make_workspaces}, {"outline", outline_regions}, {"map_to_grid", map_to_grid}, {NULL, NULL}};

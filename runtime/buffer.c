@@ -7,6 +7,7 @@
 
 #include "runtime/format.h"
 #include "runtime/object.h"
+#include "runtime/spares.h"
 #include "runtime/transfer.h"
 
 enum { ALIGNMENT = 64, LARGE = 128 * KIB, COLOURS = 8, COLOUR_STEP = 4 * KIB + 512 };
@@ -20,8 +21,12 @@ static Buffer *start_buffer(Buffer *buffer, char *data, int64_t size, Pages page
     return buffer;
 }
 
+static int64_t small_block_size(int64_t size) {
+    return (int64_t)sizeof(Buffer) + ALIGNMENT + size;
+}
+
 static Buffer *new_small(int64_t size, bool zeroed) {
-    Buffer *buffer = malloc(sizeof *buffer + ALIGNMENT + size);
+    Buffer *buffer = akc_spare_take(small_block_size(size));
     if (!buffer) return NULL;
     char *data = (char *)(buffer + 1);
     data += -(uintptr_t)data % ALIGNMENT;
@@ -58,7 +63,11 @@ AkcObject *akc_buffer_create(int64_t bytes) {
 void akc_buffer_free(AkcObject *object) {
     Buffer *buffer = as_buffer(object);
     if (buffer->gpu) akc_transfer_forget(buffer);
-    if (buffer->pages.start) akc_pages_free(buffer->pages);
+    if (!buffer->pages.start) {
+        akc_spare_give(buffer, small_block_size(object->length));
+        return;
+    }
+    akc_pages_free(buffer->pages);
     free(buffer);
 }
 

@@ -89,10 +89,14 @@ static void push_view(Builder *b, const View *view, ValueList *words) {
     EACH (axis, view->strides) PUSH(arena, *words, view->strides.items[axis]);
 }
 
+static bool is_on_gpu_thread(const Builder *b) {
+    return b->module->targets_gpu && in_parallel_region(b->region);
+}
+
 /* Views whose ranges meet may still interleave, as two columns do. A GPU's thread cannot ask the runtime. */
 static Value *refine(Builder *b, Value *ranges_meet, const View *target, const View *source) {
-    bool is_on_gpu = b->module->targets_gpu && in_parallel_region(b->region);
-    if (is_int(ranges_meet, 0) || is_on_gpu || (target->is_contiguous && source->is_contiguous)) return ranges_meet;
+    if (is_int(ranges_meet, 0) || is_on_gpu_thread(b) || (target->is_contiguous && source->is_contiguous))
+        return ranges_meet;
     Op *choice = build_if(b, ranges_meet);
     ValueList words = {0};
     PUSH(b->module->arena, words, build_i64(b, target->shape.count));
@@ -161,6 +165,20 @@ static void copy_stretched_sources(Rewriter *rw, const View *target, OpList ops)
     }
 }
 
+/* On a GPU the temporary is part of a workspace, and so has a loop of its own. */
+static void assign_on_gpu_thread(Rewriter *rw, const View *target, Value *tensor, Value *overlaps, unsigned marks) {
+    Builder *b = &rw->b;
+    Space space = space_of(rw, VALUES(tensor), target);
+    Op *choice = build_if(b, overlaps);
+    View temporary = new_view(b, target->shape, target->type, MARK_RARE);
+    fill_in_line(&(Fill){rw, &temporary, tensor, NULL, space, marks});
+    fill_in_line(&(Fill){rw, target, tensor, &temporary, space, marks});
+    build_close(b, (ValueList){0});
+    build_enter(b, choice);
+    fill_in_line(&(Fill){rw, target, .tensor = tensor, .space = space});
+    build_close(b, (ValueList){0});
+}
+
 /* One loop serves both cases: it writes to a view that is either the target or the temporary. */
 static void assign_with_care(Rewriter *rw, const View *target, Value *tensor, Value *overlaps, unsigned marks) {
     Builder *b = &rw->b;
@@ -200,6 +218,8 @@ void lower_assign(Rewriter *rw, const Op *op) {
     Value *overlaps = may_overlap(rw, &target, ops, &is_likely);
     if (is_int(overlaps, 0))
         fill((Fill){rw, &target, .tensor = tensor});
+    else if (is_on_gpu_thread(&rw->b))
+        assign_on_gpu_thread(rw, &target, tensor, overlaps, is_likely ? 0 : MARK_RARE);
     else
         assign_with_care(rw, &target, tensor, overlaps, is_likely ? 0 : MARK_RARE);
 }

@@ -27,6 +27,9 @@ void bufferise(Module *module);
 void remove_checks(Module *module);
 void contract(Module *module);
 void hoist(Module *module);
+void stack_temporaries(Module *module);
+/* For a GPU, before outlining. */
+void make_workspaces(Module *module);
 
 /* For one function; the back ends use these on what they build. */
 void simplify_func(Module *module, Func *fn);

@@ -11,6 +11,7 @@ const Pass shared_passes[] = {
     {"remove_checks", remove_checks},
     {"contract", contract},
     {"hoist", hoist},
+    {"temporaries", stack_temporaries},
     {NULL, NULL},
 };
 
