@@ -99,6 +99,29 @@ Term *get_attribute(Specialiser *s, Term *object, Name name) {
          "%s has no attribute '%s' that akc supports", describe(s, object), name);
 }
 
+/* An array is a value here, not an object, so a new shape goes to each variable that is known to hold this one. For an
+ * argument or a global that must include the caller's, and the error has the function expanded in place. */
+static void set_shape(Specialiser *s, const Expr *holder, Term *array, Term *shape) {
+    Unit *unit = s->at.unit;
+    if (holder->kind != EXPR_NAME ||
+        (unit->caller && leaf(array, 0)->region == unit->func->body && !leaf(array, 0)->op))
+        unsupported(s, "assigning to the shape of this array", "write a = a.reshape(shape)");
+    Term *reshaped = try_method(s, array, "_with_shape", ARGS(shape));
+    EACH (slot, unit->slots)
+        if (unit->slots.items[slot] == array && !unit->owners.items[slot]->has_ended) write_slot(s, slot, reshaped);
+    write_name(s, holder->name, reshaped);
+}
+
+void set_attribute(Specialiser *s, const Expr *target, Term *value) {
+    Term *object = eval(s, target->attribute.object);
+    locate(s, target->span);
+    if (object->kind == TERM_ARRAY && streq(target->attribute.name, "shape"))
+        set_shape(s, target->attribute.object, object, value);
+    else if (!try_method(s, object, "__setattr__", ARGS(make_string(s, target->attribute.name), value)))
+        unsupported(s, arena_printf(s->arena, "assigning to an attribute of %s", describe(s, object)),
+                    "use a variable or an array element");
+}
+
 Term *try_method(Specialiser *s, Term *object, const char *name, Args args) {
     Term *method = find_attribute(s, object, intern(s->cx, name));
     return method ? call(s, method, args) : NULL;

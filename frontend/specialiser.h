@@ -478,6 +478,7 @@ bool class_derives(const Class *class, const Class *base);
 Term *class_member(Specialiser *s, const Class *class, const char *name);
 Term *construct(Specialiser *s, Class *class, Args args);
 Term *get_attribute(Specialiser *s, Term *object, Name name);
+void set_attribute(Specialiser *s, const Expr *target, Term *value);
 /* Returns NULL if the object has no such method. */
 Term *try_method(Specialiser *s, Term *object, const char *name, Args args);
 bool is_instance_of(Specialiser *s, const Term *term, const char *builtin_class);
@@ -497,6 +498,8 @@ Term *as_python_scalars(Specialiser *s, Term *term);
 /* ---- subscript.c, list.c */
 Term *get_item(Specialiser *s, Term *object, Term *index);
 void set_item(Specialiser *s, Term *object, Term *index, Term *value);
+/* Stores an item that was changed in place, unless it is the object's own memory. */
+void write_back(Specialiser *s, Term *object, Term *index, Term *changed);
 Value *checked_index(Specialiser *s, Term *index, Value *length, int axis);
 Value *element_position(Specialiser *s, Term *array, TermList indices, bool is_checked);
 Term *load_element(Specialiser *s, Term *array, Value *position);
@@ -513,6 +516,10 @@ Value *list_length(Specialiser *s, Term *list);
 Term *list_item_as_seen(Specialiser *s, const Term *list, Term *item);
 Term *list_load(Specialiser *s, Term *list, Value *position);
 void list_store(Specialiser *s, Term *list, Value *position, Term *value, bool inserts);
+
+/* ---- masked.c. Each returns false, having built nothing, for a statement that is not of its kind. */
+bool assign_under_mask(Specialiser *s, const Expr *target, const Expr *source);
+bool update_under_mask(Specialiser *s, const Stmt *stmt, Term *object, Term *index);
 
 /* ---- strings.c */
 Term *make_string(Specialiser *s, const char *text);

@@ -16,14 +16,6 @@ static void assign_each(Specialiser *s, const Expr *display, Term *value) {
     EACH (i, targets) assign(s, i == star ? targets.items[i]->operand : targets.items[i], parts.items[i]);
 }
 
-static void set_attribute(Specialiser *s, const Expr *target, Term *value) {
-    Term *object = eval(s, target->attribute.object);
-    locate(s, target->span);
-    if (!try_method(s, object, "__setattr__", ARGS(make_string(s, target->attribute.name), value)))
-        unsupported(s, arena_printf(s->arena, "assigning to an attribute of %s", describe(s, object)),
-                    "use a variable or an array element");
-}
-
 void assign(Specialiser *s, const Expr *target, Term *value) {
     switch (target->kind) {
     case EXPR_NAME: write_name(s, target->name, in_library(s) ? value : thaw(s, target, value)); break;
@@ -55,8 +47,12 @@ static void exec_augmented(Specialiser *s, const Stmt *stmt) {
     if (target->kind == EXPR_SUBSCRIPT) {
         Term *object = eval(s, target->subscript.object), *index = eval(s, target->subscript.index);
         locate(s, target->span);
-        Term *updated = update(s, stmt, get_item(s, object, index));
-        if (updated) set_item(s, object, index, updated);
+        if (update_under_mask(s, stmt, object, index)) return;
+        Term *old = get_item(s, object, index), *updated = update(s, stmt, old);
+        if (updated)
+            set_item(s, object, index, updated);
+        else
+            write_back(s, object, index, old);
         return;
     }
     Term *old = eval(s, target);
@@ -142,6 +138,7 @@ _Noreturn static void exec_return(Specialiser *s, const Stmt *stmt) {
 }
 
 static void exec_assignment(Specialiser *s, ExprList targets, const Expr *source) {
+    if (targets.count == 1 && assign_under_mask(s, targets.items[0], source)) return;
     bool is_unpacked =
         targets.count == 1 && targets.items[0]->kind != EXPR_NAME && targets.items[0]->kind != EXPR_SUBSCRIPT;
     Term *value = is_unpacked ? eval_frozen(s, source) : eval_loosely(s, source);

@@ -28,10 +28,16 @@ from numpy._functional import *
 from numpy._grids import *
 from numpy._joining import *
 from numpy._left_out import advice as _advice
+from numpy._masks import *
 from numpy._ndarray import Array as ndarray
+from numpy._positions import *
 from numpy._products import *
 from numpy._reductions import *
+from numpy._repeating import *
+from numpy._selecting import *
 from numpy._shapes import *
+from numpy._spacing import *
+from numpy._strides import *
 from numpy._ufuncs import *
 from numpy._views import *
 

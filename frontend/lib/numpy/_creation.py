@@ -23,27 +23,28 @@ from _akc import (
     read,
     refuse,
     runtime,
-    select,
     shape_of,
     store,
     view,
 )
 
+from numpy._broadcasting import can_cast
 from numpy._dtypes import dtype as as_dtype
 from numpy._dtypes import require_fits
-from numpy._views import parts_of, shape_from, size_of
+from numpy._views import scalar_size, shape_from, size_of
 
 __all__ = (
     "arange",
     "array",
+    "asanyarray",
     "asarray",
+    "astype",
     "copy",
     "empty",
     "empty_like",
     "fromiter",
     "full",
     "full_like",
-    "linspace",
     "ones",
     "ones_like",
     "zeros",
@@ -111,23 +112,23 @@ def _like(a, dtype, order, shape):
     dtype = dtype_of(a) if dtype is None else as_dtype(dtype)
     if shape is not None or dtype_size(dtype) > dtype_size(a):
         shape = checked_shape(shape_of(a) if shape is None else shape, dtype)
-    return shape_of(a) if shape is None else shape, dtype, "F" if is_fortran(order, "K") else "C"
+    return shape_of(a) if shape is None else shape, dtype, "F" if is_fortran(order, "K A") else "C"
 
 
-def empty_like(prototype, dtype=None, order=None, *, shape=None):
+def empty_like(prototype, dtype=None, order=None, subok=True, shape=None):
     return _allocate(*_like(prototype, dtype, order, shape), False)
 
 
-def zeros_like(a, dtype=None, order=None, *, shape=None):
+def zeros_like(a, dtype=None, order=None, subok=True, shape=None):
     return _allocate(*_like(a, dtype, order, shape), True)
 
 
-def full_like(a, fill_value, dtype=None, order=None, *, shape=None):
+def full_like(a, fill_value, dtype=None, order=None, subok=True, shape=None):
     shape, dtype, order = _like(a, dtype, order, shape)
     return full(shape, fill_value, dtype, order)
 
 
-def ones_like(a, dtype=None, order=None, *, shape=None):
+def ones_like(a, dtype=None, order=None, subok=True, shape=None):
     return full_like(a, 1, dtype, order, shape=shape)
 
 
@@ -149,8 +150,9 @@ def _require_real(name, *bounds):
             refuse(TypeError, f"{name}() needs real numbers, not {describe(bound)}")
 
 
-def arange(start, stop=None, step=1, dtype=None):
+def arange(start=0, stop=None, step=None, dtype=None):
     start, stop = (0, start) if stop is None else (start, stop)
+    step = 1 if step is None else step
     _require_real("arange", start, stop, step)
     is_whole = dtype_kind(start) != "f" and dtype_kind(stop) != "f" and dtype_kind(step) != "f"
     dtype = (int64 if is_whole else float64) if dtype is None else as_dtype(dtype)
@@ -163,25 +165,6 @@ def arange(start, stop=None, step=1, dtype=None):
     first = cast(start, dtype)
     delta = cast(step, dtype) if is_whole else cast(start + step, dtype) - first
     return _tabulate(lambda i: first + cast(i, dtype) * delta, count, dtype)
-
-
-def linspace(start, stop, num=50, endpoint=True, retstep=False, dtype=None):
-    if kind_of(start) != "number" or kind_of(stop) != "number":
-        refuse(None, "linspace between arrays is not supported", "broadcast a linspace from 0 to 1 against them")
-    num = as_index(num)
-    if num < 0:
-        raise ValueError(f"Number of samples, {num}, must be non-negative.")
-    inexact = float64 if _akc.caller_is_numba() and dtype_kind(start + stop) != "c" else dtype_of((start + stop) * 1.0)
-    dtype = inexact if dtype is None else as_dtype(dtype)
-    start, stop, gaps = cast(start, inexact), cast(stop, inexact), num - 1 if endpoint else num
-    step = (stop - start) / larger(gaps, 1)
-
-    def sample(i):
-        x = select((i == gaps) & (i > 0), stop, cast(i, inexact) * step + start)
-        return _akc.floor(x) if dtype_kind(dtype) in "iu" else x
-
-    samples = _tabulate(sample, num, dtype)
-    return (samples, select(gaps > 0, step, _akc.NAN)) if retstep else samples
 
 
 def _sample(items):
@@ -248,8 +231,7 @@ def _fill(target, index, value):
 def converted(a, dtype):
     """A new array in C order."""
     if dtype_of(a) == dtype and is_contiguous(a) and not _akc.caller_is_parallel():
-        scalar_size = dtype_size(a) // parts_of(a)
-        clone = runtime("buffer_clone", a, offset_of(a) * scalar_size, a.size * dtype_size(a))
+        clone = runtime("buffer_clone", a, offset_of(a) * scalar_size(a), a.size * dtype_size(a))
         return view(clone, 0, shape_of(a), None, dtype)
     return materialise(map_elements(lambda x: cast(x, dtype), shape_of(a), read(a)))
 
@@ -263,9 +245,14 @@ def _from_sequence(sequence, dtype):
     return result
 
 
-def array(object, dtype=None, *, copy=True, order=None):
+def array(object, dtype=None, *, copy=True, order=None, subok=False, ndmin=0):
     dtype = None if dtype is None else as_dtype(dtype)
-    if is_fortran(order, "K"):
+    if kind_of(object) == "Flat":
+        return array(object.array.ravel(), dtype)
+    if ndmin:
+        a = array(object, dtype, copy=copy, order=order)
+        return a[(None,) * (ndmin - a.ndim) + (...,)]
+    if is_fortran(order, "K A"):
         return array(asarray(object, dtype).T, copy=copy, order="C").T
     if kind_of(object) != "array":
         return _from_sequence(object, dtype)
@@ -274,13 +261,33 @@ def array(object, dtype=None, *, copy=True, order=None):
     return object.ravel().reshape(object.shape) if order == "C" else object
 
 
-def asarray(a, dtype=None, order=None):
-    if kind_of(a) == "array" and dtype is None and order is None:
+def asarray(a, dtype=None, order=None, *, copy=None):
+    if kind_of(a) == "array" and dtype is None and order is None and not copy:
         return a
-    return array(a, dtype, copy=False, order=order)
+    return array(a, dtype, copy=copy, order=order)
 
 
-def copy(a, order=None):
+asanyarray = asarray
+
+
+def require_castable(source, target, casting):
+    if casting != "unsafe" and not can_cast(source, target, casting):
+        raise TypeError(
+            f"Cannot cast array data from dtype('{source}') to dtype('{target}') according to the rule '{casting}'"
+        )
+
+
+def require_storable(value, a):
+    if dtype_kind(value) == "c" and dtype_kind(a) != "c":
+        refuse(TypeError, f"cannot store complex numbers in {describe(a)}", "store their .real or their abs()")
+    require_fits(value, a.dtype)
+
+
+def astype(x, dtype, /, *, copy=True):
+    return x.astype(dtype, copy=copy)
+
+
+def copy(a, order=None, subok=False):
     return array(a, order=order)
 
 

@@ -1,92 +1,195 @@
-"""New arrays made of pieces of others."""
+"""Joining arrays, and taking them apart."""
 
-from _akc import as_index, describe, dtype_kind, is_constant, kind_of, refuse, unrolled
+from _akc import as_index, describe, dtype_kind, is_constant, is_list_display, kind_of, refuse, unrolled
 
-from numpy._broadcasting import apply
-from numpy._creation import asarray, element_type, empty, full
-from numpy._shapes import atleast_1d, atleast_2d, axis_in, expand_dims, ravel
-from numpy._views import along, shape_from
+from numpy._broadcasting import apply, operand
+from numpy._creation import asarray, element_type, empty, require_castable
+from numpy._dtypes import dtype as as_dtype
+from numpy._dtypes import result_type
+from numpy._grids import slice_points
+from numpy._shapes import atleast_1d, atleast_2d, atleast_3d, axis_in, expand_dims, moveaxis, ravel, with_rank
+from numpy._strides import broadcast_to
+from numpy._views import along, entries_of, index_at, size_of, with_extent
 
 __all__ = (
     "append",
+    "apply_along_axis",
     "array_split",
+    "block",
+    "c_",
     "column_stack",
     "concatenate",
     "diff",
+    "dsplit",
+    "dstack",
+    "ediff1d",
+    "hsplit",
     "hstack",
-    "pad",
-    "repeat",
-    "roll",
+    "r_",
     "split",
     "stack",
-    "tile",
+    "unstack",
+    "vsplit",
     "vstack",
 )
 
 
-def _each(function, arrays):
+def _each(function, arrays, purpose="concatenate"):
     """A tuple stays one, since its arrays may differ in type."""
-    if kind_of(arrays) not in ("tuple", "list", "array"):
+    if kind_of(arrays) not in ("tuple", "list", "array", "LongTuple"):
         refuse(TypeError, f"expected a list or a tuple of arrays, not {describe(arrays)}")
     if len(arrays) == 0:
-        raise ValueError("need at least one array to concatenate")
+        raise ValueError(f"need at least one array to {purpose}")
     return tuple(function(a) for a in arrays) if kind_of(arrays) == "tuple" else [function(a) for a in arrays]
-
-
-def _with_extent(shape, axis, extent):
-    return (*shape[:axis], extent, *shape[axis + 1 :])
 
 
 def _joined_shape(parts, axis):
     first, total = parts[0].shape, 0
-    for part in parts:
+    for position, part in enumerate(parts):
         if part.ndim != len(first):
             refuse(ValueError, "all the input arrays must have same number of dimensions")
-        if _with_extent(part.shape, axis, first[axis]) != first:
-            raise ValueError(f"cannot concatenate arrays of shapes {first} and {part.shape} along axis {axis}")
+        for other in unrolled(part.ndim):
+            if other != axis and part.shape[other] != first[other]:
+                raise ValueError(
+                    "all the input array dimensions except for the concatenation axis must match exactly, but along "
+                    f"dimension {other}, the array at index 0 has size {first[other]} and the array at index "
+                    f"{position} has size {part.shape[other]}"
+                )
         total += part.shape[axis]
-    return _with_extent(first, axis, total)
+    return with_extent(first, axis, total)
 
 
-def concatenate(arrays, axis=0):
+def _result_for(parts, shape, out, dtype, casting):
+    if out is not None and dtype is not None:
+        refuse(TypeError, "only one of `out` and `dtype` may be given")
+    if dtype is None:
+        return empty(shape, element_type(parts))
+    for part in parts:
+        require_castable(part.dtype, as_dtype(dtype), casting)
+    return empty(shape, dtype)
+
+
+def _delivered(joined, out, casting):
+    """The parts may overlap `out`, so they are joined elsewhere first."""
+    if out is None:
+        return joined
+    if out.shape != joined.shape:
+        raise ValueError("Output array is the wrong shape")
+    require_castable(joined.dtype, out.dtype, casting)
+    out[...] = joined
+    return out
+
+
+def concatenate(arrays, axis=0, out=None, *, dtype=None, casting="same_kind"):
     parts = _each(ravel if axis is None else asarray, arrays)
+    if parts[0].ndim == 0:
+        refuse(ValueError, "zero-dimensional arrays cannot be concatenated", "use np.hstack, or put numbers in lists")
     axis = axis_in(parts[0].ndim, 0 if axis is None else axis)
-    joined, start = empty(_joined_shape(parts, axis), element_type(parts)), 0
+    joined, start = _result_for(parts, _joined_shape(parts, axis), out, dtype, casting), 0
     for part in parts:
         along(joined, axis, slice(start, start + part.shape[axis]))[...] = part
         start += part.shape[axis]
-    return joined
+    return _delivered(joined, out, casting)
 
 
-def stack(arrays, axis=0):
-    return concatenate(_each(lambda a: expand_dims(a, axis), arrays), axis)
+def stack(arrays, axis=0, out=None, *, dtype=None, casting="same_kind"):
+    parts = _each(asarray, arrays, "stack")
+    first = parts[0].shape
+    for part in parts:
+        if part.shape != first:
+            raise ValueError("all input arrays must have the same shape")
+    axis = axis_in(len(first) + 1, axis)
+    joined = _result_for(parts, (*first[:axis], len(parts), *first[axis:]), out, dtype, casting)
+    for position, part in enumerate(parts):
+        along(joined, axis, position)[...] = part
+    return _delivered(joined, out, casting)
 
 
-def hstack(tup):
+def hstack(tup, *, dtype=None, casting="same_kind"):
     parts = _each(atleast_1d, tup)
-    return concatenate(parts, 0 if parts[0].ndim == 1 else 1)
+    return concatenate(parts, 0 if parts[0].ndim == 1 else 1, dtype=dtype, casting=casting)
 
 
-def vstack(tup):
-    return concatenate(_each(atleast_2d, tup))
+def vstack(tup, *, dtype=None, casting="same_kind"):
+    return concatenate(_each(atleast_2d, tup), dtype=dtype, casting=casting)
+
+
+def dstack(tup):
+    return concatenate(_each(atleast_3d, tup), 2)
+
+
+def _as_columns(a):
+    a = atleast_1d(a)
+    return expand_dims(a, 1) if a.ndim == 1 else a
 
 
 def column_stack(tup):
-    return concatenate(_each(lambda a: a[:, None] if a.ndim == 1 else a, _each(atleast_1d, tup)), 1)
+    return concatenate(_each(_as_columns, tup), 1)
 
 
 def append(arr, values, axis=None):
     return concatenate((arr, values), axis)
 
 
+def _is_nesting(blocks):
+    return kind_of(blocks) == "list" or (kind_of(blocks) == "tuple" and is_list_display(blocks))
+
+
+def _depth_and_rank(blocks):
+    if not _is_nesting(blocks):
+        if kind_of(blocks) == "tuple":
+            refuse(TypeError, "np.block takes nested lists, not tuples")
+        return 0, blocks.ndim
+    if len(blocks) == 0:
+        raise ValueError("List at arrays cannot be empty")
+    inner = tuple(_depth_and_rank(item) for item in (blocks if kind_of(blocks) == "tuple" else (blocks[0],)))
+    if any(depth != inner[0][0] for depth, _ in inner):
+        refuse(ValueError, "List depths are mismatched")
+    return inner[0][0] + 1, max(tuple(rank for _, rank in inner))
+
+
+def _assembled(blocks, depth, rank):
+    if depth == 0:
+        return with_rank(asarray(blocks), rank)
+    return concatenate(_each(lambda item: _assembled(item, depth - 1, rank), blocks), -depth)
+
+
+def block(arrays):
+    depth, rank = _depth_and_rank(arrays)
+    return _assembled(arrays, depth, max(depth, rank)) if depth else asarray(arrays).copy()
+
+
+def _piece(item):
+    if kind_of(item) == "str":
+        refuse(None, "a string in np.r_ or np.c_ is not supported", "use np.concatenate, with its axis")
+    return slice_points(item) if kind_of(item) == "slice" else operand(item)
+
+
+class _Concatenator:
+    makes_columns: bool
+
+    def __getitem__(self, items):
+        pieces = tuple(_piece(item) for item in entries_of(items))
+        dtype = result_type(*pieces)
+        parts = tuple(asarray(piece, dtype) if kind_of(piece) == "number" else piece for piece in pieces)
+        if self.makes_columns:
+            return concatenate(_each(_as_columns, parts), -1)
+        return concatenate(_each(atleast_1d, parts))
+
+
+r_ = _Concatenator(False)
+c_ = _Concatenator(True)
+
+
 def array_split(ary, indices_or_sections, axis=0):
     a = asarray(ary)
     axis = axis_in(a.ndim, axis)
     if kind_of(indices_or_sections) == "number":
-        if indices_or_sections <= 0:
+        sections = int(indices_or_sections)
+        if sections <= 0:
             raise ValueError("number sections must be larger than 0.")
-        length, longer = divmod(a.shape[axis], indices_or_sections)
-        cuts = [i * length + min(i, longer) for i in range(1, indices_or_sections)]
+        length, longer = divmod(a.shape[axis], sections)
+        cuts = [i * length + min(i, longer) for i in range(1, sections)]
     else:
         cuts = [as_index(cut) for cut in indices_or_sections]
     return [along(a, axis, slice(start, stop)) for start, stop in zip([0] + cuts, cuts + [a.shape[axis]])]
@@ -99,61 +202,42 @@ def split(ary, indices_or_sections, axis=0):
     return pieces
 
 
-def _repeated(a, axis, count, is_tiled):
-    """Copies of the whole axis (`is_tiled`) or of each position along it, by broadcasting along a new axis."""
-    spread = along(a, axis if is_tiled else axis + 1, None)
-    copies = empty(_with_extent(spread.shape, axis if is_tiled else axis + 1, count), a.dtype)
-    copies[...] = spread
-    return copies.reshape(_with_extent(a.shape, axis, a.shape[axis] * count))
+def _split_of_rank(name, least, ary, indices_or_sections, axis):
+    if asarray(ary).ndim < least:
+        refuse(ValueError, f"{name} only works on arrays of {least} or more dimensions")
+    return split(ary, indices_or_sections, axis)
 
 
-def repeat(a, repeats, axis=None):
-    if kind_of(repeats) != "number":
-        refuse(None, "a different number of repeats for each element is not supported yet", "fill the result in a loop")
-    a = ravel(a) if axis is None else asarray(a)
-    return _repeated(a, axis_in(a.ndim, 0 if axis is None else axis), as_index(repeats), False)
+def hsplit(ary, indices_or_sections):
+    return _split_of_rank("hsplit", 1, ary, indices_or_sections, 1 if asarray(ary).ndim > 1 else 0)
 
 
-def tile(A, reps):
-    a, reps = asarray(A), shape_from(reps)
-    a = a[(None,) * (len(reps) - a.ndim) + (...,)]
-    for axis, count in enumerate(reps):
-        a = _repeated(a, a.ndim - len(reps) + axis, count, True)
-    return a
+def vsplit(ary, indices_or_sections):
+    return _split_of_rank("vsplit", 2, ary, indices_or_sections, 0)
 
 
-def roll(a, shift, axis=None):
-    a = asarray(a)
-    if axis is None:
-        return roll(ravel(a), shift, 0).reshape(a.shape)
-    if kind_of(axis) == "tuple":
-        for one, amount in zip(axis, shift if kind_of(shift) == "tuple" else (shift,) * len(axis), strict=True):
-            a = roll(a, amount, one)
-        return a
+def dsplit(ary, indices_or_sections):
+    return _split_of_rank("dsplit", 3, ary, indices_or_sections, 2)
+
+
+def unstack(x, /, *, axis=0):
+    return tuple(moveaxis(x, axis, 0))
+
+
+def apply_along_axis(func1d, axis, arr, *args, **kwargs):
+    a = asarray(arr)
     axis = axis_in(a.ndim, axis)
-    cut = -as_index(shift) % max(a.shape[axis], 1)
-    return concatenate((along(a, axis, slice(cut, None)), along(a, axis, slice(cut))), axis)
-
-
-def _margins(pad_width, rank):
-    """(before, after) for each axis."""
-    pairs = pad_width if kind_of(pad_width) == "tuple" else (pad_width,)
-    pairs = pairs if kind_of(pairs[0]) == "tuple" else (pairs,)
-    if len(pairs) not in (1, rank) or any(len(pair) > 2 for pair in pairs):
-        refuse(ValueError, "pad_width must be a number, one (before, after) pair, or a pair for each axis")
-    return tuple((as_index(pair[0]), as_index(pair[-1])) for pair in (pairs * rank)[:rank])
-
-
-def pad(array, pad_width, mode="constant", *, constant_values=0):
-    if mode != "constant" or kind_of(constant_values) != "number":
-        refuse(None, "only padding with one constant is supported yet", "pad with zeros, then assign to the margins")
-    a = asarray(array)
-    margins = _margins(pad_width, a.ndim)
-    if any(min(margin) < 0 for margin in margins):
-        raise ValueError("index can't contain negative values")
-    padded = full(tuple(sum(margin) + n for margin, n in zip(margins, a.shape)), constant_values, a.dtype)
-    padded[tuple(slice(margin[0], margin[0] + n) for margin, n in zip(margins, a.shape))] = a
-    return padded
+    lines, others = moveaxis(a, axis, -1), (*a.shape[:axis], *a.shape[axis + 1 :])
+    if size_of(others) == 0:
+        raise ValueError("Cannot apply_along_axis when any iteration dimensions are 0")
+    first = asarray(func1d(lines[(0,) * len(others)], *args, **kwargs))
+    results = empty(others + first.shape, first.dtype)
+    results[(0,) * len(others)] = first
+    for position in range(1, size_of(others)):
+        index = index_at(position, others)
+        results[index] = func1d(lines[index], *args, **kwargs)
+    own_axes = unrolled(first.ndim)
+    return moveaxis(results, tuple(len(others) + one for one in own_axes), tuple(axis + one for one in own_axes))
 
 
 def _difference(a, axis):
@@ -161,11 +245,30 @@ def _difference(a, axis):
     return apply(lambda x, y: x != y if dtype_kind(x) == "b" else x - y, (later, earlier))
 
 
-def diff(a, n=1, axis=-1):
+def _end_piece(end, a, axis):
+    end = asarray(end)
+    return broadcast_to(end, with_extent(a.shape, axis, 1)) if end.ndim == 0 else end
+
+
+def diff(a, n=1, axis=-1, prepend=None, append=None):
     a = asarray(a)
     if n < 0:
         raise ValueError(f"order must be non-negative but got {n}")
+    if a.ndim == 0:
+        refuse(ValueError, "diff requires input that is at least one dimensional")
+    if is_constant(n) and n == 0:
+        return a
     axis = axis_in(a.ndim, axis)
+    if prepend is not None or append is not None:
+        parts = tuple(_end_piece(part, a, axis) for part in (prepend, a, append) if part is not None)
+        a = concatenate(parts, axis) if n > 0 else asarray(a, element_type(parts))
     for _ in unrolled(n) if is_constant(n) else range(n):
         a = _difference(a, axis)
     return a
+
+
+def ediff1d(ary, to_end=None, to_begin=None):
+    steps = _difference(ravel(ary), 0)
+    if to_begin is None and to_end is None:
+        return steps
+    return concatenate(tuple(part for part in (to_begin, steps, to_end) if part is not None), None, dtype=steps.dtype)

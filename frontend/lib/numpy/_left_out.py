@@ -10,8 +10,6 @@ _ADVICE = (
     ("unique", "sort with sorted(a), and keep each item that differs from the one before"),
     ("histogram bincount digitize", "count in a loop: counts[bin] += 1"),
     ("searchsorted interp", "find the position with a binary search in a while loop"),
-    ("nonzero flatnonzero argwhere", "use np.array([i for i in range(len(a)) if a[i]])"),
-    ("take put", "use a loop, or np.array([a[i] for i in positions])"),
     ("cov corrcoef", "subtract the means, and take the product with `@`"),
     ("linalg", "write a norm as np.sqrt(np.sum(a * a)), and a solver or a factorisation as loops"),
     ("fft", "write the butterflies as loops over a complex array"),

@@ -3,7 +3,20 @@
 import _akc
 from _akc import describe, dtype_kind, dtype_size, kind_of, load, offset_of, refuse, shape_of, strides_of
 
-from numpy import _creation, _elementwise, _joining, _left_out, _products, _reductions, _shapes, _views
+from numpy import (
+    _creation,
+    _elementwise,
+    _flat,
+    _indexing,
+    _left_out,
+    _masks,
+    _products,
+    _reductions,
+    _repeating,
+    _selecting,
+    _shapes,
+    _views,
+)
 from numpy._broadcasting import assign_to
 from numpy._dtypes import dtype as as_dtype
 
@@ -54,7 +67,7 @@ class Array:
 
     @property
     def strides(self):
-        return tuple(stride * (dtype_size(self) // _views.parts_of(self)) for stride in strides_of(self))
+        return tuple(stride * _views.scalar_size(self) for stride in strides_of(self))
 
     @property
     def flags(self):
@@ -66,7 +79,7 @@ class Array:
 
     @property
     def flat(self):
-        return _views.Flat(self)
+        return _flat.Flat(self)
 
     @property
     def real(self):
@@ -79,9 +92,13 @@ class Array:
     def __setattr__(self, name, value):
         if name == "real" or (name == "imag" and dtype_kind(self) == "c"):
             assign_to(self.real if name == "real" else self.imag, value)
+        elif name == "flat":
+            self.flat[:] = value
         else:
-            hint = "write a = a.reshape(shape)" if name == "shape" else "assign to its elements: a[...] = value"
-            refuse(None, f"assigning to .{name} of {describe(self)} is not supported yet", hint)
+            hint = "write a = a.view(dtype)" if name == "dtype" else "assign to its elements: a[...] = value"
+            refuse(None, f"assigning to .{name} of {describe(self)} is not supported", hint)
+
+    _with_shape = _shapes.reshaped_in_place
 
     def __len__(self):
         if not shape_of(self):
@@ -105,13 +122,20 @@ class Array:
         return bool((self == value).any())
 
     def __getitem__(self, index):
+        if _indexing.is_advanced(index):
+            return _indexing.get_items(self, index)
         part = _views.subview(self, index)
-        if shape_of(part) or index is ...:
+        if shape_of(part) or any(entry is ... for entry in _views.entries_of(index)):
             return part
         return load(part, ())
 
     def __setitem__(self, index, value):
-        assign_to(_views.subview(self, index), value)
+        if _indexing.is_advanced(index):
+            _indexing.set_items(self, index, value)
+        else:
+            assign_to(_views.subview(self, index), value)
+
+    _write_back = __setitem__
 
     def __operate__(symbol, left, right):
         if symbol in ("==", "!=") and (left is None or right is None):
@@ -162,7 +186,8 @@ class Array:
     def copy(self, order="C"):
         return _creation.array(self, order=order)
 
-    def astype(self, dtype, order=None, *, copy=True):
+    def astype(self, dtype, order=None, casting="unsafe", subok=True, copy=True):
+        _creation.require_castable(self.dtype, as_dtype(dtype), casting)
         return _creation.array(self, as_dtype(dtype), copy=copy, order=order)
 
     def view(self, dtype=None):
@@ -171,14 +196,20 @@ class Array:
     def fill(self, value):
         assign_to(self, value)
 
-    def reshape(self, *shape, order="C"):
-        return _shapes.reshape(self, shape[0] if len(shape) == 1 else shape, order)
+    def reshape(self, *shape, order="C", copy=None):
+        return _shapes.reshape(self, shape[0] if len(shape) == 1 else shape, order, copy=copy)
 
     def transpose(self, *axes):
         return _shapes.transpose(self, axes[0] if len(axes) == 1 else axes or None)
 
     def flatten(self, order="C"):
         return _shapes.ravel((self.T if _creation.is_fortran(order) else self).copy())
+
+    def put(self, indices, values, mode="raise"):
+        _selecting.put(self, indices, values, mode)
+
+    def compress(self, condition, axis=None, out=None):
+        return _selecting.compress(condition, self, axis, out)
 
     def conjugate(self):
         return _elementwise.conjugate(self) if dtype_kind(self) == "c" else self
@@ -188,7 +219,11 @@ class Array:
     ravel = _shapes.ravel
     squeeze = _shapes.squeeze
     swapaxes = _shapes.swapaxes
-    repeat = _joining.repeat
+    repeat = _repeating.repeat
+    nonzero = _masks.nonzero
+    take = _selecting.take
+    choose = _selecting.choose
+    mT = property(_shapes.matrix_transpose)
     dot = _products.dot
     trace = _products.trace
     clip = _elementwise.clip
@@ -207,7 +242,5 @@ class Array:
     sum = _reductions.sum
     var = _reductions.var
     argsort = _left_out.method("argsort")
-    nonzero = _left_out.method("nonzero")
     searchsorted = _left_out.method("searchsorted")
     sort = _left_out.method("sort")
-    take = _left_out.method("take")

@@ -1,7 +1,7 @@
 """Views with another shape: transposes, reshapes, flips and diagonals."""
 
 from _akc import (
-    describe,
+    as_index,
     dtype_kind,
     dtype_size,
     is_constant,
@@ -18,22 +18,28 @@ from _akc import (
 
 from numpy._creation import LARGEST_BYTES, asarray, is_fortran
 from numpy._dtypes import dtype as as_dtype
-from numpy._views import along, parts_of, rank_of, shape_from
+from numpy._views import along, parts_of, scalar_size, shape_from, subview
 
 __all__ = (
     "ascontiguousarray",
     "asfortranarray",
     "atleast_1d",
     "atleast_2d",
+    "atleast_3d",
     "diagonal",
     "expand_dims",
     "flip",
     "fliplr",
     "flipud",
+    "isfortran",
+    "matrix_transpose",
     "moveaxis",
     "ndim",
+    "permute_dims",
     "ravel",
     "reshape",
+    "rollaxis",
+    "rot90",
     "shape",
     "size",
     "squeeze",
@@ -84,9 +90,29 @@ def swapaxes(a, axis1, axis2):
 
 def moveaxis(a, source, destination):
     a = asarray(a)
-    source, destination = axis_in(a.ndim, source), axis_in(a.ndim, destination)
-    others = tuple(axis for axis in unrolled(a.ndim) if axis != source)
-    return _with_axes(a, (*others[:destination], source, *others[destination:]))
+    sources, destinations = _axes_in(a.ndim, source), _axes_in(a.ndim, destination)
+    if len(sources) != len(destinations):
+        refuse(ValueError, "`source` and `destination` arguments must have the same number of elements")
+    axes = tuple(axis for axis in unrolled(a.ndim) if axis not in sources)
+    for place in unrolled(a.ndim):
+        if place in destinations:
+            axes = (*axes[:place], sources[destinations.index(place)], *axes[place:])
+    return _with_axes(a, axes)
+
+
+def rollaxis(a, axis, start=0):
+    a = asarray(a)
+    axis, start = axis_in(a.ndim, axis), start if start == a.ndim else axis_in(a.ndim, start)
+    return moveaxis(a, axis, start - 1 if axis < start else start)
+
+
+def matrix_transpose(x, /):
+    if asarray(x).ndim < 2:
+        refuse(ValueError, "matrix transpose with ndim < 2 is undefined")
+    return swapaxes(x, -1, -2)
+
+
+permute_dims = transpose
 
 
 def has_c_order(a):
@@ -97,6 +123,10 @@ def has_c_order(a):
         follows &= (extent == 1) | (stride == expected)
         expected *= extent
     return follows | (expected == 0)
+
+
+def isfortran(a):
+    return has_c_order(a.T) & (not has_c_order(a))
 
 
 def _packed(a, shape):
@@ -158,51 +188,99 @@ def _can_view_as(a, shape):
     return possible & (a.size > 0)
 
 
-def reshape(a, shape, order="C"):
+def reshape(a, shape, order="C", *, copy=None):
     a, shape = asarray(a), shape_from(shape)
     if is_fortran(order):
-        return reshape(a.T, shape[::-1]).T
+        return reshape(a.T, shape[::-1], copy=copy).T
     shape = _fitted_shape(a.size, shape)
+    if copy is not None and not copy and not (has_c_order(a) or _can_view_as(a, shape)):
+        raise ValueError("Unable to avoid creating a copy while reshaping.")
+    a = a.copy() if copy else a
     if not is_contiguous(a) and _can_view_as(a, shape):
         return view(a, offset_of(a), shape, tuple(_distance(a, span) for span in _spans(shape)), a.dtype)
     return _packed(a, shape)
 
 
+def reshaped_in_place(a, shape):
+    """What `a.shape = shape` makes of an array."""
+    shape = _fitted_shape(a.size, shape_from(shape))
+    if not (has_c_order(a) or _can_view_as(a, shape)):
+        raise AttributeError(
+            "Incompatible shape for in-place modification. Use `.reshape()` to make a copy with the desired shape."
+        )
+    return reshape(a, shape)
+
+
+def _resized_last_axis(a, dtype):
+    """The shape, and the strides in bytes, of a view with another size of element."""
+    if a.ndim == 0:
+        refuse(ValueError, "Changing the dtype of a 0d array is only supported if the itemsize is unchanged")
+    length, size = a.shape[-1] * dtype_size(a), dtype_size(dtype)
+    if a.shape[-1] != 1 and a.size != 0 and a.strides[-1] != dtype_size(a):
+        raise ValueError("To change to a dtype of a different size, the last axis must be contiguous")
+    if length % size != 0:
+        raise ValueError(
+            "When changing to a larger dtype, its size must be a divisor of the total size in bytes "
+            "of the last axis of the array."
+        )
+    return (*a.shape[:-1], length // size), (*a.strides[:-1], size)
+
+
 def reinterpreted(a, dtype):
     dtype = as_dtype(dtype)
-    is_alike = dtype_size(dtype) == dtype_size(a) and parts_of(dtype) == parts_of(a)
-    if dtype != a.dtype and (not is_alike or dtype_kind(dtype) == "b" or dtype_kind(a) == "b"):
-        refuse(
-            None,
-            f"viewing {describe(a)} as {dtype} is not supported",
-            "view it as an integer or float type of the same size, or convert it with .astype()",
-        )
-    return view(a, offset_of(a), a.shape, None if is_contiguous(a) else strides_of(a), dtype)
+    shape, strides = (a.shape, a.strides) if dtype_size(dtype) == dtype_size(a) else _resized_last_axis(a, dtype)
+    unit, start = scalar_size(dtype), offset_of(a) * scalar_size(a)
+    if unit > scalar_size(a) and (start % unit != 0 or any(stride % unit != 0 for stride in strides)):
+        raise ValueError(f"the elements of this view would not be aligned to {unit} bytes; view a copy instead")
+    strides = None if is_contiguous(a) else tuple(stride // unit for stride in strides)
+    return view(a, start // unit if unit != scalar_size(a) else offset_of(a), shape, strides, dtype)
 
 
 def expand_dims(a, axis):
     a = asarray(a)
-    return along(a, axis_in(a.ndim + 1, axis), None)
+    rank = a.ndim + (len(axis) if kind_of(axis) == "tuple" else 1)
+    axes = _axes_in(rank, axis)
+    return subview(a, tuple(None if one in axes else slice(None) for one in unrolled(rank)))
+
+
+def _unit_axes(a):
+    """The axes of length 1, which must be known at compile time since they settle a rank."""
+    axes = tuple(axis for axis in unrolled(a.ndim) if is_constant(a.shape[axis]) and a.shape[axis] == 1)
+    if not axes and not is_constant(a.shape):
+        refuse(None, "squeeze cannot tell which axes of this array have length 1", "name them with axis=")
+    if any(a.shape[axis] == 1 for axis in unrolled(a.ndim) if axis not in axes):
+        raise NotImplementedError(f"squeeze could not foresee the shape {a.shape}; name the axes to drop with axis=")
+    return axes
 
 
 def squeeze(a, axis=None):
     a = asarray(a)
-    if axis is None:
-        refuse(None, "squeeze without an axis is not supported", "name the axes to drop, so that the rank is known")
-    axes = _axes_in(a.ndim, axis)
+    axes = _unit_axes(a) if axis is None else _axes_in(a.ndim, axis)
     if any(a.shape[axis] != 1 for axis in axes):
         raise ValueError("cannot select an axis to squeeze out which has size not equal to one")
-    return _with_axes(a, tuple(axis for axis in unrolled(a.ndim) if axis not in axes))
+    kept = tuple(axis for axis in unrolled(a.ndim) if axis not in axes)
+    return _packed(a, tuple(a.shape[axis] for axis in kept)) if is_contiguous(a) else _with_axes(a, kept)
 
 
-def atleast_1d(a):
-    a = asarray(a)
-    return a[None] if a.ndim == 0 else a
+def with_rank(a, rank):
+    """With new leading axes, if it has fewer."""
+    return subview(a, (None,) * (rank - a.ndim)) if a.ndim < rank else a
 
 
-def atleast_2d(a):
-    a = atleast_1d(a)
-    return a[None] if a.ndim == 1 else a
+def _one_or_each(function, arrays):
+    return function(asarray(arrays[0])) if len(arrays) == 1 else tuple(function(asarray(a)) for a in arrays)
+
+
+def atleast_1d(*arys):
+    return _one_or_each(lambda a: with_rank(a, 1), arys)
+
+
+def atleast_2d(*arys):
+    return _one_or_each(lambda a: with_rank(a, 2), arys)
+
+
+def atleast_3d(*arys):
+    return _one_or_each(lambda a: with_rank(a, 2)[:, :, None] if a.ndim < 3 else a, arys)
 
 
 def flip(m, axis=None):
@@ -220,12 +298,25 @@ def fliplr(m):
     return flip(m, 1)
 
 
-def diagonal(a, offset=0):
+def rot90(m, k=1, axes=(0, 1)):
+    m = asarray(m)
+    if len(axes) != 2:
+        refuse(ValueError, "len(axes) must be 2.")
+    first, second = _axes_in(m.ndim, axes)
+    turns = as_index(k) % 4
+    if turns % 2 == 0:
+        return m if turns == 0 else flip(m, (first, second))
+    return swapaxes(flip(m, second) if turns == 1 else flip(m, first), first, second)
+
+
+def diagonal(a, offset=0, axis1=0, axis2=1):
     a = asarray(a)
-    if rank_of(a) != 2:
-        refuse(None, f"the diagonal of {describe(a)} is not supported", "take it from a 2-D slice")
-    corner = a[max(-offset, 0) :, max(offset, 0) :]
-    return view(a, offset_of(corner), (min(corner.shape),), (strides_of(a)[0] + strides_of(a)[1],), a.dtype)
+    if a.ndim < 2:
+        refuse(ValueError, "diag requires an array of at least two dimensions")
+    a = moveaxis(a, (axis1, axis2), (-2, -1))
+    corner, strides = a[..., max(-offset, 0) :, max(offset, 0) :], strides_of(a)
+    shape = (*a.shape[:-2], min(corner.shape[-2:]))
+    return view(a, offset_of(corner), shape, (*strides[:-2], strides[-2] + strides[-1]), a.dtype)
 
 
 def shape(a):

@@ -18,12 +18,16 @@ from _akc import (
     view,
 )
 
-__all__ = ("ndenumerate", "ndindex", "unravel_index")
+__all__ = ("index_exp", "ndenumerate", "ndindex", "s_")
 
 
 def parts_of(a):
     """Offsets and strides count scalars, of which a complex element has two."""
     return 2 if dtype_kind(a) == "c" else 1
+
+
+def scalar_size(a):
+    return _akc.dtype_size(a) // parts_of(a)
 
 
 def rank_of(a):
@@ -33,7 +37,9 @@ def rank_of(a):
 def shape_from(shape):
     if kind_of(shape) == "number":
         return (as_index(shape),)
-    if kind_of(shape) in ("list", "array"):
+    if kind_of(shape) == "array" and rank_of(shape) == 1 and _akc.is_constant(len(shape)):
+        shape = tuple(shape)
+    if kind_of(shape) in ("list", "array", "LongTuple"):
         refuse(TypeError, "the length of a shape must be known at compile time", "use a tuple")
     if kind_of(shape) != "tuple":
         refuse(TypeError, f"a shape is an integer or a tuple of them, not {describe(shape)}")
@@ -50,14 +56,16 @@ def size_of(shape):
     return size
 
 
+def with_extent(shape, axis, extent):
+    return (*shape[:axis], extent, *shape[axis + 1 :])
+
+
 def _count_axes(index):
     """How many axes the entries of an index use up."""
     count, ellipses = 0, 0
     for part in index:
         if part is ...:
             ellipses += 1
-        elif kind_of(part) in ("array", "list", "tuple", "range"):
-            refuse(None, f"indexing with {describe(part)} is not supported yet", "use a loop, a slice or np.where")
         elif part is not None:
             count += 1
     if ellipses > 1:
@@ -65,8 +73,12 @@ def _count_axes(index):
     return count
 
 
+def entries_of(index):
+    return index if kind_of(index) == "tuple" and not _akc.is_list_display(index) else (index,)
+
+
 def subview(a, index):
-    index = index if kind_of(index) == "tuple" and not _akc.is_list_display(index) else (index,)
+    index = entries_of(index)
     rank, used = rank_of(a), _count_axes(index)
     if used > rank:
         refuse(IndexError, f"too many indices for array: array is {rank}-dimensional, but {used} were indexed")
@@ -138,41 +150,28 @@ def index_at(position, shape):
     return (position, *index) if shape else ()
 
 
-def unravel_index(indices, shape):
-    shape = shape_from(shape)
-    if kind_of(indices) != "number":
-        refuse(None, f"unravel_index of {describe(indices)} is not supported yet", "call it on each position")
-    if not 0 <= indices < size_of(shape):
-        raise ValueError(f"index {indices} is out of bounds for array with size {size_of(shape)}")
-    return index_at(_akc.int64(as_index(indices)), shape)
+def position_of(index, shape):
+    """The position of an element in C order."""
+    position = 0
+    for axis in _akc.unrolled(tuple_length(shape)):
+        position = position * shape[axis] + index[axis]
+    return position
 
 
-class Flat:
-    array: object
+def tabulated(function, shape):
+    """A new array of function(*index) for each index. It fuses with what reads it."""
+    indices = ()
+    for axis in _akc.unrolled(tuple_length(shape)):
+        indices += (_akc.iota(shape, axis),)
+    return _akc.materialise(_akc.map_elements(function, shape, *indices))
 
-    def __len__(self):
-        return self.array.size
 
-    def _item(self, position):
-        a = self.array
-        if is_contiguous(a):
-            return load(view(a, offset_of(a), (a.size,), None, a.dtype), (position,))
-        return load(a, index_at(position, a.shape))
-
-    def __iter__(self):
-        for _, element in ndenumerate(self.array):
-            yield element
+class _IndexExpression:
+    makes_tuple: bool
 
     def __getitem__(self, index):
-        if kind_of(index) == "slice":
-            return self.array.ravel()[index].copy()
-        return self._item(checked_index(index, len(self), 0))
+        return entries_of(index) if self.makes_tuple else index
 
-    def __setitem__(self, index, value):
-        if kind_of(index) != "slice":
-            self.array[index_at(checked_index(index, len(self), 0), self.array.shape)] = value
-            return
-        if kind_of(value) != "number":
-            refuse(None, f"assigning {describe(value)} to .flat is not supported", "assign to a.reshape(-1)[...]")
-        for position in range(len(self))[index]:
-            self.array[index_at(position, self.array.shape)] = value
+
+s_ = _IndexExpression(False)
+index_exp = _IndexExpression(True)

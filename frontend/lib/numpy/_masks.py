@@ -1,0 +1,168 @@
+"""Boolean masks: finding, gathering and setting the elements that they select."""
+
+import _akc
+from _akc import (
+    assign,
+    bool_,
+    broadcast,
+    cast,
+    compiled,
+    dtype_kind,
+    int64,
+    is_contiguous,
+    load,
+    map_elements,
+    materialise,
+    offset_of,
+    on_gpu,
+    operate,
+    parallel_for,
+    read,
+    refuse,
+    select,
+    smaller,
+    store,
+    strides_of,
+    unrolled,
+    view,
+)
+
+from numpy._creation import asarray, empty, require_storable
+from numpy._joining import stack
+from numpy._shapes import ravel
+from numpy._strides import apart_from
+from numpy._views import index_at
+
+__all__ = ("argwhere", "flatnonzero", "nonzero")
+
+
+@compiled
+def _count_blocks(flags, length):
+    """How many flags are set up to the end of each block of this length, and in all."""
+    counts = empty((len(flags) + length - 1) // length, int64)
+
+    def count(block):
+        found = _akc.int32(0)
+        for i in range(block * length, smaller(block * length + length, len(flags))):
+            found += _akc.int32(load(flags, (i,)))
+        store(counts, (block,), found)
+
+    parallel_for(counts.shape, count)
+    if on_gpu():
+        return counts.cumsum(), int(counts.sum())
+    total = 0
+    for block in range(len(counts)):
+        total += int(load(counts, (block,)))
+        store(counts, (block,), total)
+    return counts, total
+
+
+def _compact(flags, element, dtype):
+    """The vector of element(i) for each flag i that is set."""
+    length = select(on_gpu(), 32, 2048)  # a block is one thread's work
+    ends, total = _count_blocks(flags, length)
+    kept = empty(total, dtype)
+
+    def move(block):
+        i, end = block * length, load(ends, (block,))
+        place = load(ends, (block - 1,)) if block > 0 else int64(0)
+        # Every element is stored, and overwritten unless it is kept, so there is no branch to mispredict.
+        while (place < end) & (i < len(flags)):
+            store(kept, (place,), element(i))
+            place, i = place + int64(load(flags, (i,))), i + 1
+
+    parallel_for(ends.shape, move)
+    return kept
+
+
+@compiled
+def _set_positions(flags):
+    return _compact(flags, lambda i: i, int64)
+
+
+@compiled
+def _kept_elements(vector, flags):
+    return _compact(flags, lambda i: load(vector, (i,)), vector.dtype)
+
+
+def as_vector(a):
+    """Unlike ravel, it never copies a vector."""
+    return a if a.ndim == 1 else ravel(a)
+
+
+def flatnonzero(a):
+    return _set_positions(as_vector(asarray(a, bool_)))
+
+
+def coordinates_of(positions, shape):
+    """An array of indices for each axis, from positions in C order that are in range."""
+    return tuple(
+        materialise(map_elements(lambda position: index_at(position, shape)[axis], positions.shape, read(positions)))  # noqa: B023
+        for axis in unrolled(len(shape))
+    )
+
+
+def nonzero(a):
+    a = asarray(a)
+    if a.ndim == 0:
+        refuse(ValueError, "Calling nonzero on 0d arrays is not allowed.", "use np.atleast_1d(a).nonzero()")
+    return (flatnonzero(a),) if a.ndim == 1 else coordinates_of(flatnonzero(a), a.shape)
+
+
+def argwhere(a):
+    a = asarray(a)
+    return empty((int(a != 0), 0), int64) if a.ndim == 0 else stack(nonzero(a), 1)
+
+
+def require_mask_shape(mask, extents, first_axis):
+    for axis in unrolled(mask.ndim):
+        if mask.shape[axis] != extents[axis]:
+            raise IndexError(
+                f"boolean index did not match indexed array along axis {first_axis + axis}; size of axis is "
+                f"{extents[axis]} but size of corresponding boolean axis is {mask.shape[axis]}"
+            )
+
+
+def selected_by(a, mask):
+    """a[mask], for a mask of the array's own shape."""
+    return _kept_elements(as_vector(a), as_vector(mask))
+
+
+def under_mask(a, mask):
+    """The array, which must have the mask's shape. The compiler then knows that it does."""
+    require_mask_shape(mask, a.shape, 0)
+    return view(a, offset_of(a), mask.shape, None if is_contiguous(a) else strides_of(a), a.dtype)
+
+
+def updated(a, symbol, operand):
+    """What `a op= operand` would store."""
+    result = operate(symbol, a, operand)
+    if dtype_kind(result) != dtype_kind(a):
+        refuse(TypeError, f"cannot store {result.dtype} results in an array of {a.dtype}")
+    return result
+
+
+def assign_where(a, mask, first_axis, value):
+    """Sets the elements that a mask selects along some of the axes, to a number or to their own in an array.
+
+    The mask's extents are those of its axes, and an array of values has the shape of `a`.
+    """
+    is_number = _akc.kind_of(value) == "number"
+    require_storable(value, a)
+    # Writing the other elements back would undo the writes of a neighbouring iteration of a parallel loop.
+    if mask.ndim == a.ndim and not _akc.caller_is_parallel():
+
+        def choose(is_set, old, new=None):
+            return select(is_set, cast(value if is_number else new, old), old)
+
+        values = () if is_number else (read(value),)
+        assign(a, map_elements(choose, a.shape, broadcast(read(mask), a.shape), read(a), *values))
+        return
+    mask = apart_from(mask, a) if a.dtype == bool_ else mask
+    value = value if is_number else apart_from(value, a)
+
+    def set_if_selected(*index):
+        if load(mask, index[first_axis : first_axis + mask.ndim]):
+            store(a, index, value if is_number else load(value, index))
+
+    parallel_for(a.shape, set_if_selected)

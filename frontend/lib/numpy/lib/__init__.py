@@ -1,0 +1,3 @@
+"""The parent of stride_tricks."""
+
+__all__ = ()

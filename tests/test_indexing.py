@@ -1,0 +1,152 @@
+"""Masks, index arrays and the functions that select elements, against NumPy."""
+
+import pytest
+from numpy_cases import BOOL, FLOATS, INTEGERS, REALS, WHOLE, Array, Case, Choice, Scalar, check_cases
+
+
+def indices(extent, shape, dtypes=INTEGERS, slack=0, **options):
+    """Into an axis of this extent, repeated and negative too. With `slack`, some are out of range."""
+    return Array(dtypes, shape=shape, values=(f"-{extent} - {slack}", f"{extent} - 1 + {slack}"), **options)
+
+
+def mask(shape, **options):
+    return Array(BOOL, shape=shape, **options)
+
+
+VECTOR, MATRIX, CUBE = Array(shape="n"), Array(shape="n m"), Array(shape="n m k")
+ROWS, COLUMNS = indices("len(a)", "p"), indices("a.shape[1]", "p", broadcast=True)
+LONG = {"extents": (31, 33, 2047, 2048, 2049, 4500), "largest": 4500, "draws": 4, "variants": 1}
+
+READS = [
+    Case("a[i]", a=Array(), i=indices("len(a)", "p q"), variants=4),
+    Case("a[i]", a=Array(ranks=(1, 2)), i=indices("len(a)", "p", slack=1), variants=3),
+    Case("a[i, j]", a=Array(ranks=(2, 3)), i=indices("len(a)", "q 1"), j=indices("a.shape[1]", "p")),
+    Case("a[i, j]", a=MATRIX, i=ROWS, j=indices("a.shape[1]", "q"), extents=(1, 2, 3), variants=1),
+    Case("a[:, j], a[::-1, j, None], a[..., None, j, 1:]", a=CUBE, j=COLUMNS, variants=1),
+    Case("a[i, :, 0], a[0, :, i % 1], a[:, 0, i % 1], a[i, None, j]", a=CUBE, i=ROWS, j=COLUMNS, variants=1),
+    Case("a[None, i, ..., j], a[None, i, j]", a=MATRIX, i=ROWS, j=COLUMNS, variants=1),
+    Case("a[[0, -1, 0]], a[(0, 0), :], a[[[0], [-1]], [0, -1]], a[[]], a[range(len(a))]", a=MATRIX, variants=1),
+    Case("a[i], a[i, ...]", a=Array(ranks=(1, 2)), i=indices("len(a)", "")),
+    Case("a[m]", a=Array(ranks=(1, 2, 3)), m=Array(BOOL, "a"), variants=4),
+    Case("a[m]", a=Array(shape="n"), m=mask("n"), **LONG),
+    Case("a[m]", a=MATRIX, m=mask("p q"), extents=(1, 2), variants=1),
+    Case("a[m], a[m, 1:], a[m, 0]", a=MATRIX, m=mask("n"), variants=1),
+    Case("a[:, m], a[0, m], a[..., m, None]", a=CUBE, m=mask("m k"), variants=1),
+    Case("a[r, c]", a=MATRIX, r=mask("n"), c=mask("m"), extents=(1, 2, 3), variants=1),
+    Case("a[r, :, i]", a=CUBE, r=mask("n"), i=indices("a.shape[2]", "q 1"), variants=1),
+    Case("a[[True, False]], a[t], a[0, t]", a=Array(shape="2 m"), t=Scalar(bool), variants=1),
+    Case("a.flat[i], a.flat[1::3], a.flat[a.ravel() != 0]", a=Array(values=WHOLE), i=indices("a.size", "p q")),
+    Case("(a[i] * 2 + a[i[::-1]]).sum()", a=Array(REALS, shape="n", values=WHOLE), i=ROWS, variants=1),
+]
+
+WRITES = [
+    Case("a[i] = v", a=VECTOR, i=ROWS, v=Array("a", shape="p", broadcast=True), variants=3),
+    Case("a[i] = v", a=VECTOR, i=indices("len(a)", "p", slack=1), v=Array("a", shape="q"), extents=(1, 2, 3)),
+    Case("a[i] = v", a=MATRIX, i=indices("len(a)", "p q"), v=Array("a", shape="q m", broadcast=True)),
+    Case("a[i % 7] = v", a=Array(shape="7"), i=Array(INTEGERS, shape="p"), v=Array("a", shape="p"), **LONG),
+    Case("a[i, :, j] = v", a=CUBE, i=ROWS, j=indices("a.shape[2]", "p"), v=Array("a", shape="1 p m")),
+    Case("a[:, j] = x", a=MATRIX, j=indices("a.shape[1]", "p", slack=1), x=Scalar((bool, int), values=(0, 9))),
+    Case("a[i] += 1", a=Array(REALS), i=ROWS),
+    Case("a[i, j] *= v", a=Array(FLOATS, shape="n m"), i=ROWS, j=COLUMNS, v=Array("a", shape="p")),
+    Case("a[a] = a[::-1]", a=Array(INTEGERS, shape="9", values=(-9, 8))),
+    Case("a[[0, -1]] = a[[-1, 0]]; a[:, [0]] -= [[1]]", a=Array(FLOATS, shape="n m"), variants=1),
+    Case("a[:] = a[i]", a=VECTOR, i=indices("len(a)", "n"), variants=1),
+    Case("a[m] = x", a=Array(), m=Array(BOOL, "a"), x=Scalar("a"), variants=3),
+    Case("a[~~a[::-1]] = False; a[~~a[:, 0]] = False", a=mask("n m"), variants=1),
+    Case("a[r] = 1; a[:, c] = 0; a[r, -1] = 1", a=MATRIX, r=mask("n"), c=mask("m"), variants=1),
+    Case("a[m] = v[: m.sum()]", a=Array(ranks=(1, 2)), m=Array(BOOL, "a"), v=Array("a", shape="p")),
+    Case("a[m] = v", a=MATRIX, m=mask("n"), v=Array("a", shape="m"), variants=1),
+    Case("a[a < 0] *= -1; a[m] += 2; a[~m] -= a[0]", a=Array(FLOATS, shape="n"), m=mask("n")),
+    Case("a[m] = a[m] * b[m] - abs(b[m]) + 1", a=Array(REALS), m=Array(BOOL, "a"), b=Array("a", "a"), variants=3),
+    Case("a[b > 0] += np.sqrt(b[b > 0])", a=Array(FLOATS, shape="n"), b=Array(FLOATS, shape="p"), extents=(3, 4)),
+    Case(
+        "a[m] = b[m] + a[: m.sum()]; a[m] += a.max()",
+        a=Array(REALS, 1, values=WHOLE),
+        m=Array(BOOL, 1),
+        b=Array("a", 1),
+    ),
+    Case("a[m] += b[m] * 2", a=Array(FLOATS, shape="n 3"), m=mask("n"), b=Array("a", shape="n 1"), variants=1),
+    Case("a.flat[i] = v", a=Array(), i=indices("a.size", "p"), v=Array("a", shape="q")),
+    Case("a.flat[::2] += 1; a.flat[1::3] = 7; a.flat[2::3] = [1, 2]", a=Array(REALS)),
+    Case("a.flat = v", a=MATRIX, v=Array("a", shape="q", overlap=False), variants=1),
+]
+
+MODES = Choice("raise", "wrap", "clip")
+FUNCTIONS = [
+    Case("np.nonzero(a), np.flatnonzero(a), np.argwhere(a)", a=Array(values=WHOLE), variants=3),
+    Case("a.nonzero()", a=mask("n"), **LONG),
+    Case(
+        "np.take(a, i, axis, mode=mode)",
+        a=Array(),
+        i=indices("2", "p"),
+        axis=Choice(None, 0, -1),
+        mode=MODES,
+        variants=4,
+    ),
+    Case("a.take(0, -1), a.take([0, 0], 0, a[:2])", a=MATRIX, variants=1),
+    Case("np.put(a, i, v, mode)", a=Array(), i=indices("a.size", "p"), v=Array("a", shape="q"), mode=MODES, variants=3),
+    Case("a.put(0, 1)", a=MATRIX, variants=1),
+    Case("np.take_along_axis(a, i, 1)", a=MATRIX, i=indices("a.shape[1]", "n p", broadcast=True)),
+    Case("np.put_along_axis(a, i, v, 0)", a=MATRIX, i=indices("len(a)", "p m"), v=Array("a", shape="p m"), variants=1),
+    Case("np.compress(m, a, 1), a.compress(m)", a=MATRIX, m=mask("m"), variants=1),
+    Case("np.extract(m, a)", a=MATRIX, m=Array(REALS, shape="n m", values=WHOLE), variants=1),
+    Case("np.place(a, m, v)", a=MATRIX, m=mask("n m"), v=Array("a", shape="p"), variants=1),
+    Case("np.putmask(a, m, v)", a=MATRIX, m=mask("n m"), v=Array("a", (0, 1, 2)), variants=3),
+    Case(
+        "np.choose(i, (a, 1, b), mode=mode)",
+        i=indices("3", "n"),
+        a=MATRIX,
+        b=Array(shape="1"),
+        mode=MODES,
+        extents=(0, 3),
+        variants=3,
+    ),
+    Case("i.choose(a)", a=MATRIX, i=Array(INTEGERS, shape="m", values=(0, "len(a)")), variants=1),
+    Case("np.select([a < 0, a > 2], [-a, b], 5)", a=Array(REALS), b=Array(ranks=1)),
+    Case("tests = [a < 0, a > 2]; values = [-a, a * a]; np.select(tests, values)", a=Array(REALS), variants=1),
+    Case("np.piecewise(a, [a < 0, a > 2], [lambda x: -x, 1, lambda x: x * x])", a=Array(FLOATS), variants=1),
+    Case("np.delete(a, i, axis)", a=Array(), i=Scalar(int, values=(-3, 3)), axis=Choice(None, 0, -1)),
+    Case(
+        "np.delete(a, i, 0), np.delete(a, np.s_[::2], 1), np.delete(a, m, 0)", a=MATRIX, i=ROWS, m=mask("n"), variants=1
+    ),
+    Case(
+        "np.insert(a, i, v, axis)",
+        a=MATRIX,
+        i=Scalar(int, values=(-3, 3)),
+        v=Array("a", (0, 1)),
+        axis=Choice(None, 0, 1),
+        variants=3,
+    ),
+    Case("np.insert(a, i, v, 0)", a=MATRIX, i=indices("len(a)", "p", "int64"), v=Array("a", shape="p 1"), variants=1),
+    Case("np.trim_zeros(a), np.trim_zeros(a, 'b')", a=Array(REALS, 1, values=(0, 1)), variants=1),
+    Case("a[np.ix_(i, m)], a[np.index_exp[1:]]", a=MATRIX, i=ROWS, m=mask("m"), variants=1),
+    Case(
+        "np.unravel_index(i, a.shape, order)",
+        a=Array(BOOL),
+        i=Array(INTEGERS, shape="p", values=(0, "a.size")),
+        order=Choice("C", "F"),
+    ),
+    Case("np.unravel_index(i, a.shape)", a=mask("n m k"), i=Scalar(int, values=(-1, "a.size")), variants=1),
+    Case(
+        "np.ravel_multi_index((i, j), (3, 4), mode, order)",
+        i=Array("int32", shape="p", values=(0, 3)),
+        j=Array("int64", shape="q 1", values=(0, 3)),
+        mode=Choice("raise", "wrap", ("clip", "raise")),
+        order=Choice("C", "F"),
+        variants=3,
+    ),
+    Case(
+        "np.tril_indices(len(a), k), np.triu_indices(3, k, len(a))",
+        a=mask("n"),
+        k=Scalar(int, WHOLE),
+        largest=9,
+        variants=1,
+    ),
+    Case("np.tril_indices_from(a), np.triu_indices_from(a, 1)", a=mask("n m"), variants=1),
+    Case("np.diag_indices(len(a), 3), np.diag_indices_from(a)", a=mask("n n"), variants=1),
+]
+
+
+@pytest.mark.parametrize("cases", [READS, WRITES, FUNCTIONS], ids=["reads", "writes", "functions"])
+def test_selection_is_numpys(akc, device, cases):
+    check_cases(akc, device, cases)
