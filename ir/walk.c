@@ -115,6 +115,32 @@ static ValueList combine_lanes(const Walk *walk, ValueList lanes, Value *used) {
     return load_column(walk, lanes, zero);
 }
 
+/* The tree of `count` lanes, `gap` apart, in straight code. */
+static ValueList combine_run(const Walk *walk, ValueList lanes, Value *first, int count, int gap) {
+    if (count == 1) return load_column(walk, lanes, first);
+    Value *middle = build2(walk->b, OP_ADD, first, build_i64(walk->b, (int64_t)count / 2 * gap));
+    ValueList left = combine_run(walk, lanes, first, count / 2, gap);
+    return combine(walk, left, combine_run(walk, lanes, middle, count / 2, gap));
+}
+
+/* An array fills the lanes of all its blocks but the last, so it pays to treat every lane alike. With one accumulator,
+ * combining with a lane that still holds the identity changes no bit. */
+static ValueList reduce_in_all_lanes(const Walk *walk, Value *begin, Value *end, ValueList lanes) {
+    enum { RUN = 8 };
+    Builder *b = walk->b;
+    Value *zero = build_i64(b, 0), *width = build_i64(b, AKC_REDUCTION_LANES), *run = build_i64(b, RUN);
+    count_up(b, zero, width, run, (ValueList){0});
+    for (int lane = 0; lane < RUN; lane++)
+        store_column(walk, lanes, build2(b, OP_ADD, param(b->region, 0), build_i64(b, lane)), walk->identities);
+    build_close(b, (ValueList){0});
+    run_segments(walk, begin, end, lanes);
+    count_up(b, zero, width, run, (ValueList){0});
+    Value *first = param(b->region, 0);
+    store_column(walk, lanes, first, combine_run(walk, lanes, first, RUN, 1));
+    build_close(b, (ValueList){0});
+    return combine_run(walk, lanes, zero, AKC_REDUCTION_LANES / RUN, RUN);
+}
+
 ValueList walk_range(const Walk *walk, Value *begin, Value *end) {
     Builder *b = walk->b;
     ValueList lanes = new_rows(walk, AKC_REDUCTION_LANES);
@@ -124,6 +150,7 @@ ValueList walk_range(const Walk *walk, Value *begin, Value *end) {
                                  : run_segments(walk, begin, end, lanes);
         return lanes;
     }
+    if ((walk->marks & MARK_ARRAY_OP) && lanes.count == 1) return reduce_in_all_lanes(walk, begin, end, lanes);
     Value *used = build2(b, OP_SMIN, count, build_i64(b, AKC_REDUCTION_LANES));
     count_up(b, build_i64(b, 0), used, build_i64(b, 1), (ValueList){0});
     store_column(walk, lanes, param(b->region, 0), walk->identities);
