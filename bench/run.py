@@ -1,4 +1,4 @@
-"""Runs each program under Numba and under akc on the CPU, in turn. A ratio above 1 means that akc is ahead.
+"""Runs each program under its own library and under akc on the CPU, in turn. A ratio above 1 means that akc is ahead.
 
 The interpreter that runs this script must have Numba. AKC names the compiler.
 """
@@ -15,7 +15,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PROGRAMS = ROOT / "bench" / "programs"
 WHOLE_COMMAND = ROOT / "tests" / "programs" / "acceptance" / "numba" / "write_once.py"
 AKC = [os.environ.get("AKC", str(ROOT / "build" / "akc")), "--device=cpu"]
 PYTHON = [sys.executable]
@@ -24,6 +23,20 @@ TOLERANCE = 1e-9
 
 class BenchmarkError(Exception):
     pass
+
+
+@dataclass
+class Suite:
+    folder: str
+    peer: str
+    peer_suffix: str = ""  # if the peer runs another file: NAME + suffix
+
+    def programs(self) -> list[Path]:
+        files = sorted((ROOT / "bench" / self.folder).glob("*.py"))
+        return [path for path in files if not (self.peer_suffix and path.stem.endswith(self.peer_suffix))]
+
+
+SUITES = [Suite("programs", "Numba"), Suite("textbook", "NumPy"), Suite("blocks", "Numba prange", "_prange")]
 
 
 @dataclass
@@ -53,19 +66,27 @@ def reported(run: Run, name: str) -> float:
 
 
 def print_row(name: str, peer: float, ours: float, unit: str) -> None:
-    print(f"{name:16}{peer:10.1f} {unit}{ours:10.1f} {unit}{peer / ours:8.2f}x", flush=True)
+    print(f"{name:20}{peer:10.1f} {unit}{ours:10.1f} {unit}{peer / ours:8.2f}x", flush=True)
 
 
-def race_kernel(program: Path, rounds: int) -> float:
+def race_kernel(suite: Suite, program: Path, rounds: int) -> float:
     """Compares the best times that the program reports, which leave out compilation, and returns their ratio."""
-    pairs = [(execute(PYTHON, program), execute(AKC, program)) for _ in range(rounds)]
+    peer_program = program.with_stem(program.stem + suite.peer_suffix)
+    pairs = [(execute(PYTHON, peer_program), execute(AKC, program)) for _ in range(rounds)]
     for pair in pairs:
         want, got = (reported(run, "checksum") for run in pair)
         if not abs(got - want) <= TOLERANCE * abs(want):
-            raise BenchmarkError(f"akc's checksum is {got!r}, and Numba's is {want!r}")
+            raise BenchmarkError(f"akc's checksum is {got!r}, and that of {suite.peer} is {want!r}")
     peer, ours = (min(reported(run, "seconds") for run in runs) for runs in zip(*pairs, strict=True))
     print_row(program.stem, 1000 * peer, 1000 * ours, "ms")
     return peer / ours
+
+
+def race_suite(suite: Suite, names: list[str], rounds: int) -> None:
+    if programs := [program for program in suite.programs() if program.stem in names]:
+        print(f"{suite.folder:20}{suite.peer:>13}{'akc':>13}{'ratio':>9}")
+        ratios = [race_kernel(suite, program, rounds) for program in programs]
+        print(f"{'geometric mean':46}{statistics.geometric_mean(ratios):8.2f}x\n")
 
 
 def race_whole_command(program: Path, rounds: int) -> None:
@@ -73,7 +94,7 @@ def race_whole_command(program: Path, rounds: int) -> None:
     if any(peer.output != ours.output for peer, ours in pairs):
         raise BenchmarkError("akc's output differs from Numba's")
     peer, ours = (min(runs, key=lambda run: run.seconds) for runs in zip(*pairs, strict=True))
-    print(f"\n{program.name} from the command to the answer, with Numba's CUDA simulator")
+    print(f"{program.name} from the command to the answer, with Numba's CUDA simulator")
     print_row("time", 1000 * peer.seconds, 1000 * ours.seconds, "ms")
     print_row("peak memory", peer.peak_megabytes, ours.peak_megabytes, "MB")
 
@@ -91,12 +112,11 @@ def parse_arguments(known: list[str]) -> tuple[list[str], int]:
 
 
 def main() -> None:
-    names, rounds = parse_arguments([*sorted(path.stem for path in PROGRAMS.glob("*.py")), WHOLE_COMMAND.stem])
-    print(f"{'':16}{'Numba':>13}{'akc':>13}{'ratio':>9}")
+    known = [program.stem for suite in SUITES for program in suite.programs()]
+    names, rounds = parse_arguments([*known, WHOLE_COMMAND.stem])
     try:
-        kernels = [PROGRAMS / f"{name}.py" for name in names if name != WHOLE_COMMAND.stem]
-        if ratios := [race_kernel(program, rounds) for program in kernels]:
-            print(f"{'geometric mean':42}{statistics.geometric_mean(ratios):8.2f}x")
+        for suite in SUITES:
+            race_suite(suite, names, rounds)
         if WHOLE_COMMAND.stem in names:
             race_whole_command(WHOLE_COMMAND, rounds)
     except (BenchmarkError, OSError) as error:
