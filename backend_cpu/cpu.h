@@ -9,6 +9,7 @@ void build_chunks(Module *module);
 void choose_effort(Module *module);
 void optimise_loops(Module *module);
 void track_residency(Module *module);
+void report_host_work(Module *module);
 
 /* The bytes in the host's widest useful vector register. */
 int host_vector_bytes(void);

@@ -39,6 +39,7 @@ static bool track(const Op *access, void *data) {
 }
 
 void track_residency(Module *module) {
+    report_host_work(module);
     Tracker tracker = {module, {.arena = module->arena}};
     for (int i = 0; i < module->funcs.count && module->targets_gpu; i++)
         if (module->funcs.items[i]->kind != FUNC_KERNEL) region_find(module->funcs.items[i]->body, track, &tracker);
