@@ -21,6 +21,8 @@ from _akc import (
 )
 
 from numpy._broadcasting import *
+from numpy._calculus import *
+from numpy._counting import *
 from numpy._creation import *
 from numpy._dtypes import *
 from numpy._elementwise import *
@@ -32,11 +34,17 @@ from numpy._masks import *
 from numpy._ndarray import Array as ndarray
 from numpy._positions import *
 from numpy._products import *
+from numpy._quantiles import *
 from numpy._reductions import *
 from numpy._repeating import *
+from numpy._scans import *
+from numpy._searching import *
 from numpy._selecting import *
+from numpy._sets import *
 from numpy._shapes import *
+from numpy._sorting import *
 from numpy._spacing import *
+from numpy._statistics import *
 from numpy._strides import *
 from numpy._ufuncs import *
 from numpy._views import *

@@ -1,4 +1,4 @@
-"""Reductions and scans of whole arrays. Here `sum`, `any`, `all`, `min` and `max` are NumPy's, not the built-ins."""
+"""Sums, extremes, means and spreads. Here `sum`, `any`, `all`, `min` and `max` are NumPy's, not the built-ins."""
 
 import _akc
 from _akc import (
@@ -7,22 +7,40 @@ from _akc import (
     bool_,
     cast,
     dtype_kind,
+    dtype_of,
     float64,
     int64,
     iota,
+    kind_of,
+    make_complex,
     map_elements,
     read,
-    reduce_elements,
     refuse,
     select,
-    uint64,
 )
 
-from numpy._creation import asarray, empty
+from numpy._broadcasting import apply, operand
+from numpy._creation import asarray
 from numpy._dtypes import dtype as as_dtype
 from numpy._dtypes import iinfo
-from numpy._elementwise import isclose, isnan, larger, smaller
-from numpy._shapes import axis_in
+from numpy._elementwise import isclose
+from numpy._folding import (
+    count_along,
+    delivered,
+    fold,
+    fold_tensors,
+    for_axes,
+    is_unmasked,
+    mask_for,
+    narrowed,
+    reduce,
+    stretched,
+    sum_type,
+    wide_type,
+    without_nans,
+)
+from numpy._scalar_functions import larger, larger_number, less, smaller, smaller_number, worst, worst_number
+from numpy._scans import cumprod, cumsum
 
 __all__ = (
     "all",
@@ -33,212 +51,264 @@ __all__ = (
     "argmax",
     "argmin",
     "array_equal",
-    "average",
+    "array_equiv",
     "count_nonzero",
-    "cumprod",
-    "cumsum",
     "max",
     "mean",
     "min",
+    "nanargmax",
+    "nanargmin",
     "nanmax",
     "nanmean",
     "nanmin",
+    "nanprod",
+    "nanstd",
     "nansum",
+    "nanvar",
     "prod",
     "ptp",
     "std",
     "sum",
-    "trapezoid",
     "var",
 )
 
 
-def _whole(a, axis):
+def _add(x, y):
+    return x + y
+
+
+def sum(a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True):
     a = asarray(a)
-    if axis is not None and (a.ndim > 1 or axis_in(a.ndim, axis) != 0):
-        refuse(None, "reducing along an axis is not supported yet", "loop over the other axes, and reduce each slice")
-    return a
+    return reduce(_add, 0, a, axis, sum_type(a, dtype, out), out, keepdims, initial, where)
 
 
-def _fold(combine, identity, a, prepare=None):
-    elements = map_elements(lambda x: cast(x if prepare is None else prepare(x), identity), a.shape, read(a))
-    return reduce_elements(lambda x, y: (combine(x, y),), (identity,), elements)[0]
+def prod(a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True):
+    a = asarray(a)
+    return reduce(lambda x, y: x * y, 1, a, axis, sum_type(a, dtype, out), out, keepdims, initial, where)
 
 
-def _accumulator(a, dtype):
-    if dtype is not None:
-        return as_dtype(dtype)
-    if dtype_kind(a) in "fc":
-        return a.dtype
-    is_unsigned = a.dtype is uint64 if _akc.caller_is_numba() else dtype_kind(a) == "u"
-    return uint64 if is_unsigned else int64
+def any(a, axis=None, out=None, keepdims=False, *, where=True):
+    return reduce(lambda x, y: x | y, False, a, axis, bool_, out, keepdims, None, where)
 
 
-def sum(a, axis=None, dtype=None):
-    a = _whole(a, axis)
-    return _fold(lambda x, y: x + y, cast(0, _accumulator(a, dtype)), a)
+def all(a, axis=None, out=None, keepdims=False, *, where=True):
+    return reduce(lambda x, y: x & y, True, a, axis, bool_, out, keepdims, None, where)
 
 
-def prod(a, axis=None, dtype=None):
-    a = _whole(a, axis)
-    return _fold(lambda x, y: x * y, cast(1, _accumulator(a, dtype)), a)
+def count_nonzero(a, axis=None, *, keepdims=False):
+    return sum(asarray(a, bool_), axis, int64, None, keepdims)
 
 
-def any(a, axis=None):
-    return _fold(lambda x, y: x | y, bool_(False), _whole(a, axis))
+def _holds_nans(a):
+    return dtype_kind(a) in "fc"
 
 
-def all(a, axis=None):
-    return _fold(lambda x, y: x & y, bool_(True), _whole(a, axis))
+def nansum(a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True):
+    return sum(without_nans(a, 0), axis, dtype, out, keepdims, initial, where)
 
 
-def count_nonzero(a, axis=None):
-    return _fold(lambda x, y: x + y, int64(0), _whole(a, axis), lambda x: x != 0)
+def nanprod(a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True):
+    return prod(without_nans(a, 1), axis, dtype, out, keepdims, initial, where)
 
 
-def _worst(a, wants_larger):
-    """The value that every element is at least as good as."""
-    if dtype_kind(a) == "c":
-        refuse(TypeError, "complex numbers have no order", "compare their np.abs")
-    if dtype_kind(a) in "iu":
-        return cast(iinfo(a.dtype).min if wants_larger else iinfo(a.dtype).max, a.dtype)
-    return bool_(not wants_larger) if dtype_kind(a) == "b" else cast(-INF if wants_larger else INF, a.dtype)
+# ---- Extremes
 
 
-def _extreme(a, wants_larger):
-    if a.size == 0:
-        raise ValueError(
-            f"zero-size array to reduction operation {'maximum' if wants_larger else 'minimum'} which has no identity"
-        )
-    return _fold(larger if wants_larger else smaller, _worst(a, wants_larger), a)
+def _extreme(name, combine, neutral, a, axis, out, keepdims, initial, where):
+    a = asarray(a)
+    return reduce(combine, neutral(a.dtype, "max" in name), a, axis, None, out, keepdims, initial, where, name)
 
 
-def max(a, axis=None):
-    return _extreme(_whole(a, axis), True)
+def bounds_of(a):
+    """The least and the greatest element, in one pass. With no elements, the first is above the second."""
+    return _akc.reduce_elements(
+        lambda low, high, x, y: (smaller(low, x), larger(high, y)),
+        (worst(a.dtype, False), worst(a.dtype, True)),
+        read(a),
+        read(a),
+    )
 
 
-def min(a, axis=None):
-    return _extreme(_whole(a, axis), False)
+def max(a, axis=None, out=None, keepdims=False, initial=None, where=True):
+    return _extreme("maximum", larger, worst, a, axis, out, keepdims, initial, where)
 
 
-def ptp(a, axis=None):
-    return max(a, axis) - min(a, axis)
-
-
-def _extreme_number(a, wants_larger):
-    if dtype_kind(a) != "f" or a.size == 0:
-        return _extreme(a, wants_larger)
-
-    def better(x, y):
-        return select((y > x if wants_larger else y < x) | (x != x), y, x)
-
-    return _fold(better, cast(NAN, a.dtype), a)
-
-
-def nanmax(a, axis=None):
-    return _extreme_number(_whole(a, axis), True)
-
-
-def nanmin(a, axis=None):
-    return _extreme_number(_whole(a, axis), False)
-
-
-def nansum(a, axis=None, dtype=None):
-    a = _whole(a, axis)
-    return _fold(lambda x, y: x + y, cast(0, _accumulator(a, dtype)), a, lambda x: select(x != x, cast(0, x), x))
+def min(a, axis=None, out=None, keepdims=False, initial=None, where=True):
+    return _extreme("minimum", smaller, worst, a, axis, out, keepdims, initial, where)
 
 
 amax = max
 amin = min
 
 
-def _position_of_extreme(a, wants_larger):
+def ptp(a, axis=None, out=None, keepdims=False):
+    a = asarray(a)
+    return delivered(apply(lambda x, y: x - y, (max(a, axis, None, keepdims), min(a, axis, None, keepdims))), out)
+
+
+def nanmax(a, axis=None, out=None, keepdims=False, initial=None, where=True):
+    return _extreme("fmax", larger_number, worst_number, a, axis, out, keepdims, initial, where)
+
+
+def nanmin(a, axis=None, out=None, keepdims=False, initial=None, where=True):
+    return _extreme("fmin", smaller_number, worst_number, a, axis, out, keepdims, initial, where)
+
+
+def _position_of_extreme(wants_larger, a, axis, out, keepdims):
     """The first NaN, or else the first of the best."""
-    if a.size == 0:
-        raise ValueError(f"attempt to get {'argmax' if wants_larger else 'argmin'} of an empty sequence")
+    a = asarray(a)
+    if kind_of(axis) == "tuple":
+        refuse(TypeError, "'tuple' object cannot be interpreted as an integer", "reshape those axes into one")
 
     def combine(x, i, y, j):
-        beats = (y > x if wants_larger else y < x) | ((y != y) & (x == x))
+        beats = (less(x, y) if wants_larger else less(y, x)) | ((y != y) & (x == x))
         ties = (y == x) | ((y != y) & (x != x))
         return select(beats | (ties & (j < i)), (y, j), (x, i))
 
-    return reduce_elements(combine, (_worst(a, wants_larger), int64(iinfo(int64).max)), read(a), iota(a.shape, -1))[1]
+    def along(axes):
+        if count_along(a.shape, axes) == 0:
+            raise ValueError(f"attempt to get {'argmax' if wants_larger else 'argmin'} of an empty sequence")
+        identities = (worst(a.dtype, wants_larger), int64(iinfo(int64).max))
+        positions = iota(a.shape, -1 if len(axes) == a.ndim else axes[0])
+        return fold_tensors(combine, identities, axes, keepdims, read(a), positions)
+
+    return delivered(for_axes(a.ndim, axis, along), out)
 
 
-def argmax(a, axis=None):
-    return _position_of_extreme(_whole(a, axis), True)
+def argmax(a, axis=None, out=None, *, keepdims=False):
+    return _position_of_extreme(True, a, axis, out, keepdims)
 
 
-def argmin(a, axis=None):
-    return _position_of_extreme(_whole(a, axis), False)
+def argmin(a, axis=None, out=None, *, keepdims=False):
+    return _position_of_extreme(False, a, axis, out, keepdims)
 
 
-def _average_type(a, dtype):
-    return float64 if dtype is None and dtype_kind(a) in "biu" else dtype
+def _position_of_extreme_number(wants_larger, a, axis, out, keepdims):
+    a = asarray(a)
+    if _holds_nans(a) and a.size and any(all(a != a, axis)):
+        raise ValueError("All-NaN slice encountered")
+    return _position_of_extreme(wants_larger, without_nans(a, -INF if wants_larger else INF), axis, out, keepdims)
 
 
-def mean(a, axis=None, dtype=None):
-    a = _whole(a, axis)
-    return sum(a, None, _average_type(a, dtype)) / a.size
+def nanargmax(a, axis=None, out=None, *, keepdims=False):
+    return _position_of_extreme_number(True, a, axis, out, keepdims)
 
 
-def nanmean(a, axis=None, dtype=None):
-    a = _whole(a, axis)
-    return nansum(a, None, _average_type(a, dtype)) / (a.size - int(count_nonzero(isnan(a))))
+def nanargmin(a, axis=None, out=None, *, keepdims=False):
+    return _position_of_extreme_number(False, a, axis, out, keepdims)
 
 
-def average(a, axis=None, weights=None):
-    a = _whole(a, axis)
-    if weights is None:
-        return mean(a)
-    weights = asarray(weights)
-    if weights.shape != a.shape:
-        raise TypeError("Axis must be specified when shapes of a and weights differ.")
-    dtype = _akc.promote_types(a, weights) if dtype_kind(a) in "fc" else _akc.promote_types(weights, float64)
-    total = sum(weights, None, dtype)
-    if total == 0:
-        raise ZeroDivisionError("Weights sum to zero, can't be normalized")
-    return sum(asarray(a, dtype) * weights, None, dtype) / total
+# ---- Means and spreads
 
 
-def var(a, axis=None, dtype=None, *, ddof=0):
-    a = _whole(a, axis)
-    centre = mean(a, None, _akc.promote_types(a, float64) if dtype is None and _akc.caller_is_numba() else dtype)
-
-    def squared_distance(x):
-        gap = cast(x, centre) - centre
-        return gap.real * gap.real + gap.imag * gap.imag if dtype_kind(gap) == "c" else gap * gap
-
-    return _fold(lambda x, y: x + y, cast(0, centre.real), a, squared_distance) / _akc.larger(a.size - ddof, 0)
+def mean_type(a, dtype=None):
+    return as_dtype(dtype) if dtype is not None else a.dtype if _holds_nans(a) else float64
 
 
-def std(a, axis=None, dtype=None, *, ddof=0):
-    return _akc.sqrt(var(a, axis, dtype, ddof=ddof))
+def _count(a, axes, keepdims, where):
+    """How many elements go into each result."""
+    if is_unmasked(where):
+        return count_along(a.shape, axes)
+    return fold(_add, int64(0), mask_for(a.shape, where), axes, keepdims)
 
 
-def _scan(combine, identity, a, dtype):
-    results = empty(a.size, _accumulator(a, dtype))
-    running = cast(identity, results.dtype)
-    for position, x in enumerate(a.flat):
-        running = combine(running, cast(x, running))
-        _akc.store(results, (position,), running)
-    return results
+def ratio(total, count):
+    if dtype_kind(total) == "c":
+        return make_complex(ratio(total.real, count), ratio(total.imag, count))
+    return total / cast(count, total) if dtype_kind(total) == "f" else cast(total / count, total)
 
 
-def cumsum(a, axis=None, dtype=None):
-    return _scan(lambda x, y: x + y, -0.0, _whole(a, axis), dtype)
+def _mean_along(a, axes, dtype, keepdims, where):
+    total = fold(_add, cast(0, wide_type(dtype)), read(a), axes, keepdims, where)
+    return apply(ratio, (total, _count(a, axes, keepdims, where)))
 
 
-def cumprod(a, axis=None, dtype=None):
-    return _scan(lambda x, y: x * y, 1, _whole(a, axis), dtype)
+def mean(a, axis=None, dtype=None, out=None, keepdims=False, *, where=True):
+    a = asarray(a)
+    dtype = mean_type(a, dtype)
+    means = for_axes(a.ndim, axis, lambda axes: _mean_along(a, axes, dtype, keepdims, where))
+    return delivered(narrowed(means, dtype), out)
 
 
-def trapezoid(y, x=None, dx=1.0):
-    y = asarray(y)
-    if y.ndim != 1:
-        refuse(None, "integrating along an axis is not supported yet", "call it on each row")
-    widths = dx if x is None else asarray(x)[1:] - asarray(x)[:-1]
-    return sum(widths * (y[1:] + y[:-1]) / 2.0)
+def _squared_distance(x, centre):
+    common = _akc.promote_types(x, centre)
+    gap = cast(x, common) - cast(centre, common)
+    return gap.real * gap.real + gap.imag * gap.imag if dtype_kind(gap) == "c" else gap * gap
+
+
+def _spread(finish, a, axis, dtype, out, ddof, keepdims, where, centre, correction):
+    """`finish` takes a sum of squared distances and its degrees of freedom."""
+    if correction is not None and ddof != 0:
+        raise ValueError("ddof and correction can't be provided simultaneously.")
+    ddof = ddof if correction is None else correction
+    is_numbas = dtype is None and axis is None and _akc.caller_is_numba()
+    dtype = _akc.promote_types(a, float64) if is_numbas else mean_type(a, dtype)
+    real = dtype_of(cast(0, dtype).real)
+
+    def along(axes):
+        middle = _mean_along(a, axes, dtype, len(axes) < a.ndim, where) if centre is None else operand(centre)
+        if kind_of(middle) == "number":
+            squares = map_elements(lambda x: _squared_distance(x, middle), a.shape, read(a))
+        else:
+            squares = map_elements(_squared_distance, a.shape, read(a), stretched(middle, a.shape))
+        total = fold(_add, cast(0, wide_type(real)), squares, axes, keepdims, where)
+        return apply(lambda x, count: cast(finish(x, count - ddof), real), (total, _count(a, axes, keepdims, where)))
+
+    return delivered(for_axes(a.ndim, axis, along), out)
+
+
+def _variance(total, freedom):
+    return ratio(total, _akc.larger(freedom, 0))
+
+
+def _variance_of_numbers(total, freedom):
+    return select(freedom > 0, ratio(total, freedom), cast(NAN, total))
+
+
+def _root(x):
+    return _akc.sqrt(x if dtype_kind(x) == "f" else float64(x))
+
+
+def var(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None, correction=None):
+    return _spread(_variance, asarray(a), axis, dtype, out, ddof, keepdims, where, mean, correction)
+
+
+def std(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None, correction=None):
+    def deviation(total, freedom):
+        return _root(_variance(total, freedom))
+
+    return _spread(deviation, asarray(a), axis, dtype, out, ddof, keepdims, where, mean, correction)
+
+
+def _numbers_of(a, where):
+    """The mask that also leaves out the NaNs."""
+    if not _holds_nans(a):
+        return where
+    if is_unmasked(where):
+        return a == a
+    return _akc.materialise(map_elements(lambda x, m: (x == x) & m, a.shape, read(a), mask_for(a.shape, where)))
+
+
+def nanmean(a, axis=None, dtype=None, out=None, keepdims=False, *, where=True):
+    a = asarray(a)
+    return mean(a, axis, dtype, out, keepdims, where=_numbers_of(a, where))
+
+
+def nanvar(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None, correction=None):
+    a = asarray(a)
+    finish = _variance_of_numbers if _holds_nans(a) else _variance
+    return _spread(finish, a, axis, dtype, out, ddof, keepdims, _numbers_of(a, where), mean, correction)
+
+
+def nanstd(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None, correction=None):
+    def deviation(total, freedom):
+        return _root((_variance_of_numbers if _holds_nans(a) else _variance)(total, freedom))
+
+    a = asarray(a)
+    return _spread(deviation, a, axis, dtype, out, ddof, keepdims, _numbers_of(a, where), mean, correction)
+
+
+# ---- Comparisons
 
 
 def allclose(a, b, rtol=1e-05, atol=1e-08, equal_nan=False):
@@ -247,4 +317,12 @@ def allclose(a, b, rtol=1e-05, atol=1e-08, equal_nan=False):
 
 def array_equal(a1, a2, equal_nan=False):
     a1, a2 = asarray(a1), asarray(a2)
-    return a1.shape == a2.shape and bool(all((a1 == a2) | (isnan(a1) & isnan(a2)) if equal_nan else a1 == a2))
+    return a1.shape == a2.shape and bool(all((a1 == a2) | ((a1 != a1) & (a2 != a2)) if equal_nan else a1 == a2))
+
+
+def array_equiv(a1, a2):
+    a1, a2 = asarray(a1), asarray(a2)
+    fits = True
+    for x, y in zip(a1.shape[::-1], a2.shape[::-1]):
+        fits &= (x == y) | (x == 1) | (y == 1)
+    return fits and bool(all(a1 == a2))
