@@ -160,7 +160,7 @@ def results(akc, tmp_path, finished_batches):
     """results(name, dtype, device) is what the compiled function returns for arguments(name, dtype)."""
 
     def run_batch(names, dtype, device):
-        x, y = zip(*(arguments(name, dtype) for name in names))
+        x, y = zip(*(arguments(name, dtype) for name in names), strict=True)
         np.save(tmp_path / "x.npy", x)
         np.save(tmp_path / "y.npy", y)
         (tmp_path / "batch.py").write_text(program_text(names))
@@ -187,7 +187,7 @@ def test_error_against_mpfr(results, name, ulps, dtype):
     tiny = float(np.finfo(dtype).tiny)
     failures = []
     with gmpy2.context(precision=100):
-        for x, y, actual in zip(xs.tolist(), ys.tolist(), results(name, dtype, "cpu").tolist()):
+        for x, y, actual in zip(xs.tolist(), ys.tolist(), results(name, dtype, "cpu").tolist(), strict=True):
             true = reference(name, x, y)
             # Near its negative zeros, lgamma bounds only the absolute error.
             smallest_magnitude = 1 / 16 if name == "lgamma" and x < 0 else tiny
@@ -202,7 +202,7 @@ def test_representable_results_are_exact(results, name, dtype):
     """This covers powers, roots and factorials, and limits such as tanh(inf)."""
     xs, ys = arguments(name, dtype)
     with gmpy2.context(precision=100), np.errstate(over="ignore"):
-        for x, y, actual in zip(xs.tolist(), ys.tolist(), results(name, dtype, "cpu").tolist()):
+        for x, y, actual in zip(xs.tolist(), ys.tolist(), results(name, dtype, "cpu").tolist(), strict=True):
             true = reference(name, x, y)
             if true.rc == 0 and true == float(np.dtype(dtype).type(float(true))):
                 assert actual == true, f"x={x!r} y={y!r}"

@@ -4,6 +4,7 @@ The methods are Dekker's and Knuth's. A pair is normalised when `low` is within 
 """
 
 from _akc import Float, fma, sqrt
+
 from _elementary.floats import SMALLEST_NORMAL, at_least, pick
 
 

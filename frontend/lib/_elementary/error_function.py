@@ -1,6 +1,7 @@
 """erf and erfc."""
 
 from _akc import Float, copysign, fabs, fma, primitive, select
+
 from _elementary.coefficients import ERF_CENTRE, ERF_TAIL, ERFC, EXP2
 from _elementary.double_word import add_product, divide, exact_product, exact_sum, multiply
 from _elementary.exponential import exp_of_pair

@@ -1,6 +1,7 @@
 """fmod, frexp and ldexp, whose results involve no approximation."""
 
 from _akc import INF, NAN, Float, Int, cold, copysign, fabs, float64, fma, int32, int64, primitive, select, trunc
+
 from _elementary.floats import clamp, like, pick, scale
 from _elementary.logarithm import reduce_log
 

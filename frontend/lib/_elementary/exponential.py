@@ -5,6 +5,7 @@ and even halves, which run in parallel and also serve sinh and cosh.
 """
 
 from _akc import Float, copysign, dtype_of, fabs, float32, fma, primitive, select
+
 from _elementary.coefficients import COSH, LN2, LOG2_E, SINH
 from _elementary.double_word import add_product, exact_product, ordered_sum
 from _elementary.floats import at_least, at_most, clamp, horner, pick, power_of_two, round_product, scale

@@ -5,6 +5,7 @@ needs a large argument; the divisor comes from the recurrence or the reflection 
 """
 
 from _akc import INF, NAN, Float, fabs, float64, floor, fma, primitive, rint, select
+
 from _elementary.coefficients import HALF_PI, INVERSE_PI, LGAMMA, LGAMMA_SLOPE, STIRLING, STIRLING_OFFSET
 from _elementary.double_word import add_product, divide, exact_product, exact_sum, multiply, ordered_sum
 from _elementary.exponential import exp_of_pair

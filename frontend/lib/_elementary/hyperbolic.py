@@ -5,6 +5,7 @@ exact, and a small remainder. The inverses take the logarithm of a pair.
 """
 
 from _akc import NAN, Float, copysign, fabs, fma, primitive, select
+
 from _elementary.coefficients import COSH, LN2, LOG2_E, SINH, TANH
 from _elementary.double_word import add_product, divide, exact_product, exact_sum, ordered_sum, square_root
 from _elementary.exponential import EXP_LIMIT, reduce_exp

@@ -4,6 +4,7 @@ Each result is a multiple of pi/4 plus a short odd series in some |r| <= 1/2, su
 """
 
 from _akc import INF, Bool, Float, copysign, fabs, fma, primitive, select
+
 from _elementary.coefficients import ASIN, ATAN, HALF_PI
 from _elementary.double_word import add_multiple, divide, ordered_sum, square_root
 from _elementary.floats import at_most, like, pick, polynomial, power_of_two, times_sign

@@ -5,6 +5,7 @@ the series of 2*atanh(r/2) in r = 2f/(2 + f), which converges fast enough to nee
 """
 
 from _akc import INF, NAN, Float, copysign, dtype_of, float32, fma, primitive, select
+
 from _elementary.coefficients import LN2, LOG, LOG2_E, LOG10_E, LOG_FLOAT32, LOG_PRECISE, TWELFTH
 from _elementary.double_word import add_multiple, add_product, exact_product, exact_sum, multiply, ordered_sum
 from _elementary.floats import (

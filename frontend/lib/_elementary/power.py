@@ -15,6 +15,7 @@ from _akc import (
     select,
     sqrt,
 )
+
 from _elementary.coefficients import CBRT, CBRT2, EXP2_SHORT, LOG2_SHORT
 from _elementary.double_word import add_product, exact_product, square_root
 from _elementary.exponential import exp_of_pair

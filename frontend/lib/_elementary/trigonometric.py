@@ -22,6 +22,7 @@ from _akc import (
     uint32,
     uint64,
 )
+
 from _elementary.coefficients import COS, HALF_PI, INVERSE_PI, SIN, TWO_OVER_PI_WORDS
 from _elementary.double_word import add_product, divide, multiply, ordered_sum
 from _elementary.floats import SIGN_BIT, from_bits, horner, low_bits, pick, round_product, times_sign, to_bits
