@@ -16,6 +16,9 @@ struct Compilation {
     Program program;
     Phase phase;
     Backend *backend;
+    FuncList bodies; /* by region, as they were before the CPU's passes; empty unless the runtime places regions */
+    const char *ptx; /* the last that was generated for a run */
+    int ptx_arch;
     Text report;
     TimingList timings;
     double step_start;
@@ -26,6 +29,11 @@ void end_step(Compilation *compilation, const char *step);
 
 /* `work` must return, not raise. It runs on the caller's stack if there is no memory for another. */
 void run_on_large_stack(void (*work)(void *), void *data);
+
+/* Rough cycles for a typical iteration of a launch with these captures. It raises nothing. */
+double estimate_iteration(const Launch *launch, const Func *body, const uint64_t *captures);
+
+RegionFacts describe_region(Arena *arena, const Launch *launch, const Func *body);
 
 /* Orders a report's lines by file and line number, and otherwise leaves them as they came. */
 const char *sort_report(Arena *arena, const char *report);

@@ -1,8 +1,10 @@
 /* The pipeline: specialise, run the shared passes, run a target's passes, and hand the module to a back end. */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "api/compilation.h"
+#include "api/targets.h"
 #include "frontend/parse.h"
 
 const char *stage_name(Stage stage) {
@@ -81,6 +83,41 @@ static Backend *lower(Compilation *c, bool for_gpu, bool for_host) {
     return c->backend = backend_new(module);
 }
 
+/* With a choice of device, the shared passes shape the code for the CPU: then a run that never starts the GPU loses
+ * nothing by having had the choice. */
+static bool is_shaped_for_gpu(const Compilation *c) {
+    return c->options.placement == AKC_ON_GPU || c->options.placement == AKC_ON_BOTH;
+}
+
+/* Outlining this early also keeps the GPU's passes from reshaping regions that the CPU may run. */
+static bool might_repay_gpu(Compilation *c, Module *module) {
+    static const double MOST_SECONDS_PER_OP = 3e-9;
+    run_passes(module, (const Pass[]){{"outline", outline_regions}, {NULL, NULL}}, NULL);
+    if (!module->launches.count) return false;
+    if (most_parallel_ops(module) * MOST_SECONDS_PER_OP >= c->options.least_saving) return akc_gpu_driver_exists();
+    if (module->report && akc_gpu_driver_exists())
+        text_puts(module->report, "auto: the GPU is left out, since the program has little parallel work\n");
+    return false;
+}
+
+/* Gives each region that can have one a kernel beside its body. */
+static void add_kernels(Compilation *c, Module *module) {
+    if (c->options.placement == AKC_AUTOMATIC && !might_repay_gpu(c, module)) return;
+    module->keeps_cpu_code = module->targets_gpu = true;
+    run_passes(module, gpu_passes, &c->observer);
+    EACH (i, module->launches) PUSH(&c->cx.arena, c->bodies, module->launches.items[i]->body);
+}
+
+static Backend *lower_to_run(Compilation *c) {
+    AkcPlacement placement = c->options.placement;
+    if (placement == AKC_ON_CPU || placement == AKC_ON_GPU) return lower(c, placement == AKC_ON_GPU, true);
+    Module *module = optimised_module(c, is_shaped_for_gpu(c));
+    c->phase = PHASE_LOWERED;
+    add_kernels(c, module);
+    run_passes(module, cpu_passes, &c->observer);
+    return c->backend = backend_new(module);
+}
+
 /* ---- Requests. Each runs under `attempt`, which turns a raised error into a status. */
 
 typedef struct {
@@ -89,6 +126,9 @@ typedef struct {
     Stage stage;
     const char **text;
     Executable *executable;
+    AkcProgram *program;
+    int arch;
+    const RegionFacts **facts;
     void (*work)(void *request);
     Status status;
 } Request;
@@ -123,9 +163,9 @@ static const char *stage_text(Compilation *c, Stage stage) {
     case STAGE_TOKENS: tokens_print(&c->cx, &out, c->source); break;
     case STAGE_AST: ast_print(&out, parse_module(&c->cx, c->source)); break;
     case STAGE_SSA: module_print(built_module(c), &out); break;
-    case STAGE_OPT: module_print(optimised_module(c, c->options.uses_gpu), &out); break;
+    case STAGE_OPT: module_print(optimised_module(c, is_shaped_for_gpu(c)), &out); break;
     case STAGE_LLVM:
-    case STAGE_ASM: text_puts(&out, cpu_emit(lower(c, c->options.uses_gpu, true), stage == STAGE_LLVM)); break;
+    case STAGE_ASM: text_puts(&out, cpu_emit(lower(c, is_shaped_for_gpu(c), true), stage == STAGE_LLVM)); break;
     case STAGE_LLVM_GPU:
     case STAGE_PTX: text_puts(&out, gpu_emit(lower(c, true, false), c->options.arch, stage == STAGE_LLVM_GPU)); break;
     default: ICE(&c->cx, "there is no stage %d", stage);
@@ -139,19 +179,57 @@ static void emit(void *data) {
     end_step(request->c, stage_name(request->stage));
 }
 
+static void generate_ptx(Compilation *c, int arch) {
+    if (arch == c->ptx_arch || !c->program.module->launches.count) return;
+    c->ptx = gpu_emit(c->backend, arch, false);
+    c->ptx_arch = arch;
+    end_step(c, "ptx");
+}
+
+static void refresh_kernels(void *data) {
+    Request *request = data;
+    generate_ptx(request->c, request->arch);
+    AkcProgram fresh = backend_program(request->c->backend, request->c->ptx);
+    fresh.regions = request->program->regions;
+    *request->program = fresh;
+}
+
+static bool generate_for_run(void *self, const AkcGpuInfo *gpu, AkcProgram *program, AkcReason *why) {
+    Compilation *c = self;
+    int arch = target_usable_arch(gpu, why);
+    if (!arch) return false;
+    if (c->options.arch && c->options.arch < arch) arch = c->options.arch;
+    if (attempt(refresh_kernels, (Request){c, .program = program, .arch = arch}) == STATUS_OK) return true;
+    snprintf(why->text, sizeof why->text, "its code could not be generated: %s", c->cx.diag.message);
+    return false;
+}
+
+static double estimate_for_run(void *self, int region, const uint64_t *captures) {
+    const Compilation *c = self;
+    return estimate_iteration(c->program.module->launches.items[region], c->bodies.items[region], captures);
+}
+
 static void build(void *data) {
     Request *request = data;
     Compilation *c = request->c;
-    Backend *backend = lower(c, c->options.uses_gpu, true);
-    const char *ptx = NULL;
-    if (c->options.uses_gpu && c->program.module->launches.count) {
-        ptx = gpu_emit(backend, c->options.arch, false);
-        end_step(c, "ptx");
-    }
+    Backend *backend = lower_to_run(c);
+    if (is_shaped_for_gpu(c)) generate_ptx(c, c->options.arch);
     AkcEntryFn entry = cpu_compile(backend, c->program.entry);
-    *request->executable =
-        (Executable){backend_program(backend, ptx), entry, c->program.results.items, c->program.results.count};
+    *request->executable = (Executable){backend_program(backend, c->ptx),
+                                        entry,
+                                        c->program.results.items,
+                                        c->program.results.count,
+                                        {c, generate_for_run, estimate_for_run}};
     end_step(c, "x86");
+}
+
+static void describe_regions(void *data) {
+    Request *request = data;
+    Compilation *c = request->c;
+    RegionFacts *facts = c->bodies.count ? NEW_ARRAY(&c->cx.arena, RegionFacts, c->bodies.count) : NULL;
+    EACH (i, c->bodies)
+        facts[i] = describe_region(&c->cx.arena, c->program.module->launches.items[i], c->bodies.items[i]);
+    *request->facts = facts;
 }
 
 static void order_report(void *data) {
@@ -193,6 +271,10 @@ Status compilation_build(Compilation *compilation, Executable *executable) {
 
 Status compilation_report(Compilation *compilation, const char **text) {
     return attempt(order_report, (Request){compilation, .text = text});
+}
+
+Status compilation_describe_regions(Compilation *compilation, const RegionFacts **facts) {
+    return attempt(describe_regions, (Request){compilation, .facts = facts});
 }
 
 const Diag *compilation_error(const Compilation *compilation) {

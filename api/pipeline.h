@@ -6,6 +6,7 @@
 #define AKC_API_PIPELINE_H
 
 #include "frontend/frontend.h"
+#include "runtime/runtime.h"
 
 typedef enum {
     STAGE_TOKENS,
@@ -30,8 +31,9 @@ const char *pass_name(int index);
 
 typedef struct {
     FrontendOptions frontend; /* its report is set by the compilation */
-    bool uses_gpu;            /* the host's code launches its regions on a GPU */
-    int arch;                 /* of GPU code: 90 for sm_90 */
+    AkcPlacement placement;   /* of the regions that the host's code launches */
+    double least_saving;      /* AKC_AUTOMATIC: a program that cannot save so many seconds gets no kernels */
+    int arch;                 /* of GPU code: 90 for sm_90. With 0, it is generated when a run starts its GPU */
     bool verifies;            /* check the IR after the front end and after each pass */
     bool keeps_report;
     const char *print_after; /* a pass, "all" or NULL */
@@ -39,11 +41,21 @@ typedef struct {
     void (*print)(const char *text);
 } CompileOptions;
 
+/* What is known of a region that has code for both devices. */
+typedef struct {
+    const char *path; /* NULL inside a library function that is compiled on its own */
+    unsigned line;
+    const char *kind;         /* "kernel", "parallel loop", "array expression" or "reduction" */
+    bool depends_on_order;    /* the order of its atomics decides its results */
+    const AkcOutput *outputs; /* as in AkcComparison */
+} RegionFacts;
+
 typedef struct {
     AkcProgram program;
     AkcEntryFn entry;
     const EntryResult *results;
     int result_count;
+    AkcCompiler compiler;
 } Executable;
 
 typedef struct Compilation Compilation;
@@ -58,6 +70,9 @@ Status compilation_read(Compilation *compilation, const char *path);
 Status compilation_emit(Compilation *compilation, Stage stage, const char **text);
 /* Comes last. */
 Status compilation_build(Compilation *compilation, Executable *executable);
+/* After building, for AKC_AUTOMATIC and AKC_ON_BOTH: one for each of the program's regions, or NULL if none has a
+ * kernel. */
+Status compilation_describe_regions(Compilation *compilation, const RegionFacts **facts);
 
 const Diag *compilation_error(const Compilation *compilation);
 /* The remarks made since the last call, as whole lines. */

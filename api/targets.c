@@ -17,12 +17,15 @@ int target_arch_of(const AkcGpuInfo *gpu) {
     return gpu_best_arch(10 * gpu->major + gpu->minor);
 }
 
+int target_usable_arch(const AkcGpuInfo *gpu, AkcReason *why) {
+    int arch = target_arch_of(gpu);
+    if (!arch)
+        snprintf(why->text, sizeof why->text, "%s is too old: its compute capability is %d.%d", gpu->name, gpu->major,
+                 gpu->minor);
+    return arch;
+}
+
 int target_present_arch(AkcReason *why) {
     AkcGpuInfo gpu;
-    if (!akc_gpu_describe(0, &gpu, why)) return 0;
-    int arch = target_arch_of(&gpu);
-    if (!arch)
-        snprintf(why->text, sizeof why->text, "%s is too old: its compute capability is %d.%d", gpu.name, gpu.major,
-                 gpu.minor);
-    return arch;
+    return akc_gpu_describe(0, &gpu, why) ? target_usable_arch(&gpu, why) : 0;
 }

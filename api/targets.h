@@ -11,7 +11,9 @@ const char *target_llvm_version(void);
 bool target_has_arch(int arch);
 /* The architecture to compile for, or 0 if the GPU is too old. */
 int target_arch_of(const AkcGpuInfo *gpu);
-/* The same for the GPU that programs run on. It starts the driver, which is slow; 0 comes with a reason. */
+/* The same, with a reason for 0. */
+int target_usable_arch(const AkcGpuInfo *gpu, AkcReason *why);
+/* The same for the first GPU. It starts the driver, which is slow. */
 int target_present_arch(AkcReason *why);
 
 #endif

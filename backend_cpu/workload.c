@@ -178,7 +178,7 @@ static bool mark_rare(Module *module, const Region *region, const double *runs) 
     return all_rare;
 }
 
-void measure_workload(Module *module) {
+static Run run_module(Module *module) {
     Run run = {module, {.arena = module->arena}, false};
     EACH (i, module->funcs) {
         const Func *fn = module->funcs.items[i];
@@ -186,6 +186,22 @@ void measure_workload(Module *module) {
         Activation root = fn->is_root ? enter(&run, fn, &times) : (Activation){0};
         if (root.of) run_region(&root, fn->body, times);
     }
+    return run;
+}
+
+double most_parallel_ops(Module *module) {
+    Run run = run_module(module);
+    double ops = 0;
+    EACH (i, module->launches) {
+        const Func *body = module->launches.items[i]->body;
+        const double *runs = profile_of(&run, body)->runs;
+        for (int id = 0; id < body->size; id++) ops += runs[id];
+    }
+    return ops;
+}
+
+void measure_workload(Module *module) {
+    Run run = run_module(module);
     /* A program that times itself is asking how fast its code is, however briefly that runs. */
     if (run.reads_clock || getenv("AKC_VECTORISE")) return;
     EACH (i, module->funcs) {

@@ -10,6 +10,9 @@
 
 extern const Pass gpu_passes[], cpu_passes[];
 
+/* A bound on the ops that all parallel regions run, which may be infinite. They must be outlined, and no more. */
+double most_parallel_ops(Module *module);
+
 /* Owns LLVM's objects and the code that it has compiled. Free it even after an error. */
 typedef struct Backend Backend;
 Backend *backend_new(Module *module);

@@ -16,6 +16,9 @@ typedef struct {
     const char *entry, *signature, *grid, *block, *output, *print_after;
     WordList arguments, results;
     int arch, threads;
+    double rtol, atol;
+    double least_saving; /* the seconds that the GPU must promise before --device=auto starts it */
+    bool compare;
     bool help, version, devices;
     bool time, report, fast_math, unchecked;
 } Options;
@@ -27,6 +30,10 @@ typedef struct {
     VEC(EntryArgument) arguments;
     VEC(AkcArray) arrays; /* those loaded from files, then those that the entry returned */
     bool has_run;
+    AkcProgram program;
+    const RegionFacts *regions; /* NULL unless they have code for both devices, and a report on them is wanted */
+    AkcTally *tallies;
+    AkcComparison *comparisons;
     AkcGpuTraffic traffic;
     double run_seconds;
     int status;
@@ -48,6 +55,15 @@ void print_devices(Context *cx);
 /* The architecture of the GPU code that the command needs, or 0 if it needs none. */
 int choose_arch(Context *cx, const Options *options);
 
+AkcPlacement placement_of(const Options *options);
+/* Whether the first GPU is only simulated, so that its times mean nothing. */
+bool gpu_is_simulated(void);
+
+/* ---- compare.c */
+void prepare_comparisons(Command *command);
+/* Returns whether the devices agreed. */
+bool print_comparisons(Command *command);
+
 /* ---- compile.c */
 void compile_and_act(Command *command);
 
@@ -58,7 +74,10 @@ uint64_t *pack_arguments(Command *command, const Executable *executable);
 void save_results(Command *command, const Executable *executable, const uint64_t *words);
 
 /* ---- statistics.c */
+/* Appends "1 run" or "2 runs". */
+void print_count(Text *out, int64_t count, const char *one, const char *many);
 void print_report(Command *command);
+double compile_seconds(const Command *command);
 void print_timings(Command *command);
 
 /* ---- messages.c */

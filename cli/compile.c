@@ -34,7 +34,8 @@ static void start_compilation(Command *command) {
     const char *verify = getenv("AKC_VERIFY");
     command->compilation = compilation_new(&(CompileOptions){
         .frontend = frontend_options(command),
-        .uses_gpu = options->device == DEVICE_GPU,
+        .placement = placement_of(options),
+        .least_saving = options->least_saving,
         .arch = choose_arch(&command->cx, options),
         .verifies = verify && streq(verify, "1"),
         .keeps_report = options->report,
@@ -61,23 +62,34 @@ static void emit_stages(Command *command) {
     }
 }
 
-static void run_program(Command *command) {
+static AkcRunOptions prepare_run(Command *command, const Executable *executable) {
     const Options *options = &command->options;
+    command->program = executable->program;
+    if (options->compare || options->report)
+        check_step(command, compilation_describe_regions(command->compilation, &command->regions));
+    if (options->compare) prepare_comparisons(command);
+    if (command->regions) command->tallies = NEW_ARRAY(&command->cx.arena, AkcTally, command->program.region_count);
+    return (AkcRunOptions){options->threads,      placement_of(options), executable->compiler,
+                           options->least_saving, command->comparisons,  command->tallies};
+}
+
+static void run_program(Command *command) {
     Executable executable;
     check_step(command, compilation_build(command->compilation, &executable));
     uint64_t *words = pack_arguments(command, &executable);
-    AkcRunOptions how = {.threads = options->threads,
-                         .placement = options->device == DEVICE_GPU ? AKC_ON_GPU : AKC_ON_CPU};
+    AkcRunOptions how = prepare_run(command, &executable);
     expect_program_crashes();
-    double start = monotonic_seconds();
+    double compiled = compile_seconds(command), start = monotonic_seconds();
     AkcOutcome outcome = akc_run(&executable.program, executable.entry, words, how);
-    command->run_seconds = monotonic_seconds() - start;
+    command->run_seconds = monotonic_seconds() - start - (compile_seconds(command) - compiled);
     command->has_run = true;
     command->traffic = outcome.traffic;
     command->status = outcome.status;
     if (outcome.message) print_message(outcome.message);
     free(outcome.message);
     if (outcome.status == STATUS_OK) save_results(command, &executable, words);
+    if (command->options.compare && !print_comparisons(command) && command->status == STATUS_OK)
+        command->status = STATUS_ERROR;
 }
 
 void compile_and_act(Command *command) {

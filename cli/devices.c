@@ -24,9 +24,13 @@ static void describe_gpu(Text *out, int ordinal) {
         text_printf(out, "unusable: %s\n", why.text);
         return;
     }
-    text_printf(out, "%s, sm_%d%d, %.1f GiB, CUDA %d.%d%s\n", gpu.name, gpu.major, gpu.minor,
-                (double)gpu.memory / (1 << 30), gpu.driver_version / 1000, gpu.driver_version % 1000 / 10,
-                target_arch_of(&gpu) ? "" : " (too old to use)");
+    text_printf(out, "%s, sm_%d%d, %.1f GiB, CUDA %d.%d", gpu.name, gpu.major, gpu.minor,
+                (double)gpu.memory / (1 << 30), gpu.driver_version / 1000, gpu.driver_version % 1000 / 10);
+    int arch = target_arch_of(&gpu);
+    if (!arch) text_puts(out, " (too old to use)");
+    if (arch && arch != 10 * gpu.major + gpu.minor)
+        text_printf(out, " (LLVM %s does not know this card, so it runs code for sm_%d)", target_llvm_version(), arch);
+    text_puts(out, "\n");
 }
 
 void print_devices(Context *cx) {
@@ -51,8 +55,9 @@ static int arch_to_emit(const Options *options) {
 static int arch_to_run(Context *cx, const Options *options) {
     AkcReason why;
     int present = target_present_arch(&why);
-    if (!present)
-        refuse(cx, STATUS_NO_DEVICE, "run on the CPU with --device=cpu", "the GPU cannot be used: %s", why.text);
+    const char *hint = options->compare ? "--compare needs a GPU; without it, --device=cpu runs the program on the CPU"
+                                        : "run on the CPU with --device=cpu";
+    if (!present) refuse(cx, STATUS_NO_DEVICE, hint, "the GPU cannot be used: %s", why.text);
     if (options->arch > present)
         refuse(cx, STATUS_NO_DEVICE, "leave --arch out, or run on the CPU with --device=cpu",
                "the GPU cannot be used: it runs code up to sm_%d, not sm_%d", present, options->arch);
@@ -61,5 +66,17 @@ static int arch_to_run(Context *cx, const Options *options) {
 
 int choose_arch(Context *cx, const Options *options) {
     if (options->stages.count) return arch_to_emit(options);
-    return options->device == DEVICE_GPU ? arch_to_run(cx, options) : 0;
+    return options->compare || options->device == DEVICE_GPU ? arch_to_run(cx, options) : options->arch;
+}
+
+AkcPlacement placement_of(const Options *options) {
+    static const AkcPlacement placements[] = {
+        [DEVICE_AUTO] = AKC_AUTOMATIC, [DEVICE_CPU] = AKC_ON_CPU, [DEVICE_GPU] = AKC_ON_GPU};
+    return options->compare ? AKC_ON_BOTH : placements[options->device];
+}
+
+bool gpu_is_simulated(void) {
+    AkcGpuInfo gpu;
+    AkcReason why;
+    return akc_gpu_describe(0, &gpu, &why) && strstr(gpu.name, "simulator");
 }

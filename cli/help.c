@@ -7,6 +7,7 @@ static const char synopsis[] =
     "usage: akc FILE.py [--device=cpu|gpu|auto]\n"
     "       akc FILE.py --entry=NAME [--arg=VALUE]... [--grid=G --block=B] [--out=FILE.npy]...\n"
     "       akc FILE.py --emit=STAGE[,STAGE] [-o FILE] [--entry=NAME] [--sig=TYPES] [--arch=sm_NN]\n"
+    "       akc FILE.py --compare [--rtol=R] [--atol=A]\n"
     "       akc --devices | --version | --help\n"
     "\n"
     "With no FILE, or with -, the program is read from standard input.\n"
@@ -14,8 +15,9 @@ static const char synopsis[] =
 
 static const char epilogue[] =
     "\n"
-    "Environment: AKC_DEVICE and AKC_NUM_THREADS are defaults for --device and --threads; NO_COLOR.\n"
-    "Exit status: 0 success, 1 error in the program, 2 wrong usage, 3 missing device, 70 bug in akc.\n";
+    "Environment: AKC_DEVICE and AKC_NUM_THREADS are defaults for --device and --threads; AKC_GPU_THRESHOLD; "
+    "NO_COLOR.\n"
+    "Exit status: 0 success, 1 error in the program or mismatch, 2 wrong usage, 3 missing device, 70 bug in akc.\n";
 
 static void describe_option(Text *out, const char *name, const char *placeholder, const char *help) {
     const char *joint = name[1] == '-' ? "=" : " ";

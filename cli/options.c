@@ -1,4 +1,5 @@
 /* Reads the command line, and refuses options that make no sense together. */
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -21,6 +22,8 @@ static const struct {
 #undef OPTION
 };
 
+static const double GPU_START_SECONDS = 0.5; /* about what the driver, a context and the PTX take */
+
 static const char see_help[] = "akc --help lists the options";
 
 typedef struct {
@@ -33,8 +36,6 @@ typedef struct {
 
 static OptionId find_option(Context *cx, const char *name) {
     if (streq(name, "-h")) return OPT_HELP;
-    if (streq(name, "--compare") || streq(name, "--rtol") || streq(name, "--atol"))
-        refuse(cx, STATUS_USAGE, NULL, "%s is not available in this version", name);
     Suggestion nearest = {.word = name};
     for (OptionId id = 0; id < OPT_COUNT; id++) {
         const char *candidate = option_info[id].name;
@@ -45,10 +46,21 @@ static OptionId find_option(Context *cx, const char *name) {
     refuse(cx, STATUS_USAGE, hint, "unknown option '%s'", name);
 }
 
+static double parse_amount(Context *cx, const char *origin, const char *word) {
+    char *end;
+    double amount = strtod(word, &end);
+    if (*end || !isfinite(amount) || amount < 0)
+        refuse(cx, STATUS_USAGE, NULL, "%s must be a number that is not negative, not '%s'", origin, word);
+    return amount;
+}
+
 static void set_option(Context *cx, Options *options, OptionId id, const char *value) {
     switch (id) {
     case OPT_DEVICE: options->device = parse_device(cx, "--device", value); break;
     case OPT_THREADS: options->threads = parse_thread_count(cx, "--threads", value); break;
+    case OPT_COMPARE: options->compare = true; break;
+    case OPT_RTOL: options->rtol = parse_amount(cx, "--rtol", value); break;
+    case OPT_ATOL: options->atol = parse_amount(cx, "--atol", value); break;
     case OPT_ENTRY: options->entry = value; break;
     case OPT_ARG: PUSH(&cx->arena, options->arguments, value); break;
     case OPT_GRID: options->grid = value; break;
@@ -113,6 +125,11 @@ static void check_combination(const Parser *p) {
     forbid_with_emit(p, OPT_OUT, "to write the stage to a file, use -o");
     forbid_with_emit(p, OPT_GRID, NULL);
     forbid_with_emit(p, OPT_BLOCK, NULL);
+    forbid_with_emit(p, OPT_COMPARE, NULL);
+    if (p->options.compare && p->options.device == DEVICE_CPU)
+        refuse(p->cx, STATUS_USAGE, "leave --device out", "--compare needs both devices, not --device=cpu");
+    require(p, OPT_RTOL, OPT_COMPARE, NULL);
+    require(p, OPT_ATOL, OPT_COMPARE, NULL);
     require(p, OPT_OUTPUT, OPT_EMIT, "to save a function's results, use --entry and --out");
     require(p, OPT_SIG, OPT_EMIT, "a function that is run takes its types from --arg");
     const OptionId of_a_call[] = {OPT_ARG, OPT_OUT, OPT_GRID, OPT_BLOCK};
@@ -126,6 +143,9 @@ static void read_environment(Parser *p) {
     if (device && *device && !p->given[OPT_DEVICE]) p->options.device = parse_device(p->cx, "AKC_DEVICE", device);
     if (threads && *threads && !p->given[OPT_THREADS])
         p->options.threads = parse_thread_count(p->cx, "AKC_NUM_THREADS", threads);
+    const char *threshold = getenv("AKC_GPU_THRESHOLD");
+    p->options.least_saving =
+        threshold && *threshold ? parse_amount(p->cx, "AKC_GPU_THRESHOLD", threshold) : GPU_START_SECONDS;
 }
 
 Options parse_options(Context *cx, int argc, char **argv) {

@@ -6,12 +6,14 @@
 
 #define ASK(why, call, ...) akc_driver_check(driver.call(__VA_ARGS__), #call, why)
 
+static const char LIBRARY[] = "libcuda.so.1";
+
 static Driver driver;
 
 /* Loading is tried once, and its failure remembered. */
 static struct {
     pthread_once_t once;
-    bool succeeded;
+    bool succeeded, finds_no_gpu;
     AkcReason why;
 } loading = {.once = PTHREAD_ONCE_INIT};
 
@@ -27,6 +29,11 @@ static const char *known_cause(CUresult result) {
     case CUDA_ERROR_JIT_COMPILER_NOT_FOUND: return "the driver's PTX compiler is not installed";
     case CUDA_ERROR_UNSUPPORTED_PTX_VERSION: return "the driver is too old for this PTX version";
     case CUDA_ERROR_SYSTEM_DRIVER_MISMATCH: return "libcuda and the kernel's driver are of different versions";
+    case CUDA_ERROR_SYSTEM_NOT_READY:
+        return "a service that the driver needs, such as the fabric manager, is not running";
+    case CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE:
+        return "libcuda is from a compatibility package that does not support this GPU";
+    case CUDA_ERROR_LAUNCH_TIMEOUT: return "a kernel ran too long for a GPU that drives a display";
     default: return NULL;
     }
 }
@@ -56,13 +63,28 @@ static bool find_functions(void *library, AkcReason *why) {
     return true;
 }
 
+/* RTLD_NOLOAD still searches for the file, and sets an error only if there is none. */
+bool akc_gpu_driver_exists(void) {
+    dlerror();
+    return dlopen(LIBRARY, RTLD_LAZY | RTLD_NOLOAD) || !dlerror();
+}
+
 static void load(void) {
     AkcReason *why = &loading.why;
-    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (library)
-        loading.succeeded = find_functions(library, why) && ASK(why, cuInit, 0);
-    else
+    void *library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        loading.finds_no_gpu = true;
         akc_refuse(why, "no NVIDIA driver is installed (%s)", dlerror());
+    } else if (find_functions(library, why)) {
+        CUresult result = driver.cuInit(0);
+        loading.finds_no_gpu = result == CUDA_ERROR_STUB_LIBRARY || result == CUDA_ERROR_NO_DEVICE;
+        loading.succeeded = akc_driver_check(result, "cuInit", why);
+    }
+}
+
+bool akc_driver_finds_no_gpu(void) {
+    pthread_once(&loading.once, load);
+    return loading.finds_no_gpu;
 }
 
 static bool is_loaded(AkcReason *why) {

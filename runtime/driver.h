@@ -19,6 +19,8 @@ typedef struct {
 
 /* Returns the driver and a GPU's primary context, which other CUDA libraries in the process share; or NULL. */
 const Driver *akc_driver_open(int ordinal, CUcontext *context, AkcReason *why);
+/* Loads the driver, and says whether the machine simply has no GPU, as opposed to one that fails to start. */
+bool akc_driver_finds_no_gpu(void);
 /* Undoes one opening. The context goes with its last user. */
 void akc_driver_close(int ordinal);
 bool akc_driver_attribute(int ordinal, CUdevice_attribute attribute, int *value, AkcReason *why);

@@ -31,7 +31,10 @@ int32_t akc_gpu_check(const GpuAccess *access, CUresult result, const char *call
     AkcThread *thread = access->thread;
     AkcReason why;
     akc_driver_check(result, call, &why);
-    if (result == CUDA_ERROR_OUT_OF_MEMORY) return akc_fail(thread, access->site, "MemoryError", "%s", why.text);
+    if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+        gpu->refusal = REFUSED_MEMORY;
+        return akc_fail(thread, access->site, "MemoryError", "%s", why.text);
+    }
     gpu->has_pending_work = false;
     gpu->suspect_count = 0;
     if (!is_kernel_crash(result)) return akc_fail_unusable_gpu(thread, access->site, why.text);
@@ -133,35 +136,62 @@ int32_t akc_gpu_raise_pending_fault(AkcThread *thread, int64_t site) {
 
 /* ---- Starting and finishing */
 
+static void write_versions(Writer *text, const GpuAccess *access) {
+    static const char directive[] = ".version ";
+    const char *found = strstr(access->thread->run->program->ptx, directive);
+    int driver;
+    if (!found || access->gpu->driver->cuDriverGetVersion(&driver)) return;
+    found += strlen(directive);
+    akc_write_printf(
+        text, ": the code is PTX %.*s, and the driver is that of CUDA %d.%d; update it, or choose an older --arch",
+        (int)strspn(found, "0123456789."), found, driver / 1000, driver % 1000 / 10);
+}
+
 static int32_t refuse_module(const GpuAccess *access, CUresult result, const char *log) {
     AkcReason why;
     akc_driver_check(result, "cuModuleLoadDataEx", &why);
     Writer text = {0};
-    akc_write_printf(&text, "%s\n%s", why.text, log);
+    akc_write_text(&text, why.text);
+    if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) write_versions(&text, access);
+    akc_write_printf(&text, "\n%s", log);
     while (!text.failed && text.data[text.length - 1] == '\n') text.data[--text.length] = '\0';
     akc_fail_unusable_gpu(access->thread, access->site, text.failed ? why.text : text.data);
     free(text.data);
     return FAILED;
 }
 
-static int32_t load_kernels(const GpuAccess *access, const char *ptx) {
-    Gpu *gpu = access->gpu;
+int32_t akc_gpu_load(const GpuAccess *access, int registers, CUmodule *module) {
     char log[JIT_LOG_BYTES] = "";
-    CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-    void *values[] = {log, (void *)(sizeof log - 1)};
-    CUmodule module;
-    CUresult result = gpu->driver->cuModuleLoadDataEx(&module, ptx, COUNT_OF(options), options, values);
+    CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_MAX_REGISTERS};
+    void *values[] = {log, (void *)(sizeof log - 1), (void *)(uintptr_t)registers};
+    CUmodule loaded;
+    CUresult result = access->gpu->driver->cuModuleLoadDataEx(&loaded, access->thread->run->program->ptx,
+                                                              COUNT_OF(options) - !registers, options, values);
     if (result != CUDA_SUCCESS) return refuse_module(access, result, log);
-    gpu->module = module;
+    *module = loaded;
+    return OK;
+}
+
+static int32_t load_kernels(const GpuAccess *access) {
+    Gpu *gpu = access->gpu;
+    if (akc_gpu_load(access, 0, &gpu->module)) return FAILED;
     if (akc_gpu_allocate(access, FAULT_SLOTS * sizeof(AkcKernelFault), &gpu->faults)) return FAILED;
     return clear_faults(access, FAULT_SLOTS);
+}
+
+static bool generate_kernels(Run *run, AkcReason *why) {
+    const AkcCompiler *compiler = &run->options.compiler;
+    AkcGpuInfo info;
+    return !compiler->generate ||
+           (akc_gpu_describe(run->ordinal, &info, why) && compiler->generate(compiler->self, &info, run->program, why));
 }
 
 int32_t akc_gpu_start(AkcThread *thread, int64_t site) {
     const AkcProgram *program = thread->run->program;
     CUcontext context;
     AkcReason why;
-    const Driver *driver = akc_driver_open(thread->run->ordinal, &context, &why);
+    const Driver *driver =
+        generate_kernels(thread->run, &why) ? akc_driver_open(thread->run->ordinal, &context, &why) : NULL;
     if (!driver) return akc_fail_unusable_gpu(thread, site, why.text);
     Gpu *gpu = calloc(1, sizeof *gpu + program->region_count * sizeof(Kernel));
     if (!gpu) return akc_fail_no_memory(thread, site);
@@ -174,7 +204,7 @@ int32_t akc_gpu_start(AkcThread *thread, int64_t site) {
     thread->run->gpu = gpu;
     if (!program->ptx) return OK;
     GpuAccess access = {gpu, thread, site};
-    return akc_gpu_enter(&access) ? FAILED : akc_gpu_leave(&access, load_kernels(&access, program->ptx));
+    return akc_gpu_enter(&access) ? FAILED : akc_gpu_leave(&access, load_kernels(&access));
 }
 
 /* Forgets everything even if the driver no longer answers. Returns its first complaint. */
@@ -183,6 +213,7 @@ static CUresult release_resources(Gpu *gpu, const char **call) {
     akc_gpu_recycle(gpu, gpu->faults);
     CUresult freed = akc_gpu_empty_pool(gpu);
     CUresult unloaded = gpu->module ? gpu->driver->cuModuleUnload(gpu->module) : CUDA_SUCCESS;
+    if (gpu->lean_module && !unloaded) unloaded = gpu->driver->cuModuleUnload(gpu->lean_module);
     *call = freed ? "cuMemFree" : "cuModuleUnload";
     return freed ? freed : unloaded;
 }

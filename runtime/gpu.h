@@ -5,8 +5,8 @@
 #ifndef AKC_RUNTIME_GPU_H
 #define AKC_RUNTIME_GPU_H
 
-#include "runtime/buffer.h"
 #include "runtime/driver.h"
+#include "runtime/launch.h"
 
 enum { SIZE_CLASSES = 512, FAULT_SLOTS = 1024 };
 
@@ -15,12 +15,18 @@ struct DeviceBlock {
     int64_t size;
     int size_class;
     DeviceBlock *next_free;
+    bool *has_stayed; /* if not NULL, it is cleared when the whole block is downloaded */
 };
 
 typedef struct {
     CUfunction function;        /* NULL until its first launch */
     int block, resident_blocks; /* of a flat kernel: the best size, and how many of them fill the GPU */
+    int most_threads;           /* of a CUDA kernel: in a block, given its registers */
+    int64_t dynamic_bytes;      /* of a CUDA kernel: the shared memory that it has opted in to */
 } Kernel;
+
+/* Why work did not start, when the GPU is still sound. */
+typedef enum { REFUSED_NOTHING, REFUSED_MEMORY, REFUSED_LAUNCH } Refusal;
 
 /* A launch that may have failed. */
 typedef struct {
@@ -33,7 +39,8 @@ struct Gpu {
     const Driver *driver;
     CUcontext context;
     CUmodule module;
-    Kernel *kernels; /* by region */
+    CUmodule lean_module; /* the same kernels in few enough registers for any block; NULL until one needs that */
+    Kernel *kernels;      /* by region */
     Buffer *buffers;
     DeviceBlock *free_blocks[SIZE_CLASSES];
     int64_t pooled_bytes;
@@ -45,6 +52,7 @@ struct Gpu {
     int suspect_count;
     bool has_pending_work;
     int64_t last_launch_site;
+    Refusal refusal;
 };
 
 /* The right to use the GPU, and where to report failures: the lock is held, and the context is current. */
@@ -72,10 +80,20 @@ int32_t akc_gpu_leave(const GpuAccess *access, int32_t status);
 int32_t akc_gpu_check(const GpuAccess *access, CUresult result, const char *call);
 #define GPU_CALL(access, call, ...) akc_gpu_check(access, (access)->gpu->driver->call(__VA_ARGS__), #call)
 
+/* Has the driver compile the program's PTX, with at most so many registers a thread, or 0 for any number. */
+int32_t akc_gpu_load(const GpuAccess *access, int registers, CUmodule *module);
+
 /* Waits for pending work, and raises a kernel's error. */
 int32_t akc_gpu_wait(const GpuAccess *access);
 /* The address of the AkcKernelFault for the next launch. */
 int32_t akc_gpu_fault_address(const GpuAccess *access, const AkcRegion *region, CUdeviceptr *address);
+
+/* ---- gpu_kernel.c */
+
+/* Makes the region's Kernel ready for this launch, or says why the GPU cannot take it. */
+int32_t akc_gpu_prepare_kernel(const GpuAccess *access, const Launch *launch);
+/* The dynamic shared memory that a launch asks the driver for. */
+int64_t akc_gpu_dynamic_bytes(const Launch *launch);
 
 /* ---- gpu_memory.c */
 

@@ -36,9 +36,13 @@ int32_t akc_rt_device_select(AkcThread *thread, int64_t site, int64_t ordinal) {
     Run *run = thread->run;
     if (ordinal == run->ordinal) return OK;
     if (thread->in_region) return akc_fail(thread, site, "RuntimeError", "a parallel region cannot select a device");
-    if (run->gpu && akc_gpu_finish(thread, site, true)) return FAILED;
+    if (akc_rt_synchronize(thread, site)) return FAILED;
+    bool has_failed = run->gpu && akc_gpu_finish(thread, site, true);
     run->ordinal = (int)ordinal;
-    return run->options.placement == AKC_AUTOMATIC ? OK : akc_gpu_start(thread, site);
+    has_failed = has_failed || (run->options.placement != AKC_AUTOMATIC && akc_gpu_start(thread, site));
+    /* The program is left between GPUs, so it must not catch the error and go on. */
+    if (has_failed) thread->error.is_unusable_gpu = true;
+    return has_failed ? FAILED : OK;
 }
 
 int32_t akc_rt_device_attribute(AkcThread *thread, int64_t site, int64_t ordinal, int64_t attribute, int64_t on_cpu,

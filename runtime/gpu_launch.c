@@ -8,8 +8,7 @@
 
 enum {
     WARP = 32,
-    LARGEST_FLAT_BLOCK = 256, /* larger blocks are no faster, and spread a short region over fewer multiprocessors */
-    MOST_WAVES = 32,          /* enough refills of the GPU to even out iterations of different lengths */
+    MOST_WAVES = 32, /* enough refills of the GPU to even out iterations of different lengths */
 };
 
 enum { FAULT_PARAMETER, PARTIALS_PARAMETER, COUNT_PARAMETER, FIRST_CAPTURE };
@@ -17,19 +16,6 @@ enum { FAULT_PARAMETER, PARTIALS_PARAMETER, COUNT_PARAMETER, FIRST_CAPTURE };
 typedef struct {
     unsigned grid[3], block[3];
 } Dimensions;
-
-static int32_t find_kernel(const GpuAccess *access, const AkcRegion *region, const Kernel **found) {
-    Gpu *gpu = access->gpu;
-    Kernel *kept = &gpu->kernels[region - access->thread->run->program->regions], kernel = {0};
-    *found = kept;
-    if (kept->function) return OK;
-    if (GPU_CALL(access, cuModuleGetFunction, &kernel.function, gpu->module, region->kernel)) return FAILED;
-    if (!region->is_grid && GPU_CALL(access, cuOccupancyMaxPotentialBlockSize, &kernel.resident_blocks, &kernel.block,
-                                     kernel.function, NULL, 0, LARGEST_FLAT_BLOCK))
-        return FAILED;
-    *kept = kernel;
-    return OK;
-}
 
 static int64_t partial_count(const Launch *launch) {
     return divide_up(launch->count, akc_region_block(launch->region, launch->count));
@@ -65,6 +51,7 @@ static int32_t explain_refusal(const GpuAccess *access, CUresult result, const K
         return FAILED;
     AkcReason why;
     akc_driver_check(result, "cuLaunchKernel", &why);
+    access->gpu->refusal = REFUSED_LAUNCH;
     const unsigned *grid = size->grid, *block = size->block;
     if (result == CUDA_ERROR_INVALID_VALUE)
         return akc_fail(access->thread, access->site, "RuntimeError",
@@ -77,11 +64,6 @@ static int32_t explain_refusal(const GpuAccess *access, CUresult result, const K
                     registers, most_threads, block[0] * block[1] * block[2], why.text);
 }
 
-static Buffer *captured_buffer(const Launch *launch, int capture, int bits) {
-    const uint8_t *access = launch->region->access;
-    return access && access[capture] & bits ? as_buffer(word_as_object(launch->captures[capture])) : NULL;
-}
-
 static int32_t place_captures(const GpuAccess *access, const Launch *launch, CUdeviceptr *words) {
     for (int i = 0; i < launch->region->capture_count; i++) {
         Buffer *buffer = captured_buffer(launch, i, ACCESS_ALL);
@@ -91,7 +73,10 @@ static int32_t place_captures(const GpuAccess *access, const Launch *launch, CUd
     return OK;
 }
 
-static void note_launch(Gpu *gpu, const Launch *launch) {
+static void note_launch(const GpuAccess *access, const Launch *launch) {
+    Gpu *gpu = access->gpu;
+    AkcTally *tallies = access->thread->run->options.tallies;
+    if (tallies) tallies[launch->index].on_gpu++;
     gpu->traffic->launches++;
     gpu->last_launch_site = launch->site;
     for (int i = 0; i < launch->region->capture_count; i++) {
@@ -109,17 +94,17 @@ static int32_t start_kernel(const GpuAccess *access, const Launch *launch, CUdev
         if (i == FAULT_PARAMETER || !takes || takes[i - 1]) parameters[taken++] = &words[i];
     words[PARTIALS_PARAMETER] = partials;
     words[COUNT_PARAMETER] = launch->count;
-    const Kernel *kernel;
-    if (find_kernel(access, launch->region, &kernel) || place_captures(access, launch, words + FIRST_CAPTURE) ||
+    const Kernel *kernel = &access->gpu->kernels[launch->index];
+    if (akc_gpu_prepare_kernel(access, launch) || place_captures(access, launch, words + FIRST_CAPTURE) ||
         akc_gpu_fault_address(access, launch->region, &words[FAULT_PARAMETER]))
         return FAILED;
     Dimensions size = launch->region->is_grid ? given_dimensions(launch) : flat_dimensions(launch, kernel);
-    CUresult result =
-        access->gpu->driver->cuLaunchKernel(kernel->function, size.grid[0], size.grid[1], size.grid[2], size.block[0],
-                                            size.block[1], size.block[2], 0, NULL, parameters, NULL);
+    CUresult result = access->gpu->driver->cuLaunchKernel(
+        kernel->function, size.grid[0], size.grid[1], size.grid[2], size.block[0], size.block[1], size.block[2],
+        (unsigned)akc_gpu_dynamic_bytes(launch), NULL, parameters, NULL);
     if (result == CUDA_ERROR_INVALID_VALUE || result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES)
         return explain_refusal(access, result, kernel, &size);
-    if (result == CUDA_SUCCESS) note_launch(access->gpu, launch);
+    if (result == CUDA_SUCCESS) note_launch(access, launch);
     return akc_gpu_check(access, result, "cuLaunchKernel");
 }
 
@@ -154,6 +139,8 @@ static int32_t run_printing(const GpuAccess *access, const Launch *launch) {
                   akc_print_log_fetch(access, &log);
     akc_gpu_recycle(access->gpu, log.block);
     int32_t status = akc_gpu_leave(access, failed ? FAILED : OK);
+    /* In a comparison the CPU has printed the same already. */
+    if (access->thread->run->options.placement == AKC_ON_BOTH) log.bytes = 0;
     return akc_print_log_write(access->thread, access->site, &log) ? FAILED : status;
 }
 

@@ -20,6 +20,7 @@ void akc_gpu_recycle(Gpu *gpu, DeviceBlock *block) {
     block->next_free = gpu->free_blocks[block->size_class];
     gpu->free_blocks[block->size_class] = block;
     gpu->pooled_bytes += block->size;
+    block->has_stayed = NULL;
 }
 
 static DeviceBlock *reuse(Gpu *gpu, int size_class) {
@@ -50,6 +51,7 @@ static int32_t allocate_from_driver(const GpuAccess *access, int64_t asked, int6
         result = gpu->driver->cuMemAlloc(address, rounded);
     }
     if (result != CUDA_ERROR_OUT_OF_MEMORY) return akc_gpu_check(access, result, "cuMemAlloc");
+    gpu->refusal = REFUSED_MEMORY;
     return akc_fail_to_allocate(access->thread, access->site, asked, ": the GPU is out of memory (cuMemAlloc)");
 }
 
@@ -60,8 +62,7 @@ int32_t akc_gpu_allocate(const GpuAccess *access, int64_t bytes, DeviceBlock **b
     if (*block) return OK;
     DeviceBlock *fresh = malloc(sizeof *fresh);
     if (!fresh) return akc_fail_no_memory(access->thread, access->site);
-    fresh->size = rounded;
-    fresh->size_class = size_class;
+    *fresh = (DeviceBlock){.size = rounded, .size_class = size_class};
     if (allocate_from_driver(access, bytes, rounded, &fresh->address)) {
         free(fresh);
         return FAILED;

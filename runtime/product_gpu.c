@@ -91,7 +91,7 @@ int32_t akc_rt_product_is_offered(AkcThread *thread, int64_t site, double scale_
 bool akc_multiplies_on_gpu(const AkcThread *thread, const Strided *a, const Strided *b) {
     (void)a;
     (void)b;
-    return thread->run->gpu && !thread->in_region;
+    return thread->run->gpu && !thread->in_region && thread->run->options.placement != AKC_AUTOMATIC;
 }
 
 static void *device_address(const Strided *array) {

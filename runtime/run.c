@@ -13,10 +13,9 @@ static void finish_output(AkcThread *thread) {
 }
 
 AkcOutcome akc_run(const AkcProgram *program, AkcEntryFn entry, uint64_t *words, AkcRunOptions options) {
-    Run run = {.program = program,
-               .options = options,
-               .output.lock = PTHREAD_MUTEX_INITIALIZER,
-               .thread_limit = options.threads};
+    AkcProgram own = *program;
+    Run run = {
+        .program = &own, .options = options, .output.lock = PTHREAD_MUTEX_INITIALIZER, .thread_limit = options.threads};
     AkcThread thread;
     akc_thread_start(&thread, &run);
     if (options.placement == AKC_ON_CPU || options.placement == AKC_AUTOMATIC ||
@@ -31,8 +30,9 @@ AkcOutcome akc_run(const AkcProgram *program, AkcEntryFn entry, uint64_t *words,
     finish_output(&thread);
     if (thread.error.kind) {
         outcome.status = thread.error.exit_status;
-        outcome.message = akc_error_report(&thread.error, program);
+        outcome.message = akc_error_report(&thread.error, &own);
     }
     akc_error_clear(&thread.error);
+    free(run.placer);
     return outcome;
 }

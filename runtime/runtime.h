@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "runtime/abi.h"
+#include "runtime/comparison.h"
 
 enum { AKC_MAX_RANK = 32 };
 
@@ -22,6 +23,8 @@ typedef struct {
     size_t memory;
 } AkcGpuInfo;
 
+/* Whether there is a driver to load. It only looks for the file. */
+bool akc_gpu_driver_exists(void);
 /* Loads the driver at first need. */
 bool akc_gpu_count(int *count, AkcReason *why);
 bool akc_gpu_describe(int ordinal, AkcGpuInfo *info, AkcReason *why);
@@ -31,9 +34,26 @@ bool akc_gpu_describe(int ordinal, AkcGpuInfo *info, AkcReason *why);
 /* Where the regions that have a kernel run. The last two need those regions' CPU code as well. */
 typedef enum { AKC_ON_CPU, AKC_ON_GPU, AKC_AUTOMATIC, AKC_ON_BOTH } AkcPlacement;
 
+/* What a run may ask of the compiler, always from its first thread. Either function may be NULL. */
+typedef struct {
+    void *self;
+    /* Gives the program kernels that this GPU can run. It may change the PTX and add sites, and nothing else. */
+    bool (*generate)(void *self, const AkcGpuInfo *gpu, AkcProgram *program, AkcReason *why);
+    /* Rough cycles for a typical iteration of a region whose cost depends on its captures. */
+    double (*estimate)(void *self, int region, const uint64_t *captures);
+} AkcCompiler;
+
+typedef struct {
+    int64_t on_cpu, on_gpu; /* launches */
+} AkcTally;
+
 typedef struct {
     int threads; /* 0 for the default */
     AkcPlacement placement;
+    AkcCompiler compiler;
+    double least_saving;        /* AKC_AUTOMATIC: the seconds that the GPU must promise before it is started */
+    AkcComparison *comparisons; /* AKC_ON_BOTH: one for each region */
+    AkcTally *tallies;          /* one for each region, or NULL */
 } AkcRunOptions;
 
 typedef struct {

@@ -6,13 +6,15 @@
 #include "runtime/output.h"
 
 typedef struct Gpu Gpu;
+typedef struct Placer Placer;
 
 typedef struct {
-    const AkcProgram *program;
+    AkcProgram *program; /* the run's own copy, which may get its kernels late */
     AkcRunOptions options;
     Gpu *gpu;    /* NULL while none is in use */
     int ordinal; /* of the GPU to use */
     AkcGpuTraffic traffic;
+    Placer *placer; /* NULL until automatic placement has a choice to make */
     Output output;
     int thread_limit; /* 0 until it is needed */
 } Run;

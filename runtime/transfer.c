@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+#include "runtime/placement.h"
+
 /* A peek costs about as much as copying this many bytes, so peeking stops once it has cost a good part of a download.
  */
 enum { BYTES_WORTH_A_PEEK = 64 * KIB, FREE_PEEKS = 8, BYTES_PER_EXTRA_PEEK = MIB };
@@ -102,6 +104,13 @@ void akc_transfer_note_device_write(Buffer *buffer) {
     set_host_access(buffer, 0);
 }
 
+void akc_transfer_note_host_write(Buffer *buffer, bool device_agrees) {
+    buffer->contents = CONTENTS_WRITTEN;
+    buffer->host_current = true;
+    buffer->device_current = device_agrees;
+    set_host_access(buffer, device_agrees ? AKC_ACCESS_READ : ACCESS_ALL);
+}
+
 static int32_t copy_on_device(const GpuAccess *access, Buffer *copy, const Buffer *source, int64_t offset) {
     if (akc_transfer_to_device(access, copy)) return FAILED;
     access->gpu->has_pending_work = true;
@@ -111,7 +120,12 @@ static int32_t copy_on_device(const GpuAccess *access, Buffer *copy, const Buffe
 
 int32_t akc_transfer_copy_on_device(AkcThread *thread, int64_t site, Buffer *copy, Buffer *source, int64_t offset) {
     GpuAccess access = {source->gpu, thread, site};
-    return akc_gpu_enter(&access) ? FAILED : akc_gpu_leave(&access, copy_on_device(&access, copy, source, offset));
+    if (akc_gpu_enter(&access)) return FAILED;
+    access.gpu->refusal = REFUSED_NOTHING;
+    if (akc_gpu_leave(&access, copy_on_device(&access, copy, source, offset)) == OK) return OK;
+    if (akc_fall_back_if_full(thread, site)) return FAILED;
+    memcpy(copy->header.object.data, source->header.object.data + offset, size_of(copy));
+    return OK;
 }
 
 /* ---- To the host */
@@ -119,6 +133,7 @@ int32_t akc_transfer_copy_on_device(AkcThread *thread, int64_t site, Buffer *cop
 int32_t akc_transfer_download(const GpuAccess *access, char *to, const Buffer *buffer, int64_t offset, int64_t size) {
     if (akc_gpu_wait(access)) return FAILED;
     if (size == 0) return OK;
+    if (size == size_of(buffer) && buffer->block->has_stayed) *buffer->block->has_stayed = false;
     access->gpu->traffic->downloads++;
     access->gpu->traffic->downloaded_bytes += size;
     return GPU_CALL(access, cuMemcpyDtoH, to, buffer->block->address + offset, size);
@@ -131,10 +146,7 @@ static int32_t download(const GpuAccess *access, Buffer *buffer, int64_t offset,
 static int32_t to_host(const GpuAccess *access, Buffer *buffer, int64_t bits) {
     if (!buffer->host_current && download(access, buffer, 0, size_of(buffer))) return FAILED;
     buffer->host_current = true;
-    if (bits & AKC_ACCESS_WRITE) {
-        buffer->contents = CONTENTS_WRITTEN;
-        buffer->device_current = false;
-    }
+    if (bits & AKC_ACCESS_WRITE) akc_transfer_note_host_write(buffer, false);
     set_host_access(buffer, host_access(buffer) | bits | AKC_ACCESS_READ);
     return OK;
 }
@@ -196,14 +208,6 @@ typedef struct {
 
 static char *host_bytes(const Buffer *buffer, int64_t offset) {
     return buffer->header.object.data + offset;
-}
-
-static bool is_on_device(const Buffer *buffer) {
-    return buffer->gpu && buffer->device_current;
-}
-
-static bool is_only_on_device(const Buffer *buffer) {
-    return buffer->gpu && !buffer->host_current;
 }
 
 static int32_t copy_to_device(const GpuAccess *access, const Copy *copy) {

@@ -4,6 +4,14 @@
 
 #include "runtime/gpu.h"
 
+static inline bool is_on_device(const Buffer *buffer) {
+    return buffer->gpu && buffer->device_current;
+}
+
+static inline bool is_only_on_device(const Buffer *buffer) {
+    return buffer->gpu && !buffer->host_current;
+}
+
 /* Takes the host's access to a new buffer away, so that its first write is noticed. */
 void akc_transfer_track_new(Gpu *gpu, Buffer *buffer, Contents contents);
 void akc_transfer_forget(Buffer *buffer);
@@ -14,6 +22,8 @@ int32_t akc_transfer_copy_on_device(AkcThread *thread, int64_t site, Buffer *cop
 int32_t akc_transfer_to_device(const GpuAccess *access, Buffer *buffer);
 /* Call it once a kernel that writes the buffer has been launched. */
 void akc_transfer_note_device_write(Buffer *buffer);
+/* The host copy is the true one, and the device copy may or may not be the same. */
+void akc_transfer_note_host_write(Buffer *buffer, bool device_agrees);
 
 /* Waits, and copies bytes of the device copy to any host memory. */
 int32_t akc_transfer_download(const GpuAccess *access, char *to, const Buffer *buffer, int64_t offset, int64_t size);

@@ -320,7 +320,10 @@ def test_report_counts_gpu_traffic(akc):
         ("--out=r.npy", "--out needs --entry"),
         ("--entry=double --grid=1", "--grid needs --block"),
         ("--entry=double --block=1", "--block needs --grid"),
-        ("--compare", "--compare is not available in this version"),
+        ("--compare --device=cpu", "--compare needs both devices"),
+        ("--compare --emit=ptx", "--compare cannot be used with --emit"),
+        ("--rtol=1e-6", "--rtol needs --compare"),
+        ("--compare --atol=-1", "--atol must be a number that is not negative, not '-1'"),
         *[(f"--emit={s}", f"--emit={s} is not available") for s in ("stablehlo", "obj", "header", "shared", "exe")],
     ],
 )

@@ -29,7 +29,7 @@ typedef struct {
 static Unit *launcher_for(Specialiser *s, const Version *version) {
     Term *one = make_constant_int(s, 1), *sizes = make_tuple(s, TERMS(one, one, one));
     Term *launcher = library_name(s, "numba.cuda._launch", "run");
-    return unit_for(s, launcher, TERMS(version->function, sizes, sizes, version->arguments));
+    return unit_for(s, launcher, TERMS(version->function, sizes, sizes, version->arguments, make_constant_int(s, 0)));
 }
 
 /* A signature's result type is applied by the caller, so the root has to be one. */

@@ -248,7 +248,7 @@ class Function:
     def forall(self, ntasks, tpb=0, stream=0, sharedmem=0):
         from numba.cuda._launch import for_all
 
-        return for_all(self, ntasks, tpb)
+        return for_all(self, ntasks, tpb, stream, sharedmem)
 
 
 class NoneType:

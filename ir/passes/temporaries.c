@@ -219,8 +219,7 @@ static bool allocates_in_region(const Op *op, void *unused) {
 }
 
 void make_workspaces(Module *module) {
-    /* Where the CPU may run the same body, the workspace's layout would slow it down. */
-    for (int i = 0; i < module->funcs.count && !module->keeps_cpu_code; i++) {
+    EACH (i, module->funcs) {
         Func *fn = module->funcs.items[i];
         if (!region_find(fn->body, allocates_in_region, NULL)) continue;
         rewrite_func(module, fn, use_workspace, &(Workspace){find_usages(module, fn), .arena = module->arena});

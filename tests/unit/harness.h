@@ -42,7 +42,7 @@ void combine_in_order(uint64_t *left, const uint64_t *right);
 enum {
     REGION_ADD,         /* out[i] = in[i] + 1, with captures (in, out) */
     REGION_ADD_ON_HOST, /* the same, with no kernel */
-    REGION_CHECK,       /* a CUDA launch in which the threads with x equal to capture 6 fail at SITE_INDEX */
+    REGION_CHECK,       /* a CUDA launch in which the threads with x equal to capture 7 fail at SITE_INDEX */
     REGION_BLOCK_IDS,   /* a reduction whose partial result for block b is b + 1 */
     REGION_COUNT,
 };

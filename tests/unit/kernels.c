@@ -18,7 +18,8 @@ static const char ptx[] =
     "add.u64 %i, %i, %stride; bra next;\n}\n"
 
     ".visible .entry check(" HEAD ", .param .u64 gx, .param .u64 gy, .param .u64 gz,\n"
-    ".param .u64 bx, .param .u64 by, .param .u64 bz, .param .u64 failing, .param .u64 unused) {\n" REGISTERS
+    ".param .u64 bx, .param .u64 by, .param .u64 bz, .param .u64 shared, .param .u64 failing, .param .u64 unused) "
+    "{\n" REGISTERS
     "mov.u32 %r0, %tid.x; cvt.u64.u32 %i, %r0; ld.param.u64 %x, [failing]; setp.ne.u64 %p, %i, %x; @%p ret;\n"
     "ld.param.u64 %a, [fault]; atom.global.cas.b32 %r1, [%a], 0, 1; setp.ne.u32 %p, %r1, 0; @%p ret;\n"
     "mov.u32 %r1, 1; st.global.u32 [%a+4], %r1; st.global.u64 [%a+8], %x;\n"
@@ -32,12 +33,12 @@ static const char ptx[] =
     "add.u64 %i, %i, %stride; bra next;\n}\n";
 
 static const uint8_t in_and_out[] = {AKC_ACCESS_READ, AKC_ACCESS_WRITE}, no_buffers[1];
-static const uint8_t last_is_written[8] = {[7] = AKC_ACCESS_WRITE};
+static const uint8_t last_is_written[9] = {[8] = AKC_ACCESS_WRITE};
 
 static const AkcRegion regions[REGION_COUNT] = {
     [REGION_ADD] = {"add_one", in_and_out, .capture_count = 2, .cost = 1},
     [REGION_ADD_ON_HOST] = {NULL, in_and_out, .capture_count = 2, .cost = 1},
-    [REGION_CHECK] = {"check", last_is_written, .capture_count = 8, .is_grid = true, .can_fail = true},
+    [REGION_CHECK] = {"check", last_is_written, .capture_count = 9, .is_grid = true, .can_fail = true},
     [REGION_BLOCK_IDS] = {"block_ids", no_buffers, .capture_count = 1, .reduction_count = 1, .cost = 1},
 };
 
@@ -60,7 +61,7 @@ int32_t launch_add(AkcThread *thread, int region, AkcObject *in, AkcObject *out)
 }
 
 int32_t launch_check(AkcThread *thread, int site, uint64_t block_size, uint64_t failing_thread) {
-    uint64_t captures[] = {1, 1, 1, block_size, 1, 1, failing_thread, WORD(NULL)};
+    uint64_t captures[] = {1, 1, 1, block_size, 1, 1, 0, failing_thread, WORD(NULL)};
     return akc_rt_launch(thread, site, REGION_CHECK, (int64_t)block_size, NULL, NULL, captures, NULL);
 }
 

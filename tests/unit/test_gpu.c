@@ -109,7 +109,7 @@ TEST(a_region_without_a_kernel_fetches_its_buffers) {
 ENTRY(use_empty_buffer) {
     AkcObject *empty = new_numbers(thread, 0, true);
     assert_ok(launch_add(thread, REGION_ADD, empty, empty));
-    uint64_t captures[] = {1, 1, 1, 1, 1, 1, NO_THREAD, WORD(empty)};
+    uint64_t captures[] = {1, 1, 1, 1, 1, 1, 0, NO_THREAD, WORD(empty)};
     assert_ok(akc_rt_launch(thread, SITE_CALL, REGION_CHECK, 1, NULL, NULL, captures, NULL));
     assert_int_equal(((AkcBufferHeader *)empty)->host_access, 0);
     assert_ok(akc_rt_buffer_to_host(thread, SITE_RUNTIME, empty, AKC_ACCESS_WRITE));

@@ -6,6 +6,7 @@ from _akc import as_index, describe, is_on_device, kind_of, refuse, runtime
 MOST_THREADS = 1024
 LARGEST_BLOCK = (1024, 1024, 64)
 LARGEST_GRID = (2147483647, 65535, 65535)
+MOST_SHARED_BYTES = 227 << 10
 _MOST_BLOCKS = 1 << 52  # so that the number of threads fits in 64 bits
 _FOR_ALL_THREADS = 256
 
@@ -30,7 +31,7 @@ def _within(sizes, limits):
     return fits
 
 
-def _require_valid(grid, block):
+def _require_valid(grid, block, shared_bytes):
     if not _within(block, LARGEST_BLOCK) or block[0] * block[1] * block[2] > MOST_THREADS:
         raise ValueError(
             f"a block of {block} threads is invalid: a block has from 1 to {MOST_THREADS} threads in all, "
@@ -41,31 +42,36 @@ def _require_valid(grid, block):
             f"a grid of {grid} blocks is invalid: a grid has at least 1 block along each axis, "
             f"and at most {LARGEST_GRID}"
         )
+    if not 0 <= shared_bytes <= MOST_SHARED_BYTES:
+        raise ValueError(
+            f"{shared_bytes} bytes of dynamic shared memory is invalid: a block has from 0 to {MOST_SHARED_BYTES}"
+        )
 
 
 @_akc.compiled
-def run(kernel, grid, block, args):
+def run(kernel, grid, block, args, shared_bytes):
     """Compiled on its own, so that launches with the same types share one kernel."""
-    _akc.launch(kernel, grid, block, args)
+    _akc.launch(kernel, grid, block, args, shared_bytes)
 
 
 class Launch:
     kernel: object
     grid: tuple
     block: tuple
+    shared_bytes: int
 
     def __call__(self, *args):
         if _akc.caller_is_parallel():
             hint = "call a device=True function"
             refuse(None, "launching a kernel from a kernel or a prange loop is not supported", hint)
-        _require_valid(self.grid, self.block)
+        _require_valid(self.grid, self.block, self.shared_bytes)
         passed, has_host_array = (), False
         for x in _akc.bind_arguments(self.kernel, args):
             if kind_of(x) == "list":
                 refuse(TypeError, "a kernel cannot take a list", "make it an array with np.array")
             has_host_array |= kind_of(x) == "array" and not is_on_device(x)
             passed += (_akc.as_host_array(x) if kind_of(x) == "array" else x,)
-        run(self.kernel, self.grid, self.block, passed)
+        run(self.kernel, self.grid, self.block, passed, self.shared_bytes)
         # Numba copies host arrays back before it returns, and so reports the kernel's errors here.
         if has_host_array:
             runtime("synchronize")
@@ -79,16 +85,28 @@ class _NoLaunchIfEmpty:
             self.launch(*args)
 
 
+def _require_stream(stream):
+    if kind_of(stream) == "number":
+        if stream != 0:
+            raise TypeError(f"{stream} is not a stream: a launch is kernel[blocks, threads, stream or 0, shared bytes]")
+    elif stream is not None and kind_of(stream) != "stream":
+        refuse(
+            TypeError, f"{describe(stream)} is not a stream", "write kernel[blocks, threads, stream or 0, shared bytes]"
+        )
+
+
 def configure(kernel, configuration):
     if not _akc.is_kernel(kernel):
         refuse(TypeError, f"{describe(kernel)} is not a kernel", "decorate it with @cuda.jit, without device=True")
     if kind_of(configuration) != "tuple" or not 2 <= len(configuration) <= 4:
         refuse(ValueError, "a launch needs at least the grid and the block: kernel[blocks, threads]")
-    return Launch(kernel, _dimensions(configuration[0], "griddim"), _dimensions(configuration[1], "blockdim"))
+    grid, block, stream, shared_bytes = (*configuration, 0, 0)[:4]
+    _require_stream(stream)
+    return Launch(kernel, _dimensions(grid, "griddim"), _dimensions(block, "blockdim"), as_index(shared_bytes))
 
 
-def for_all(kernel, count, threads):
+def for_all(kernel, count, threads, stream, shared_bytes):
     if count < 0:
         raise ValueError(f"Can't create ForAll with negative task count: {count}")
     threads = threads or _FOR_ALL_THREADS
-    return _NoLaunchIfEmpty(configure(kernel, ((count + threads - 1) // threads, threads)))
+    return _NoLaunchIfEmpty(configure(kernel, ((count + threads - 1) // threads, threads, stream, shared_bytes)))
