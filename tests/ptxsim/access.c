@@ -3,6 +3,7 @@
 
 #include "floats.h"
 #include "machine.h"
+#include "settings.h"
 
 typedef enum { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC } AccessKind;
 
@@ -53,6 +54,19 @@ static inline bool holds(const Segment *segment, uint64_t address, unsigned size
     return offset < segment->size && offset + size <= segment->size;
 }
 
+/* The non-coherent cache may hold stale data, so a launch must not write to an allocation that it reads through it. */
+static void check_coherence(const Access *access, unsigned lane, uint64_t address, uint64_t base) {
+    Block *block = access->frame->warp->block;
+    Touched *touched = block->touched, *end = touched + block->touched_count;
+    while (touched < end && touched->base != base) touched++;
+    if (touched == block->touched + MAX_TOUCHED) return;
+    block->touched_count += touched == end;
+    touched->base = base;
+    *(access->kind == ACCESS_READ ? &touched->is_cached : &touched->is_written) = true;
+    if (touched->is_cached && touched->is_written)
+        refuse(access, lane, address, CUDA_ERROR_LAUNCH_FAILED, "in memory that is both written and read by ld.global.nc");
+}
+
 static Segment checked_segment(const Access *access, unsigned lane, uint64_t address) {
     if (address & (access->size - 1)) refuse(access, lane, address, CUDA_ERROR_MISALIGNED_ADDRESS, "misaligned");
     Space space = access->space == SPACE_GENERIC ? space_of(address) : access->space;
@@ -65,6 +79,8 @@ static Segment checked_segment(const Access *access, unsigned lane, uint64_t add
         refuse(access, lane, address, CUDA_ERROR_ILLEGAL_ADDRESS, "in read-only memory");
     if (access->kind == ACCESS_ATOMIC && space == SPACE_LOCAL)
         refuse(access, lane, address, CUDA_ERROR_INVALID_ADDRESS_SPACE, "in local memory");
+    if (space == SPACE_GLOBAL && (access->kind != ACCESS_READ || access->instr->flags & FLAG_NON_COHERENT))
+        check_coherence(access, lane, address, segment.base);
     return segment;
 }
 
@@ -148,11 +164,20 @@ void step_load_uniform(Frame *frame, const Instr *instr, Mask active) {
     }
 }
 
+static void plant_fault(uint8_t *const *places, Mask active, unsigned bits) {
+    static uint64_t stores;
+    unsigned bit = settings.faulty_bit % bits;
+    EACH_LANE(lane, active) {
+        if (++stores == settings.faulty_store) places[lane][bit / 8] ^= 1 << bit % 8;
+    }
+}
+
 void step_store(Frame *frame, const Instr *instr, Mask active) {
     uint8_t *places[WARP_SIZE];
     locate(frame, instr, active, ACCESS_WRITE, places);
     for (unsigned element = 0; element < instr->count; element++)
         WITH_CONSTANT_SIZE(instr->type->bits / 8, scatter, operand(frame, instr, 1 + element), places, active, element);
+    if (settings.faulty_store && instr->space == SPACE_GLOBAL) plant_fault(places, active, instr->type->bits);
 }
 
 uint64_t combine_integers(AtomicOperation operation, const Type *type, uint64_t old, uint64_t value) {

@@ -36,7 +36,7 @@ void decode_load_store(Statement *statement) {
     bool is_ordered = take(statement, is_store ? "relaxed release" : "relaxed acquire");
     if (is_ordered) need_choice(statement, SCOPES);
     if (is_ordered || take(statement, "volatile")) instr.flags |= FLAG_POLLS;
-    if (!is_store && instr.space == SPACE_GLOBAL) take(statement, "nc");
+    if (!is_store && instr.space == SPACE_GLOBAL && take(statement, "nc")) instr.flags |= FLAG_NON_COHERENT;
     take(statement, "weak");
     while (take(statement, CACHE_HINTS)) continue;
     need_arguments(statement, 2);

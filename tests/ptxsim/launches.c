@@ -5,7 +5,7 @@
 #include "context.h"
 #include "settings.h"
 
-enum { JIT_INFO_LOG = 3, JIT_INFO_LOG_SIZE, JIT_ERROR_LOG, JIT_ERROR_LOG_SIZE };
+enum { JIT_MAX_REGISTERS, JIT_INFO_LOG = 3, JIT_INFO_LOG_SIZE, JIT_ERROR_LOG, JIT_ERROR_LOG_SIZE };
 enum { EXTRA_END, EXTRA_BUFFER_POINTER, EXTRA_BUFFER_SIZE };
 enum {
     FUNCTION_MAX_THREADS,
@@ -51,6 +51,9 @@ static CUresult load(CUmodule *handle, const char *text, Options options) {
     bool is_logged = write_log(options, JIT_ERROR_LOG, JIT_ERROR_LOG_SIZE, error.message);
     if (!module && !is_logged) complain("%s", error.message);
     if (!module) return error.result;
+    void **limit = find_option(options, JIT_MAX_REGISTERS);
+    bool is_limited = limit && *limit && (unsigned)(uintptr_t)*limit < (unsigned)settings.registers;
+    module->registers = is_limited ? (int)(uintptr_t)*limit : settings.registers;
     log_line("module bytes=%zu", strlen(text));
     module->next = context->modules;
     *handle = context->modules = module;
@@ -125,15 +128,20 @@ static uint64_t constant_size(const Module *module) {
     return size;
 }
 
+static unsigned most_threads(const Function *kernel) {
+    unsigned by_registers = BLOCK_REGISTERS / align_up(kernel->module->registers, 8) / WARP_SIZE * WARP_SIZE;
+    return by_registers < kernel->max_threads ? by_registers : kernel->max_threads;
+}
+
 CUresult cuFuncGetAttribute(int *value, int attribute, CUfunction kernel) {
     ENTER(NEEDS_CONTEXT);
     if (!is_kernel(kernel)) return CUDA_ERROR_INVALID_HANDLE;
     const int values[] = {
-        [FUNCTION_MAX_THREADS] = kernel->max_threads,
+        [FUNCTION_MAX_THREADS] = most_threads(kernel),
         [FUNCTION_SHARED_SIZE] = kernel->shared_size,
         [FUNCTION_CONST_SIZE] = constant_size(kernel->module),
         [FUNCTION_LOCAL_SIZE] = kernel->local_size,
-        [FUNCTION_REGISTERS] = 32, /* no registers are allocated; this many never limit occupancy */
+        [FUNCTION_REGISTERS] = kernel->module->registers,
         [FUNCTION_PTX_VERSION] = kernel->module->target,
         [FUNCTION_BINARY_VERSION] = settings.capability,
         [FUNCTION_CACHE_MODE] = 0,
@@ -156,7 +164,7 @@ CUresult cuFuncSetAttribute(CUfunction kernel, int attribute, int value) {
 }
 
 static int resident_blocks(const Function *kernel, unsigned threads, size_t dynamic_shared) {
-    if (threads > kernel->max_threads || dynamic_shared > kernel->max_dynamic_shared) return 0;
+    if (threads > most_threads(kernel) || dynamic_shared > kernel->max_dynamic_shared) return 0;
     size_t blocks = PROCESSOR_THREADS / align_up(threads, WARP_SIZE), shared = kernel->shared_size + dynamic_shared;
     if (shared && max_shared_size() / shared < blocks) blocks = max_shared_size() / shared;
     return blocks < PROCESSOR_BLOCKS ? blocks : PROCESSOR_BLOCKS;
@@ -229,6 +237,8 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, uns
     ENTER(NEEDS_CONTEXT);
     Stream *stream = find_stream(handle);
     if (!stream || !is_kernel(kernel)) return CUDA_ERROR_INVALID_HANDLE;
+    uint64_t threads = (uint64_t)block_x * block_y * block_z;
+    if (threads <= kernel->max_threads && threads > most_threads(kernel)) return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
     Launch launch = {kernel, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_size, NULL};
     launch.parameters = must_allocate(kernel->parameter_size);
     if (!has_valid_shape(&launch) || !copy_parameters(&launch, parameters, extra)) {

@@ -50,10 +50,20 @@ struct Warp {
     Path paths[WARP_SIZE];
 };
 
+enum { MAX_TOUCHED = 64 };
+
+/* How the launch has used an allocation so far. */
+typedef struct {
+    uint64_t base;
+    bool is_cached, is_written;
+} Touched;
+
 struct Block {
     const Launch *launch;
     uint32_t index[3], warp_count;
     Warp warps[MAX_BLOCK_THREADS / WARP_SIZE];
+    Touched touched[MAX_TOUCHED];
+    uint32_t touched_count;
     CUresult result;
     jmp_buf on_fault;
 };

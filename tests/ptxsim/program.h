@@ -56,7 +56,8 @@ typedef enum {
     FLAG_CARRY_IN = 64,      /* addc, subc, madc */
     FLAG_CARRY_OUT = 128,    /* .cc */
     FLAG_SUBTRACT = 256,     /* sub.cc, subc */
-    FLAG_SHORT_ADDRESS = 512 /* the address is in a 32-bit register */
+    FLAG_SHORT_ADDRESS = 512, /* the address is in a 32-bit register */
+    FLAG_NON_COHERENT = 1024, /* ld.global.nc */
 } Flag;
 
 typedef enum {
@@ -147,6 +148,7 @@ struct Module {
     Module *next;
     Arena arena;
     Heap *heap;
+    int registers;       /* of each thread */
     int version, target; /* ten times the major number, plus the minor */
     Function **functions;
     Global *globals;

@@ -91,14 +91,17 @@ static const LaneSet *fastest_lanes(void) {
 }
 
 bool read_settings(void) {
-    uint64_t devices = 1, driver_version = 13000, portable = 0;
+    uint64_t devices = 1, driver_version = 13000, portable = 0, registers = 32;
     settings.memory_size = UINT64_C(8) << 30;
     bool ok = read_number("PTXSIM_DEVICES", MAX_DEVICES, &devices) &&
               read_number("PTXSIM_DRIVER_VERSION", INT32_MAX, &driver_version) &&
               read_number("PTXSIM_MEMORY", UINT64_MAX, &settings.memory_size) &&
               read_number("PTXSIM_SEED", UINT64_MAX, &settings.seed) && read_number("PTXSIM_PORTABLE", 1, &portable) &&
-              read_capability() && read_injections() && open_outputs();
+              read_number("PTXSIM_REGISTERS", MAX_THREAD_REGISTERS, &registers) &&
+              read_number("PTXSIM_FAULTY_STORE", UINT64_MAX, &settings.faulty_store) &&
+              read_number("PTXSIM_FAULTY_BIT", 63, &settings.faulty_bit) && read_capability() && read_injections() && open_outputs();
     settings.device_count = devices;
+    settings.registers = registers ? registers : 1;
     settings.driver_version = driver_version;
     settings.lanes = portable ? &lanes_portable : fastest_lanes();
     return ok;

@@ -12,12 +12,16 @@ enum {
     PROCESSOR_COUNT = 8, /* few, so that grid-stride loops do stride in small tests */
     PROCESSOR_THREADS = 2048,
     PROCESSOR_BLOCKS = 32,
+    BLOCK_REGISTERS = 65536,
+    MAX_THREAD_REGISTERS = 255,
 };
 
 typedef struct {
     int device_count, driver_version;
     int capability; /* 90 for 9.0 */
+    int registers; /* that each thread of a kernel takes, unless the module was loaded with a limit */
     uint64_t memory_size, seed;
+    uint64_t faulty_store, faulty_bit; /* the store to global memory, from 1, in which this bit flips; 0 for none */
     const LaneSet *lanes;
 } Settings;
 
