@@ -15,6 +15,10 @@ static AkcOutput output_of(Type type, const char *name) {
     return (AkcOutput){name, type_bytes(type), type_is_float(type), false};
 }
 
+static bool is_captured(const Survey *survey, const Value *buffer) {
+    return !buffer->op && buffer->region == survey->body->body;
+}
+
 static bool uses(const Op *op, void *value) {
     EACH (i, op->args)
         if (arg(op, i) == value) return true;
@@ -40,11 +44,18 @@ static bool note_write(const Op *op, void *data) {
     if (op->code != OP_STORE && op->code != OP_ATOMIC) return false;
     const Value *buffer = arg(op, 0);
     Type type = arg(op, 2)->type;
-    bool is_captured = !buffer->op && buffer->region == survey->body->body;
-    AkcOutput *output = is_captured ? &survey->outputs[buffer->position] : NULL;
+    AkcOutput *output = is_captured(survey, buffer) ? &survey->outputs[buffer->position] : NULL;
     if (output && !output->bytes) *output = output_of(type, buffer->name);
     if (!output && !op_is_storage(buffer->op)) survey->stray_type = type;
     if (op->code == OP_ATOMIC) note_atomic(survey, op, output);
+    return false;
+}
+
+static bool note_read(const Op *op, void *data) {
+    const Survey *survey = data;
+    const Value *buffer = op->code == OP_LOAD ? arg(op, 0) : NULL;
+    if (buffer && is_captured(survey, buffer) && !survey->outputs[buffer->position].bytes)
+        survey->outputs[buffer->position] = output_of(result(op)->type, buffer->name);
     return false;
 }
 
@@ -58,6 +69,7 @@ RegionFacts describe_region(Arena *arena, const Launch *launch, const Func *body
     int captures = launch->capture_count, count = captures + launch->identities.count;
     Survey survey = {launch, body, NEW_ARRAY(arena, AkcOutput, count), TY_I8, false, false};
     region_find(body->body, note_write, &survey);
+    region_find(body->body, note_read, &survey);
     for (int i = 0; i < count; i++) {
         AkcOutput *output = &survey.outputs[i];
         if (i >= captures) *output = output_of(launch->identities.items[i - captures]->type, NULL);

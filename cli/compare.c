@@ -10,30 +10,53 @@ typedef enum { SAME, CLOSE, UNJUDGED, MISMATCH } Verdict;
 
 typedef struct {
     RegionFacts region;
-    bool has_kernel;
-    double sum_tolerance; /* the widest of its unordered sums, or 0 */
+    const char *excuse;   /* why it was not run on both devices, or NULL */
+    const char *cause;    /* of the rounding in its unordered sums */
+    double sum_tolerance; /* the widest of theirs, or 0 */
     bool is_reduced;      /* the first difference is in a reduction's result */
     AkcComparison found;
 } Row;
 typedef VEC(Row) RowList;
 
 void prepare_comparisons(Command *command) {
-    int count = command->regions ? command->program.region_count : 0;
-    command->comparisons = NEW_ARRAY(&command->cx.arena, AkcComparison, count);
-    for (int i = 0; i < count; i++)
-        command->comparisons[i] = (AkcComparison){
-            .outputs = command->regions[i].outputs, .rtol = command->options.rtol, .atol = command->options.atol};
+    const AkcProgram *program = &command->program;
+    command->comparisons = NEW_ARRAY(&command->cx.arena, AkcComparison, program->region_count + program->site_count);
+    for (int i = 0; i < program->region_count + program->site_count; i++)
+        command->comparisons[i] =
+            (AkcComparison){.outputs = i < program->region_count ? command->regions[i].outputs : NULL,
+                            .rtol = command->options.rtol,
+                            .atol = command->options.atol};
 }
 
 /* ---- Rows */
 
-static Row row_of(const Command *command, int index) {
+static Row region_row(const Command *command, int index) {
     const AkcRegion *region = &command->program.regions[index];
-    Row row = {command->regions[index], region->kernel != NULL, .found = command->comparisons[index]};
+    Row row = {command->regions[index], .cause = "atomic float sums", .found = command->comparisons[index]};
     row.is_reduced = row.found.first.output && row.found.first.output - row.region.outputs >= region->capture_count;
     for (int i = 0; i < region->capture_count + region->reduction_count; i++)
         if (row.region.outputs[i].is_unordered_sum)
             row.sum_tolerance = fmax(row.sum_tolerance, akc_sum_tolerance(&row.region.outputs[i]));
+    if (region->kernel) return row;
+    row.excuse = "it runs on the CPU only";
+    row.found.runs = command->tallies[index].on_cpu;
+    return row;
+}
+
+static Row product_row(Command *command, int site) {
+    Row row = {{.kind = "matrix product"},
+               .cause = "BLAS",
+               .found = command->comparisons[command->program.region_count + site]};
+    const char *position = command->program.sites[site].position, *column = strrchr(position, ':');
+    const char *line = column ? memrchr(position, ':', (size_t)(column - position)) : NULL;
+    if (line) {
+        row.region.path = arena_string(&command->cx.arena, position, (size_t)(line - position));
+        row.region.line = (unsigned)strtoul(line + 1, NULL, 10);
+    }
+    if (row.found.runs) row.sum_tolerance = akc_sum_tolerance(row.found.outputs);
+    if (row.found.runs) return row;
+    row.excuse = "BLAS rounds in its own way, so only the kernel that stands in for cuBLAS is compared";
+    row.found.runs = row.found.skipped_runs;
     return row;
 }
 
@@ -45,7 +68,7 @@ static int order_rows(const void *left, const void *right) {
     if (!order) order = (int)a->region.line - (int)b->region.line;
     if (!order) order = strcmp(a->region.kind, b->region.kind);
     if (!order) order = a->region.depends_on_order - b->region.depends_on_order;
-    return order ? order : b->has_kernel - a->has_kernel;
+    return order ? order : !b->excuse - !a->excuse;
 }
 
 static void merge_rows(Row *row, const Row *other) {
@@ -70,9 +93,9 @@ static void merge_rows(Row *row, const Row *other) {
 
 static RowList collect_rows(Command *command) {
     RowList rows = {0};
-    for (int i = 0; command->regions && i < command->program.region_count; i++) {
-        Row row = row_of(command, i);
-        if (!row.has_kernel) row.found.runs = command->tallies[i].on_cpu;
+    int regions = command->program.region_count;
+    for (int i = 0; i < regions + command->program.site_count; i++) {
+        Row row = i < regions ? region_row(command, i) : product_row(command, i - regions);
         if (row.found.runs == 0) continue;
         int same = 0;
         while (same < rows.count && order_rows(&rows.items[same], &row) != 0) same++;
@@ -87,7 +110,7 @@ static RowList collect_rows(Command *command) {
 
 static Verdict verdict_of(const Row *row) {
     if (row->found.has_failed_on_gpu) return MISMATCH;
-    if (!row->has_kernel || row->region.depends_on_order) return UNJUDGED;
+    if (row->excuse || row->region.depends_on_order) return UNJUDGED;
     return row->found.mismatched_runs ? MISMATCH : row->found.first_agreement == AKC_CLOSE ? CLOSE : SAME;
 }
 
@@ -106,12 +129,11 @@ static void print_verdict(Text *out, const Row *row) {
     if (found->has_failed_on_gpu)
         text_puts(out, ": it failed on the GPU only");
     else if (verdict == UNJUDGED)
-        text_puts(out,
-                  row->has_kernel ? ": the order of its atomics decides its results" : ": it runs on the CPU only");
+        text_printf(out, ": %s", row->excuse ? row->excuse : "the order of its atomics decides its results");
     else if (verdict == MISMATCH && found->runs > 1)
         text_printf(out, " in %lld of the runs", (long long)found->mismatched_runs);
     if (verdict != UNJUDGED && row->sum_tolerance && found->rtol == 0 && found->atol == 0)
-        text_printf(out, " (atomic float sums: tolerance %.1e)", row->sum_tolerance);
+        text_printf(out, " (%s: tolerance %.1e)", row->cause, row->sum_tolerance);
     text_puts(out, "\n");
 }
 
@@ -155,12 +177,12 @@ static void print_row(Text *out, const Row *row, Layout layout) {
     text_printf(out, "%-*s  %-16s %7lld", layout.place_width, place_of(out->arena, row), row->region.kind,
                 (long long)found->runs);
     double ulps = found->ulps == UINT64_MAX ? INFINITY : (double)found->ulps;
-    if (row->has_kernel)
+    if (!row->excuse)
         text_printf(out, " %9.3g %9.3g %9.*g %10.3f", found->absolute, found->relative, ulps < 1e9 ? 9 : 3, ulps,
                     found->cpu_seconds * 1e3);
     else
         text_printf(out, " %9s %9s %9s %10s", "-", "-", "-", "-");
-    if (layout.has_gpu_times && row->has_kernel)
+    if (layout.has_gpu_times && !row->excuse)
         text_printf(out, " %10.3f %12.3f", found->kernel_seconds * 1e3, found->transfer_seconds * 1e3);
     else if (layout.has_gpu_times)
         text_printf(out, " %10s %12s", "-", "-");

@@ -2,16 +2,11 @@
  *
  * The program goes on with the CPU's results, so one difference does not spread to later regions. The CPU runs first,
  * since it reports mistakes that would hang a GPU. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "runtime/launch.h"
 #include "runtime/transfer.h"
-
-/* Returns the seconds since the last call. */
-static double lap(double *last) {
-    double start = *last;
-    return (*last = akc_seconds()) - start;
-}
 
 /* Memory that nobody has written must be the same on both sides too, since the region may not write all of it. */
 static int32_t upload_inputs(const GpuAccess *access, const Launch *launch) {
@@ -28,7 +23,7 @@ static int32_t prepare(const GpuAccess *access, const Launch *launch, AkcCompari
     if (akc_gpu_prepare_kernel(access, launch)) return FAILED;
     double clock = akc_seconds();
     int32_t status = upload_inputs(access, launch);
-    comparison->transfer_seconds += lap(&clock);
+    comparison->transfer_seconds += akc_lap(&clock);
     return status;
 }
 
@@ -47,7 +42,7 @@ static int32_t compare_buffer(const GpuAccess *access, Buffer *buffer, AkcCompar
     if (!from_gpu) return akc_fail_no_memory(access->thread, access->site);
     double clock = akc_seconds();
     int32_t status = akc_transfer_download(access, from_gpu, buffer, 0, host->length);
-    comparison->transfer_seconds += lap(&clock);
+    comparison->transfer_seconds += akc_lap(&clock);
     bool is_same = status == OK && memcmp(host->data, from_gpu, host->length) == 0;
     if (status == OK && !is_same)
         *is_mismatched |= akc_compare_scalars(comparison, output, host->data, from_gpu, host->length / output->bytes) ==
@@ -57,10 +52,24 @@ static int32_t compare_buffer(const GpuAccess *access, Buffer *buffer, AkcCompar
     return status;
 }
 
+static double largest_input(const Launch *launch, const AkcComparison *comparison) {
+    bool has_sum = false;
+    for (int i = 0; i < launch->region->capture_count; i++) has_sum |= comparison->outputs[i].is_unordered_sum;
+    double largest = 0;
+    for (int i = 0; has_sum && i < launch->region->capture_count; i++) {
+        const AkcOutput *type = &comparison->outputs[i];
+        const AkcObject *input = (const AkcObject *)captured_buffer(launch, i, ACCESS_ALL);
+        if (input && type->is_float && !captured_buffer(launch, i, AKC_ACCESS_WRITE))
+            largest = fmax(largest, akc_largest_magnitude(type, input->data, input->length / type->bytes));
+    }
+    return largest;
+}
+
 static int32_t compare_outputs(const GpuAccess *access, const Launch *on_cpu, const Launch *on_gpu,
                                AkcComparison *comparison) {
     const AkcRegion *region = on_cpu->region;
     bool is_mismatched = false;
+    comparison->largest_input = largest_input(on_cpu, comparison);
     for (int i = 0; i < region->capture_count; i++) {
         Buffer *buffer = captured_buffer(on_cpu, i, AKC_ACCESS_WRITE);
         if (buffer && is_first_mention(on_cpu, i) && compare_buffer(access, buffer, comparison, i, &is_mismatched))
@@ -99,13 +108,13 @@ int32_t akc_launch_on_both(AkcThread *thread, const Launch *launch) {
     if (akc_gpu_enter(&access) || akc_gpu_leave(&access, prepare(&access, launch, comparison))) return FAILED;
     double clock = akc_seconds();
     if (akc_launch_in_place(thread, launch)) return abandon(launch);
-    comparison->cpu_seconds += lap(&clock);
+    comparison->cpu_seconds += akc_lap(&clock);
     comparison->runs++;
     if (akc_launch_on_gpu(thread, &on_gpu) || akc_rt_synchronize(thread, launch->site)) {
         comparison->has_failed_on_gpu = true;
         return abandon(launch);
     }
-    comparison->kernel_seconds += lap(&clock);
+    comparison->kernel_seconds += akc_lap(&clock);
     if (akc_gpu_enter(&access) || akc_gpu_leave(&access, compare_outputs(&access, launch, &on_gpu, comparison)))
         return abandon(launch);
     return OK;

@@ -41,7 +41,7 @@ static uint64_t steps_between(const AkcOutput *output, uint64_t a, uint64_t b) {
     return from < to ? (uint64_t)to - (uint64_t)from : (uint64_t)from - (uint64_t)to;
 }
 
-static double largest_magnitude(const AkcOutput *output, const void *scalars, int64_t count) {
+double akc_largest_magnitude(const AkcOutput *output, const void *scalars, int64_t count) {
     double largest = 0;
     for (int64_t i = 0; i < count; i++) {
         double magnitude = fabs(akc_output_real(output, bits_at(output, scalars, i)));
@@ -70,7 +70,9 @@ AkcAgreement akc_compare_scalars(AkcComparison *c, const AkcOutput *output, cons
     AkcAgreement worst = AKC_IDENTICAL;
     if (count == 0 || memcmp(on_cpu, on_gpu, count * output->bytes) == 0) return worst;
     bool has_own_tolerance = output->is_unordered_sum && c->rtol == 0 && c->atol == 0;
-    double rounding = has_own_tolerance ? akc_sum_tolerance(output) * largest_magnitude(output, on_cpu, count) : 0;
+    double rounding = has_own_tolerance ? akc_sum_tolerance(output) *
+                                              fmax(akc_largest_magnitude(output, on_cpu, count), c->largest_input)
+                                        : 0;
     for (int64_t i = 0; i < count; i++) {
         AkcDifference difference = {output, c->runs, i, bits_at(output, on_cpu, i), bits_at(output, on_gpu, i)};
         AkcAgreement agreement =

@@ -33,6 +33,12 @@ static inline double akc_seconds(void) {
     return (double)akc_rt_clock(MONOTONIC_CLOCK) * 1e-9;
 }
 
+/* The seconds since `*last`, which becomes now. */
+static inline double akc_lap(double *last) {
+    double start = *last;
+    return (*last = akc_seconds()) - start;
+}
+
 /* launch.c */
 int32_t akc_bring_captures_home(AkcThread *thread, const Launch *launch);
 /* Both run it on the CPU. The first takes the host copies of its buffers as they are; the second makes them current. */

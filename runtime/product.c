@@ -182,9 +182,8 @@ static void multiply_on_host(AkcThread *thread, const Strided *a, const Strided 
     }
 }
 
-static int32_t multiply(AkcThread *thread, int64_t site, const Strided *a, const Strided *b, Scales scales,
-                        AkcObject *c) {
-    if (akc_multiplies_on_gpu(thread, a, b)) return akc_multiply_on_gpu(thread, site, a, b, scales, c);
+int32_t akc_multiply_on_cpu(AkcThread *thread, int64_t site, const Strided *a, const Strided *b, Scales scales,
+                            AkcObject *c) {
     if (akc_rt_buffer_to_host(thread, site, a->buffer, AKC_ACCESS_READ) ||
         akc_rt_buffer_to_host(thread, site, b->buffer, AKC_ACCESS_READ) ||
         akc_rt_buffer_to_host(thread, site, c, AKC_ACCESS_WRITE))
@@ -199,7 +198,7 @@ int32_t akc_rt_product(AkcThread *thread, int64_t site, double scale_a, double s
     int64_t bytes = stack_size(&a, a.rank - 1) * b.shape[b.rank - 1] * dtype_info(a.dtype)->size;
     AkcObject *c;
     if (akc_rt_buffer_new(thread, site, bytes, false, &c)) return FAILED;
-    int32_t status = multiply(thread, site, &a, &b, (Scales){scale_a, scale_b, scale_c}, c);
+    int32_t status = akc_multiply(thread, site, &a, &b, (Scales){scale_a, scale_b, scale_c}, c);
     if (status) akc_rt_release(c);
     *result = status ? NULL : c;
     return status;

@@ -37,6 +37,12 @@ typedef struct {
     int leading;
 } BlasLayout;
 
+/* ---- product.c, product_placement.c: each fills `c`. The second chooses the device. */
+
+int32_t akc_multiply_on_cpu(AkcThread *thread, int64_t site, const Strided *a, const Strided *b, Scales scales,
+                            AkcObject *c);
+int32_t akc_multiply(AkcThread *thread, int64_t site, const Strided *a, const Strided *b, Scales scales, AkcObject *c);
+
 /* ---- product_blas.c */
 
 BlasLayout akc_blas_layout(const Matrix *matrix, AkcDtype dtype);
@@ -51,8 +57,9 @@ void akc_multiply_plainly(const Product *product);
 
 /* ---- product_gpu.c */
 
-bool akc_multiplies_on_gpu(const AkcThread *thread, const Strided *a, const Strided *b);
-/* For a product that akc_rt_product_is_offered has accepted. */
+int32_t akc_cublas_accepts(AkcThread *thread, int64_t site, const Strided *a, const Strided *b, Scales scales,
+                           bool *accepts);
+/* For a product that cuBLAS accepts. */
 int32_t akc_multiply_on_gpu(AkcThread *thread, int64_t site, const Strided *a, const Strided *b, Scales scales,
                             AkcObject *c);
 

@@ -72,26 +72,14 @@ static bool suits_cublas(const Strided *a, const Strided *b, Scales scales) {
            is_moderate(scales.b) && is_moderate(scales.c) && can_address(a) && can_address(b);
 }
 
-int32_t akc_rt_product_is_offered(AkcThread *thread, int64_t site, double scale_a, double scale_b, double scale_c,
-                                  const uint64_t *words, int64_t *result) {
-    Strided a = take_strided(&words), b = take_strided(&words);
-    if (!akc_multiplies_on_gpu(thread, &a, &b)) {
-        *result = true;
-        return OK;
-    }
-    bool suits = suits_cublas(&a, &b, (Scales){scale_a, scale_b, scale_c});
-    *result = false;
-    if (!suits) return OK;
+int32_t akc_cublas_accepts(AkcThread *thread, int64_t site, const Strided *a, const Strided *b, Scales scales,
+                           bool *accepts) {
+    *accepts = false;
+    if (!suits_cublas(a, b, scales)) return OK;
     GpuAccess access = {thread->run->gpu, thread, site};
     if (akc_gpu_enter(&access)) return FAILED;
-    *result = has_cublas();
+    *accepts = has_cublas();
     return akc_gpu_leave(&access, OK);
-}
-
-bool akc_multiplies_on_gpu(const AkcThread *thread, const Strided *a, const Strided *b) {
-    (void)a;
-    (void)b;
-    return thread->run->gpu && !thread->in_region && thread->run->options.placement != AKC_AUTOMATIC;
 }
 
 static void *device_address(const Strided *array) {

@@ -64,7 +64,8 @@ static void check_coherence(const Access *access, unsigned lane, uint64_t addres
     touched->base = base;
     *(access->kind == ACCESS_READ ? &touched->is_cached : &touched->is_written) = true;
     if (touched->is_cached && touched->is_written)
-        refuse(access, lane, address, CUDA_ERROR_LAUNCH_FAILED, "in memory that is both written and read by ld.global.nc");
+        refuse(access, lane, address, CUDA_ERROR_LAUNCH_FAILED,
+               "in memory that is both written and read by ld.global.nc");
 }
 
 static Segment checked_segment(const Access *access, unsigned lane, uint64_t address) {

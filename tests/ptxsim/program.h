@@ -47,15 +47,15 @@ typedef struct Type {
 typedef enum { ROUND_NEAREST, ROUND_ZERO, ROUND_DOWN, ROUND_UP } Rounding;
 
 typedef enum {
-    FLAG_FLUSH = 1,          /* .ftz */
-    FLAG_SATURATE = 2,       /* .sat */
-    FLAG_INTEGRAL = 4,       /* .rni and its kin */
-    FLAG_PROPAGATE_NAN = 8,  /* .NaN */
-    FLAG_POLLS = 16,         /* a load that a thread may be spinning on */
-    FLAG_ALIGNED = 32,       /* a barrier that a whole warp must reach at one instruction */
-    FLAG_CARRY_IN = 64,      /* addc, subc, madc */
-    FLAG_CARRY_OUT = 128,    /* .cc */
-    FLAG_SUBTRACT = 256,     /* sub.cc, subc */
+    FLAG_FLUSH = 1,           /* .ftz */
+    FLAG_SATURATE = 2,        /* .sat */
+    FLAG_INTEGRAL = 4,        /* .rni and its kin */
+    FLAG_PROPAGATE_NAN = 8,   /* .NaN */
+    FLAG_POLLS = 16,          /* a load that a thread may be spinning on */
+    FLAG_ALIGNED = 32,        /* a barrier that a whole warp must reach at one instruction */
+    FLAG_CARRY_IN = 64,       /* addc, subc, madc */
+    FLAG_CARRY_OUT = 128,     /* .cc */
+    FLAG_SUBTRACT = 256,      /* sub.cc, subc */
     FLAG_SHORT_ADDRESS = 512, /* the address is in a 32-bit register */
     FLAG_NON_COHERENT = 1024, /* ld.global.nc */
 } Flag;

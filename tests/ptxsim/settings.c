@@ -99,7 +99,8 @@ bool read_settings(void) {
               read_number("PTXSIM_SEED", UINT64_MAX, &settings.seed) && read_number("PTXSIM_PORTABLE", 1, &portable) &&
               read_number("PTXSIM_REGISTERS", MAX_THREAD_REGISTERS, &registers) &&
               read_number("PTXSIM_FAULTY_STORE", UINT64_MAX, &settings.faulty_store) &&
-              read_number("PTXSIM_FAULTY_BIT", 63, &settings.faulty_bit) && read_capability() && read_injections() && open_outputs();
+              read_number("PTXSIM_FAULTY_BIT", 63, &settings.faulty_bit) && read_capability() && read_injections() &&
+              open_outputs();
     settings.device_count = devices;
     settings.registers = registers ? registers : 1;
     settings.driver_version = driver_version;

@@ -19,7 +19,7 @@ enum {
 typedef struct {
     int device_count, driver_version;
     int capability; /* 90 for 9.0 */
-    int registers; /* that each thread of a kernel takes, unless the module was loaded with a limit */
+    int registers;  /* that each thread of a kernel takes, unless the module was loaded with a limit */
     uint64_t memory_size, seed;
     uint64_t faulty_store, faulty_bit; /* the store to global memory, from 1, in which this bit flips; 0 for none */
     const LaneSet *lanes;
