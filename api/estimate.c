@@ -1,7 +1,7 @@
 /* Estimates the work in one iteration of a region, from the values that a launch captures.
  *
  * The body is run in the abstract for the iteration in the middle of the range. Integers that follow from the captures
- * are known, and give the lengths of loops; anything else is NaN. It only steers placement, so overflow is ignored. */
+ * are known, and give the lengths of loops and the ways of branches; anything else is NaN. It only steers placement, so overflow is ignored. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -15,7 +15,7 @@ typedef struct {
 } Values;
 
 static double value_of(const Values *values, const Value *value) {
-    if (!type_is_int(value->type)) return NAN;
+    if (!type_is_int(value->type) && value->type != TY_BOOL) return NAN;
     return value->is_constant ? (double)value->integer : value->id < values->count ? values->of[value->id] : NAN;
 }
 
@@ -23,9 +23,25 @@ static void set_value(const Values *values, const Value *value, double number) {
     if (value->id < values->count) values->of[value->id] = number;
 }
 
+static double decide(Opcode code, double x, double y) {
+    switch (code) {
+    case OP_EQ: return x == y;
+    case OP_NE:
+    case OP_XOR: return x != y;
+    case OP_SLT:
+    case OP_ULT: return x < y;
+    case OP_SLE:
+    case OP_ULE: return x <= y;
+    case OP_AND: return x * y;
+    case OP_OR: return fmax(x, y);
+    default: return NAN;
+    }
+}
+
 static double evaluate(const Values *values, const Op *op) {
     double y = value_of(values, arg(op, op->args.count - 1));
     double x = op->args.count > 1 ? value_of(values, arg(op, op->args.count - 2)) : NAN;
+    if (result(op)->type == TY_BOOL) return isnan(x + y) ? NAN : decide(op->code, x, y);
     switch (op->code) {
     case OP_SEXT:
     case OP_ZEXT:
@@ -58,12 +74,21 @@ static double enter_loop(const Values *values, const Op *op) {
     return trips > GUESSED_TRIPS && op_has_escape(op) ? sqrt(trips * GUESSED_TRIPS) : fmax(trips, 0);
 }
 
+static double times_entered(const Values *values, const Op *op, const Region *inner) {
+    if (op_is_loop(op)) return enter_loop(values, op);
+    if (op->code != OP_IF) return 1;
+    double test = value_of(values, arg(op, 0));
+    return isnan(test) ? 0.5 : (test != 0) == (inner == op->regions[0]);
+}
+
 static double cost_of(const Values *values, const Region *region) {
     double cost = 1;
     EACH_OP (op, region) {
-        double trips = op_is_loop(op) ? enter_loop(values, op) : 1, inside = 0;
-        EACH_REGION (inner, op) inside = fmax(inside, cost_of(values, inner));
-        cost += trips * inside + (op->code == OP_CALL ? CALL_COST : op_info[op->code].cost);
+        EACH_REGION (inner, op) {
+            double times = times_entered(values, op, inner);
+            if (times > 0) cost += times * cost_of(values, inner);
+        }
+        cost += op->code == OP_CALL ? CALL_COST : op_info[op->code].cost;
         if (op->results.count == 1 && op->args.count) set_value(values, result(op), evaluate(values, op));
     }
     return cost;

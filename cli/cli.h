@@ -18,7 +18,7 @@ typedef struct {
     int arch, threads;
     double rtol, atol;
     double least_saving; /* the seconds that the GPU must promise before --device=auto starts it */
-    bool compare;
+    bool compare, mixes;
     bool help, version, devices;
     bool time, report, fast_math, unchecked;
 } Options;

@@ -69,8 +69,13 @@ static AkcRunOptions prepare_run(Command *command, const Executable *executable)
         check_step(command, compilation_describe_regions(command->compilation, &command->regions));
     if (options->compare) prepare_comparisons(command);
     if (command->regions) command->tallies = NEW_ARRAY(&command->cx.arena, AkcTally, command->program.region_count);
-    return (AkcRunOptions){options->threads,      placement_of(options), executable->compiler,
-                           options->least_saving, command->comparisons,  command->tallies};
+    return (AkcRunOptions){.threads = options->threads,
+                           .placement = placement_of(options),
+                           .compiler = executable->compiler,
+                           .least_saving = options->least_saving,
+                           .mixes = options->mixes,
+                           .comparisons = command->comparisons,
+                           .tallies = command->tallies};
 }
 
 static void run_program(Command *command) {

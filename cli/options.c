@@ -146,6 +146,9 @@ static void read_environment(Parser *p) {
     const char *threshold = getenv("AKC_GPU_THRESHOLD");
     p->options.least_saving =
         threshold && *threshold ? parse_amount(p->cx, "AKC_GPU_THRESHOLD", threshold) : GPU_START_SECONDS;
+    const char *place = getenv("AKC_PLACE");
+    p->options.mixes = place && streq(place, "mixed");
+    if (p->options.mixes) p->options.least_saving = 0;
 }
 
 Options parse_options(Context *cx, int argc, char **argv) {

@@ -33,6 +33,7 @@ typedef struct {
 
 struct Placer {
     double losses; /* seconds that the GPU would have saved, until it is started */
+    uint64_t launches;
     bool has_given_up, has_warned;
     History regions[];
 };
@@ -114,6 +115,8 @@ static bool is_worth_moving(History *history, double gain, double price) {
 }
 
 static bool chooses_gpu(const Run *run, History *history, Forecast forecast) {
+    /* The Thue-Morse sequence has no period for a loop to fall in step with. */
+    if (run->options.mixes) return __builtin_parityll(run->placer->launches++);
     double gain = forecast.cpu - forecast.gpu, price = forecast.to_gpu - forecast.to_cpu;
     if (gain <= 0) return run->gpu && !is_worth_moving(history, -gain, -price);
     if (!run->gpu && (run->placer->losses += gain) < run->options.least_saving) {
@@ -189,7 +192,7 @@ static int32_t run_on_gpu(AkcThread *thread, const Launch *launch, History *hist
 int32_t akc_launch_where_faster(AkcThread *thread, const Launch *launch) {
     Run *run = thread->run;
     int64_t cost = launch->region->cost;
-    bool is_tiny = !run->gpu && cost && launch->count < OPS_WORTH_A_FORECAST / cost;
+    bool is_tiny = !run->gpu && !run->options.mixes && cost && launch->count < OPS_WORTH_A_FORECAST / cost;
     if (!is_tiny && !run->placer)
         run->placer = calloc(1, sizeof(Placer) + run->program->region_count * sizeof(History));
     if (is_tiny || !run->placer || run->placer->has_given_up) return akc_launch_on_host(thread, launch);

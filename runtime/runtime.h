@@ -52,6 +52,7 @@ typedef struct {
     AkcPlacement placement;
     AkcCompiler compiler;
     double least_saving;        /* AKC_AUTOMATIC: the seconds that the GPU must promise before it is started */
+    bool mixes;                 /* AKC_AUTOMATIC: ignore the forecasts and keep changing device, as a test */
     AkcComparison *comparisons; /* AKC_ON_BOTH: one for each region, then one for a product at each site */
     AkcTally *tallies;          /* one for each region, or NULL */
 } AkcRunOptions;
