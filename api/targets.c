@@ -13,6 +13,10 @@ bool target_has_arch(int arch) {
     return arch > 0 && gpu_best_arch(arch) == arch;
 }
 
+int target_newest_arch(void) {
+    return gpu_best_arch(ARCH_LIMIT);
+}
+
 int target_arch_of(const AkcGpuInfo *gpu) {
     return gpu_best_arch(10 * gpu->major + gpu->minor);
 }

@@ -9,6 +9,7 @@ enum { DEFAULT_ARCH = 75, ARCH_LIMIT = 1000 };
 
 const char *target_llvm_version(void);
 bool target_has_arch(int arch);
+int target_newest_arch(void);
 /* The architecture to compile for, or 0 if the GPU is too old. */
 int target_arch_of(const AkcGpuInfo *gpu);
 /* The same, with a reason for 0. */

@@ -52,6 +52,14 @@ static int arch_to_emit(const Options *options) {
     return present ? present : DEFAULT_ARCH;
 }
 
+static void note_unknown_card(Context *cx, int arch) {
+    AkcGpuInfo gpu;
+    AkcReason why;
+    if (!akc_gpu_describe(0, &gpu, &why) || 10 * gpu.major + gpu.minor <= target_newest_arch()) return;
+    print_message(arena_printf(&cx->arena, "akc: note: %s (sm_%d%d) is newer than LLVM %s knows, so it runs code for sm_%d\n",
+                               gpu.name, gpu.major, gpu.minor, target_llvm_version(), arch));
+}
+
 static int arch_to_run(Context *cx, const Options *options) {
     AkcReason why;
     int present = target_present_arch(&why);
@@ -61,6 +69,7 @@ static int arch_to_run(Context *cx, const Options *options) {
     if (options->arch > present)
         refuse(cx, STATUS_NO_DEVICE, "leave --arch out, or run on the CPU with --device=cpu",
                "the GPU cannot be used: it runs code up to sm_%d, not sm_%d", present, options->arch);
+    if (!options->arch) note_unknown_card(cx, present);
     return options->arch ? options->arch : present;
 }
 

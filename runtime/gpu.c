@@ -47,6 +47,8 @@ int32_t akc_gpu_check(const GpuAccess *access, CUresult result, const char *call
 /* Pushing the context leaves the calling thread's own as it was. */
 int32_t akc_gpu_enter(const GpuAccess *access) {
     pthread_mutex_lock(&access->gpu->lock);
+    access->gpu->operations++;
+    access->gpu->refusal = REFUSED_NOTHING;
     if (GPU_CALL(access, cuCtxPushCurrent, access->gpu->context) == OK) return OK;
     pthread_mutex_unlock(&access->gpu->lock);
     return FAILED;

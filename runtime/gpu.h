@@ -14,6 +14,7 @@ struct DeviceBlock {
     CUdeviceptr address;
     int64_t size;
     int size_class;
+    int64_t last_use; /* the operation that last asked for it */
     DeviceBlock *next_free;
     bool *has_stayed; /* if not NULL, it is cleared when the whole block is downloaded */
 };
@@ -52,7 +53,8 @@ struct Gpu {
     int suspect_count;
     bool has_pending_work;
     int64_t last_launch_site;
-    Refusal refusal;
+    int64_t operations; /* how often the GPU has been entered */
+    Refusal refusal;  /* in the last of them */
 };
 
 /* The right to use the GPU, and where to report failures: the lock is held, and the context is current. */

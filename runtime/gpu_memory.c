@@ -1,7 +1,7 @@
 /* Device memory. Freeing it makes the driver wait for the GPU, so blocks are kept by size and used again. */
 #include <stdlib.h>
 
-#include "runtime/gpu.h"
+#include "runtime/transfer.h"
 
 /* There are eight sizes to each doubling, so at most an eighth of a large block is wasted. */
 enum { STEP_BITS = 3, SMALLEST_BLOCK = 512 };
@@ -41,18 +41,29 @@ CUresult akc_gpu_empty_pool(Gpu *gpu) {
     return first;
 }
 
-static int32_t allocate_from_driver(const GpuAccess *access, int64_t asked, int64_t rounded, CUdeviceptr *address) {
+/* Pending work may still use the pool's blocks. Its faults keep until the next wait. */
+static int32_t return_pool(const GpuAccess *access) {
+    if (akc_gpu_check(access, access->gpu->driver->cuCtxSynchronize(), "cuCtxSynchronize")) return FAILED;
+    return akc_gpu_check(access, akc_gpu_empty_pool(access->gpu), "cuMemFree");
+}
+
+/* When memory runs out the pool goes back to the driver, and the block loses its slack. If there is no CPU code to fall
+ * back on, the arrays that this operation does not use then go home. */
+static int32_t allocate_from_driver(const GpuAccess *access, int64_t bytes, DeviceBlock *block) {
     Gpu *gpu = access->gpu;
-    CUresult result = gpu->driver->cuMemAlloc(address, rounded);
+    CUresult result = gpu->driver->cuMemAlloc(&block->address, block->size);
     if (result == CUDA_ERROR_OUT_OF_MEMORY) {
-        /* Pending work may still use the pool's blocks. Its faults keep until the next wait. */
-        if (akc_gpu_check(access, gpu->driver->cuCtxSynchronize(), "cuCtxSynchronize")) return FAILED;
-        if (akc_gpu_check(access, akc_gpu_empty_pool(gpu), "cuMemFree")) return FAILED;
-        result = gpu->driver->cuMemAlloc(address, rounded);
+        if (bytes > SMALLEST_BLOCK && bytes < block->size) *block = (DeviceBlock){.size = bytes, .size_class = block->size_class - 1};
+        if (return_pool(access)) return FAILED;
+        result = gpu->driver->cuMemAlloc(&block->address, block->size);
+    }
+    if (result == CUDA_ERROR_OUT_OF_MEMORY && access->thread->run->options.placement == AKC_ON_GPU) {
+        if (akc_transfer_evict_unused(access) || return_pool(access)) return FAILED;
+        result = gpu->driver->cuMemAlloc(&block->address, block->size);
     }
     if (result != CUDA_ERROR_OUT_OF_MEMORY) return akc_gpu_check(access, result, "cuMemAlloc");
     gpu->refusal = REFUSED_MEMORY;
-    return akc_fail_to_allocate(access->thread, access->site, asked, ": the GPU is out of memory (cuMemAlloc)");
+    return akc_fail_to_allocate(access->thread, access->site, bytes, ": the GPU is out of memory (cuMemAlloc)");
 }
 
 int32_t akc_gpu_allocate(const GpuAccess *access, int64_t bytes, DeviceBlock **block) {
@@ -63,7 +74,7 @@ int32_t akc_gpu_allocate(const GpuAccess *access, int64_t bytes, DeviceBlock **b
     DeviceBlock *fresh = malloc(sizeof *fresh);
     if (!fresh) return akc_fail_no_memory(access->thread, access->site);
     *fresh = (DeviceBlock){.size = rounded, .size_class = size_class};
-    if (allocate_from_driver(access, bytes, rounded, &fresh->address)) {
+    if (allocate_from_driver(access, bytes, fresh)) {
         free(fresh);
         return FAILED;
     }

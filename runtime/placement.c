@@ -174,7 +174,6 @@ static int32_t run_on_cpu(AkcThread *thread, const Launch *launch, History *hist
 
 static int32_t run_on_gpu(AkcThread *thread, const Launch *launch, History *history) {
     Gpu *gpu = thread->run->gpu;
-    gpu->refusal = REFUSED_NOTHING;
     if (akc_launch_on_gpu(thread, launch) == OK) {
         history->results_stay = true;
         for (int i = 0; i < launch->region->capture_count; i++) {

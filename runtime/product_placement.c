@@ -31,7 +31,6 @@ static int32_t multiply_near_data(AkcThread *thread, int64_t site, const Strided
                                   AkcObject *c) {
     bool on_gpu = is_only_on_device(as_buffer(a->buffer)) || is_only_on_device(as_buffer(b->buffer));
     if (on_gpu && akc_cublas_accepts(thread, site, a, b, scales, &on_gpu)) return FAILED;
-    thread->run->gpu->refusal = REFUSED_NOTHING;
     if (on_gpu && akc_multiply_on_gpu(thread, site, a, b, scales, c) == OK) return OK;
     if (on_gpu && akc_fall_back_if_full(thread, site)) return FAILED;
     return akc_multiply_on_cpu(thread, site, a, b, scales, c);

@@ -84,7 +84,9 @@ static int32_t make_room_on_device(const GpuAccess *access, Buffer *buffer) {
     if (!buffer->gpu) track(access->gpu, buffer, CONTENTS_WRITTEN);
     if (buffer->gpu != access->gpu)
         return akc_fail(access->thread, access->site, "RuntimeError", "another call is using this array on the GPU");
-    return buffer->block ? OK : akc_gpu_allocate(access, size_of(buffer), &buffer->block);
+    if (!buffer->block && akc_gpu_allocate(access, size_of(buffer), &buffer->block)) return FAILED;
+    buffer->block->last_use = access->gpu->operations;
+    return OK;
 }
 
 int32_t akc_transfer_to_device(const GpuAccess *access, Buffer *buffer) {
@@ -111,8 +113,8 @@ void akc_transfer_note_host_write(Buffer *buffer, bool device_agrees) {
     set_host_access(buffer, device_agrees ? AKC_ACCESS_READ : ACCESS_ALL);
 }
 
-static int32_t copy_on_device(const GpuAccess *access, Buffer *copy, const Buffer *source, int64_t offset) {
-    if (akc_transfer_to_device(access, copy)) return FAILED;
+static int32_t copy_on_device(const GpuAccess *access, Buffer *copy, Buffer *source, int64_t offset) {
+    if (akc_transfer_to_device(access, source) || akc_transfer_to_device(access, copy)) return FAILED;
     access->gpu->has_pending_work = true;
     akc_transfer_note_device_write(copy);
     return GPU_CALL(access, cuMemcpyDtoD, copy->block->address, source->block->address + offset, size_of(copy));
@@ -121,7 +123,6 @@ static int32_t copy_on_device(const GpuAccess *access, Buffer *copy, const Buffe
 int32_t akc_transfer_copy_on_device(AkcThread *thread, int64_t site, Buffer *copy, Buffer *source, int64_t offset) {
     GpuAccess access = {source->gpu, thread, site};
     if (akc_gpu_enter(&access)) return FAILED;
-    access.gpu->refusal = REFUSED_NOTHING;
     if (akc_gpu_leave(&access, copy_on_device(&access, copy, source, offset)) == OK) return OK;
     if (akc_fall_back_if_full(thread, site)) return FAILED;
     memcpy(copy->header.object.data, source->header.object.data + offset, size_of(copy));
@@ -196,6 +197,17 @@ int32_t akc_rt_buffer_poke(AkcThread *thread, int64_t site, AkcObject *object, i
 int32_t akc_transfer_download_all(const GpuAccess *access) {
     for (Buffer *buffer = access->gpu->buffers; buffer; buffer = buffer->next)
         if (to_host(access, buffer, AKC_ACCESS_READ)) return FAILED;
+    return OK;
+}
+
+int32_t akc_transfer_evict_unused(const GpuAccess *access) {
+    for (Buffer *buffer = access->gpu->buffers; buffer; buffer = buffer->next) {
+        if (!buffer->block || buffer->block->last_use == access->gpu->operations) continue;
+        if (to_host(access, buffer, AKC_ACCESS_READ)) return FAILED;
+        akc_gpu_recycle(access->gpu, buffer->block);
+        buffer->block = NULL;
+        buffer->device_current = false;
+    }
     return OK;
 }
 

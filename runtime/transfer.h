@@ -28,6 +28,8 @@ void akc_transfer_note_host_write(Buffer *buffer, bool device_agrees);
 /* Waits, and copies bytes of the device copy to any host memory. */
 int32_t akc_transfer_download(const GpuAccess *access, char *to, const Buffer *buffer, int64_t offset, int64_t size);
 int32_t akc_transfer_download_all(const GpuAccess *access);
+/* Brings home the buffers that the current operation has not asked for, and recycles their blocks. */
+int32_t akc_transfer_evict_unused(const GpuAccess *access);
 /* Leaves every buffer to the host, as it stands. */
 void akc_transfer_forget_all(Gpu *gpu);
 

@@ -72,8 +72,8 @@ def test_the_simulator_passes_and_is_not_timed(gpu_check):
     status, lines, report = gpu_check()
     assert status == 0, lines
     assert lines[0].startswith("GPU: PTX simulator")
-    assert lines[-1] == "12 passed, 0 failed, 2 skipped"
-    assert (report["passed"], report["simulator"]) == (12, True)
+    assert lines[-1] == "14 passed, 0 failed, 2 skipped"
+    assert (report["passed"], report["simulator"]) == (14, True)
     assert not any(line.endswith(" ms") for line in lines)
     assert not any(check["seconds"] for check in report["checks"])
 
@@ -95,9 +95,11 @@ def test_planted_faults_are_found(gpu_check, bundle):
         esac""",
     )
     status, lines, report = gpu_check()
-    assert (status, lines[-1]) == (1, "8 passed, 4 failed, 2 skipped")
+    assert (status, lines[-1]) == (1, "8 passed, 6 failed, 2 skipped")
     assert failures(report) == {
         "answer acceptance/numba/write_once",
+        "compare numba/write_once",
+        "placement numba/write_once",
         "same bits math.sin float32",
         "same bits math.sin float64",
         "benchmark small_launches",
@@ -117,7 +119,7 @@ def test_any_other_device_is_timed_and_sanitized(gpu_check, bundle, errors):
     )
     status, _, report = gpu_check()
     checks = {check["name"]: check for check in report["checks"]}
-    assert checks["benchmark small_launches"]["seconds"].keys() == {"cpu", "gpu"}
+    assert checks["benchmark small_launches"]["seconds"].keys() == {"cpu", "gpu", "auto"}
     assert checks["memcheck numba/write_once"]["verdict"] == ("failed" if errors else "passed")
     assert status == errors
 

@@ -1,5 +1,6 @@
-"""Test programs on the GPU: against their recorded answers, and under NVIDIA's memory checker."""
+"""Test programs on the GPU: against their recorded answers and the CPU, and under NVIDIA's compute-sanitizer."""
 
+import re
 import shutil
 from collections.abc import Iterator
 from functools import partial
@@ -17,6 +18,9 @@ SANITIZED = (
     "errors/loop_write_past_end_kernel",
     "errors/loop_write_past_end_prange",
 )
+# Programs whose threads cooperate also go through the tools for shared memory and barriers.
+COOPERATIVE = ("cuda/*.py", "corners/block_*.py")
+COOPERATIVE_TOOLS = ("memcheck", "racecheck", "synccheck")
 SANITIZER_STATUS = 99
 
 
@@ -37,20 +41,36 @@ def check_answer(host: Host, program: Path) -> None:
         raise Failed(fault)
 
 
-def check_memory(host: Host, program: Path) -> None:
+def check_comparison(host: Host, program: Path) -> None:
+    run = host.akc(program, "--compare")
+    if mismatches := re.findall(r"^.*MISMATCH.*(?:\n {4}.*)?", run.stderr, re.M):
+        raise Failed("\n".join(mismatches))
+    if fault := fault_in(program, run):
+        raise Failed(fault)
+
+
+def check_placement(host: Host, program: Path) -> None:
+    run = host.run("env", "AKC_PLACE=mixed", host.bundle / "akc", program, "--device=auto")
+    if fault := fault_in(program, run):
+        raise Failed(fault)
+    if ": warning: " in run.stderr:
+        raise Failed(run.stderr.strip())
+
+
+def check_memory(host: Host, tool: str, program: Path) -> None:
     sanitizer = shutil.which("compute-sanitizer") or shutil.which("/usr/local/cuda/bin/compute-sanitizer")
     if host.is_simulator:
         raise Skipped("compute-sanitizer needs a real GPU")
     if not sanitizer:
         raise Skipped("compute-sanitizer is not installed")
     log = host.scratch / "sanitizer.log"
-    options = ("--tool", "memcheck", "--error-exitcode", str(SANITIZER_STATUS), "--log-file", log)
+    options = ("--tool", tool, "--error-exitcode", str(SANITIZER_STATUS), "--log-file", log)
     log.write_text("")
     run = host.run(sanitizer, *options, host.bundle / "akc", program, "--device=gpu")
     findings = log.read_text(errors="replace")
     if "Device not supported" in findings:
         raise Skipped("compute-sanitizer does not support this device")
-    if run.returncode == SANITIZER_STATUS or "ERROR SUMMARY: 0 errors" not in findings:
+    if run.returncode == SANITIZER_STATUS or not re.search(r"SUMMARY: 0 (errors|hazards)", findings):
         raise Failed(findings.strip() or run.stderr.strip())
     if fault := fault_in(program, run):
         raise Failed(fault)
@@ -62,6 +82,22 @@ def answer_checks(host: Host) -> Iterator[Check]:
         yield f"answer {name}", partial(check_answer, host, program)
 
 
+def comparison_checks(host: Host) -> Iterator[Check]:
+    folder = host.bundle / "programs" / "acceptance"
+    programs = [answer.with_suffix(".py") for answer in sorted(folder.glob("*/*.out"))]
+    for program in [acceptance_program(host, QUICK[0])] if host.is_quick else programs:
+        name = program.relative_to(folder).with_suffix("")
+        yield f"compare {name}", partial(check_comparison, host, program)
+        if host.is_quick or program.parent.name in ("cuda", "numpy"):
+            yield f"placement {name}", partial(check_placement, host, program)
+
+
 def memory_checks(host: Host) -> Iterator[Check]:
     for name in SANITIZED[:1] if host.is_quick else SANITIZED:
-        yield f"memcheck {name}", partial(check_memory, host, acceptance_program(host, name))
+        yield f"memcheck {name}", partial(check_memory, host, "memcheck", acceptance_program(host, name))
+    folder = host.bundle / "programs" / "acceptance"
+    for pattern in () if host.is_quick else COOPERATIVE:
+        for program in sorted(folder.glob(pattern)):
+            cooperates = re.search(r"cuda\.(shared|sync[tw]|\w+_sync)", program.read_text(encoding="utf-8"))
+            for tool in COOPERATIVE_TOOLS if cooperates else COOPERATIVE_TOOLS[:1]:
+                yield f"{tool} {program.parent.name}/{program.stem}", partial(check_memory, host, tool, program)

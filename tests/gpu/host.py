@@ -12,7 +12,7 @@ from gpu.answers import describe_exit
 SECONDS_FOR_A_RUN = 90
 
 # These would change what is checked or timed.
-UNWANTED_VARIABLES = ("AKC_DEVICE", "AKC_VECTORISE", "AKC_VERIFY", "NUMBA_ENABLE_CUDASIM")
+UNWANTED_VARIABLES = ("AKC_DEVICE", "AKC_PLACE", "AKC_VECTORISE", "AKC_VERIFY", "NUMBA_ENABLE_CUDASIM")
 
 
 class Failed(Exception):

@@ -14,7 +14,7 @@ from dataclasses import asdict, dataclass, field
 from itertools import chain
 from pathlib import Path
 
-from gpu.answer_checks import answer_checks, memory_checks
+from gpu.answer_checks import answer_checks, comparison_checks, memory_checks
 from gpu.bit_checks import bit_checks
 from gpu.host import Check, Failed, Host, Skipped, Times, succeeded
 from gpu.speed_checks import speed_checks
@@ -82,7 +82,8 @@ def check_everything(host: Host) -> int:
     if host.is_simulator:
         print("This is not a GPU, so no times are reported.")
     results = []
-    for check in chain(answer_checks(host), bit_checks(host), memory_checks(host), speed_checks(host)):
+    kinds = (answer_checks, comparison_checks, bit_checks, speed_checks, memory_checks)
+    for check in chain.from_iterable(kind(host) for kind in kinds):
         results.append(perform(check))
         print(results[-1], flush=True)
     about = {"gpu": gpu, "cpu": cpu, "version": version, "simulator": host.is_simulator, "quick": host.is_quick}

@@ -1,4 +1,4 @@
-"""The benchmarks on both devices. Each prints a checksum and its best time, which counts if the checksums agree."""
+"""The benchmarks on each device, and placed automatically. Each prints a checksum and its best time, which counts if the checksums agree."""
 
 import importlib.util
 import re
@@ -10,9 +10,9 @@ from pathlib import Path
 from gpu.answers import tolerance_of
 from gpu.host import Check, Failed, Host, Skipped, Times, succeeded
 
+DEVICES = ("cpu", "gpu", "auto")
 QUICK = "small_launches"
 EMPTY_LAUNCH = "from numba import cuda\n@cuda.jit\ndef empty(): pass\nempty[1, 1]()"
-CLOCK_STOP = re.compile(r"^( +)(?=best = min\(best, )", re.M)
 
 
 def measure(host: Host, *command: str | Path) -> tuple[float, float]:
@@ -33,17 +33,7 @@ def race(host: Host, program: Path, commands: dict[str, list[str | Path]]) -> Ti
 
 
 def race_devices(host: Host, program: Path) -> Times:
-    return race(host, program, {device: [host.bundle / "akc", f"--device={device}"] for device in ("cpu", "gpu")})
-
-
-def race_parallel_loops(host: Host, program: Path) -> Times:
-    """These programs were written for a CPU, so the wait for the GPU must be put in before they stop the clock."""
-    source, count = CLOCK_STOP.subn(r"\1cuda.synchronize()\n\1", program.read_text(encoding="utf-8"))
-    if not count:
-        raise Failed("found no place to synchronise before the clock stops")
-    synchronised = host.scratch / program.name
-    synchronised.write_text(f"from numba import cuda\n{source}", encoding="utf-8")
-    return race_devices(host, synchronised)
+    return race(host, program, {device: [host.bundle / "akc", f"--device={device}"] for device in DEVICES})
 
 
 def race_numba(host: Host, program: Path) -> Times:
@@ -62,4 +52,4 @@ def speed_checks(host: Host) -> Iterator[Check]:
         yield f"benchmark {program.stem} against numba-cuda", partial(race_numba, host, program)
     for program in sorted(host.bundle.glob("bench/programs/*.py")):
         if not host.is_quick and "prange" in program.read_text(encoding="utf-8"):
-            yield f"benchmark {program.stem}", partial(race_parallel_loops, host, program)
+            yield f"benchmark {program.stem}", partial(race_devices, host, program)
