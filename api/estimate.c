@@ -1,7 +1,8 @@
 /* Estimates the work in one iteration of a region, from the values that a launch captures.
  *
  * The body is run in the abstract for the iteration in the middle of the range. Integers that follow from the captures
- * are known, and give the lengths of loops and the ways of branches; anything else is NaN. It only steers placement, so overflow is ignored. */
+ * are known, and give the lengths of loops and the ways of branches; anything else is NaN. It only steers placement, so
+ * overflow is ignored. */
 #include <math.h>
 #include <stdlib.h>
 

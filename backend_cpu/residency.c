@@ -1,7 +1,7 @@
 /* With a GPU in use, host code asks for a buffer before it touches its elements.
  *
  * The request goes ahead of the outermost loop that launches nothing, so a serial loop pays for it once. Outside any
- * such loop, a load asks for its one element, and a store sends its one element after it. A launch
+ * such loop, a load asks for its one element, and a store sends its own. A launch
  * fetches the buffers that its region captures. */
 #include "backend_cpu/cpu.h"
 #include "runtime/abi.h"
@@ -36,15 +36,16 @@ static bool track(const Op *access, void *data) {
     if (*asked) return false;
     *asked = buffer;
     Builder b = {.module = tracker->module, .region = place->parent, .before = (Op *)place, .loc = access->loc};
-    if (place != access) {
+    if (place != access || access->code == OP_ATOMIC) {
         build_runtime(&b, RT_buffer_to_host, NULL, VALUES(buffer, build_i64(&b, bits)));
         return false;
     }
     Value *size = build_i64(&b, type_bytes((access->code == OP_STORE ? arg(access, 2) : result(access))->type));
-    ValueList element = VALUES(buffer, build2(&b, OP_MUL, arg(access, 1), size), size);
-    if (access->code != OP_STORE) build_runtime(&b, RT_buffer_peek, NULL, element);
-    b.before = access->next;
-    if (access->code != OP_LOAD) build_runtime(&b, RT_buffer_poke, NULL, element);
+    Value *offset = build2(&b, OP_MUL, arg(access, 1), size);
+    if (access->code == OP_LOAD)
+        build_runtime(&b, RT_buffer_peek, NULL, VALUES(buffer, offset, size));
+    else
+        build_runtime(&b, RT_buffer_poke, NULL, VALUES(buffer, offset, size, arg(access, 2)));
     return false;
 }
 

@@ -56,7 +56,8 @@ static void note_unknown_card(Context *cx, int arch) {
     AkcGpuInfo gpu;
     AkcReason why;
     if (!akc_gpu_describe(0, &gpu, &why) || 10 * gpu.major + gpu.minor <= target_newest_arch()) return;
-    print_message(arena_printf(&cx->arena, "akc: note: %s (sm_%d%d) is newer than LLVM %s knows, so it runs code for sm_%d\n",
+    print_message(arena_printf(&cx->arena,
+                               "akc: note: %s (sm_%d%d) is newer than LLVM %s knows, so it runs code for sm_%d\n",
                                gpu.name, gpu.major, gpu.minor, target_llvm_version(), arch));
 }
 

@@ -38,9 +38,9 @@ int32_t akc_gpu_check(const GpuAccess *access, CUresult result, const char *call
     gpu->has_pending_work = false;
     gpu->suspect_count = 0;
     if (!is_kernel_crash(result)) return akc_fail_unusable_gpu(thread, access->site, why.text);
-    akc_fail(thread, gpu->last_launch_site, "RuntimeError", "this launch or an earlier one failed on the GPU: %s",
-             why.text);
-    thread->error.is_trace_closed = gpu->last_launch_site != access->site;
+    int64_t site = gpu->last_launch_site == NO_SITE ? access->site : gpu->last_launch_site;
+    akc_fail(thread, site, "RuntimeError", "this launch or an earlier one failed on the GPU: %s", why.text);
+    thread->error.is_trace_closed = site != access->site;
     return FAILED;
 }
 

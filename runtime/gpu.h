@@ -54,7 +54,7 @@ struct Gpu {
     bool has_pending_work;
     int64_t last_launch_site;
     int64_t operations; /* how often the GPU has been entered */
-    Refusal refusal;  /* in the last of them */
+    Refusal refusal;    /* in the last of them */
 };
 
 /* The right to use the GPU, and where to report failures: the lock is held, and the context is current. */

@@ -53,7 +53,8 @@ static int32_t allocate_from_driver(const GpuAccess *access, int64_t bytes, Devi
     Gpu *gpu = access->gpu;
     CUresult result = gpu->driver->cuMemAlloc(&block->address, block->size);
     if (result == CUDA_ERROR_OUT_OF_MEMORY) {
-        if (bytes > SMALLEST_BLOCK && bytes < block->size) *block = (DeviceBlock){.size = bytes, .size_class = block->size_class - 1};
+        if (bytes > SMALLEST_BLOCK && bytes < block->size)
+            *block = (DeviceBlock){.size = bytes, .size_class = block->size_class - 1};
         if (return_pool(access)) return FAILED;
         result = gpu->driver->cuMemAlloc(&block->address, block->size);
     }

@@ -86,6 +86,7 @@ static int32_t make_room_on_device(const GpuAccess *access, Buffer *buffer) {
         return akc_fail(access->thread, access->site, "RuntimeError", "another call is using this array on the GPU");
     if (!buffer->block && akc_gpu_allocate(access, size_of(buffer), &buffer->block)) return FAILED;
     buffer->block->last_use = access->gpu->operations;
+    buffer->peeks = 0;
     return OK;
 }
 
@@ -102,7 +103,6 @@ void akc_transfer_note_device_write(Buffer *buffer) {
     buffer->contents = CONTENTS_WRITTEN;
     buffer->host_current = false;
     buffer->device_current = true;
-    buffer->peeks = 0;
     set_host_access(buffer, 0);
 }
 
@@ -177,21 +177,21 @@ int32_t akc_rt_buffer_peek(AkcThread *thread, int64_t site, AkcObject *object, i
     return akc_gpu_enter(&access) ? FAILED : akc_gpu_leave(&access, peek(&access, buffer, offset, size));
 }
 
-/* The bytes are written through to the device, so that changing one element does not move the array both ways. */
-static int32_t poke(const GpuAccess *access, Buffer *buffer, int64_t offset, int64_t size) {
-    bool has_had_enough = has_had_enough_peeks(buffer);
-    bool is_cheap_to_upload = buffer->host_current && (has_had_enough || size_of(buffer) < BYTES_WORTH_A_PEEK);
-    if (!buffer->device_current || is_cheap_to_upload) return to_host(access, buffer, ACCESS_ALL);
+/* An element is written through to the device, so that changing it does not move the array both ways. */
+static int32_t poke(const GpuAccess *access, Buffer *buffer, int64_t offset, int64_t size, int64_t word) {
+    bool wants_all = !buffer->device_current || access->thread->in_region || has_had_enough_peeks(buffer) ||
+                     (buffer->host_current && size_of(buffer) < BYTES_WORTH_A_PEEK);
+    if (wants_all) return to_host(access, buffer, ACCESS_ALL);
     buffer->contents = CONTENTS_WRITTEN;
-    if (upload(access, buffer, offset, buffer->header.object.data + offset, size)) return FAILED;
-    return has_had_enough ? to_host(access, buffer, ACCESS_ALL) : OK;
+    return upload(access, buffer, offset, (const char *)&word, size);
 }
 
-int32_t akc_rt_buffer_poke(AkcThread *thread, int64_t site, AkcObject *object, int64_t offset, int64_t size) {
+int32_t akc_rt_buffer_poke(AkcThread *thread, int64_t site, AkcObject *object, int64_t offset, int64_t size,
+                           int64_t word) {
     Buffer *buffer = as_buffer(object);
     if (!buffer || host_access(buffer) & AKC_ACCESS_WRITE) return OK;
     GpuAccess access = {buffer->gpu, thread, site};
-    return akc_gpu_enter(&access) ? FAILED : akc_gpu_leave(&access, poke(&access, buffer, offset, size));
+    return akc_gpu_enter(&access) ? FAILED : akc_gpu_leave(&access, poke(&access, buffer, offset, size, word));
 }
 
 int32_t akc_transfer_download_all(const GpuAccess *access) {

@@ -39,7 +39,9 @@ def test_every_elementary_function_agrees(compare, tmp_path, width):
     calls = [f"of_one({name}, x)" for name in OF_ONE] + [f"of_two({name}, x, y)" for name in OF_TWO]
     program = tmp_path / "functions.py"
     text = (TESTS / "gpu" / "programs" / "numerics.py").read_text()
-    program.write_text(text + "\ndef everything(x, y):\n" + "".join(f"    {call}\n" for call in calls) + "    return 0\n")
+    program.write_text(
+        text + "\ndef everything(x, y):\n" + "".join(f"    {call}\n" for call in calls) + "    return 0\n"
+    )
     for name, values in zip("xy", operands(width, 2048), strict=True):
         np.save(tmp_path / f"{name}.npy", values)
     result = compare(program, "--entry=everything", f"--arg={tmp_path}/x.npy", f"--arg={tmp_path}/y.npy")

@@ -45,7 +45,9 @@ print(d.id, d.name.decode(), d.compute_capability, d.MAX_SHARED_MEMORY_PER_BLOCK
 print(cuda.detect(), f"{cuda.gpus[0].name}" == "" + d.name)
 """
     on_cpu = akc(stdin=PRELUDE + source, device="cpu").stdout.splitlines()
-    on_gpu = akc(stdin=PRELUDE + source, device="sim", env={"PTXSIM_CC": "8.6", "PTXSIM_DEVICES": 2}).stdout.splitlines()
+    on_gpu = akc(
+        stdin=PRELUDE + source, device="sim", env={"PTXSIM_CC": "8.6", "PTXSIM_DEVICES": 2}
+    ).stdout.splitlines()
     assert on_cpu[:2] == ["0 CPU (9, 0) 232448 1 True", "Found 1 CUDA devices"]
     assert on_gpu[:2] == ["0 PTX simulator (8, 6) 101376 2 True", "Found 2 CUDA devices"]
     assert on_cpu[-1] == on_gpu[-1] == "True True"

@@ -40,7 +40,12 @@ def simulate(akc):
         ({"FAIL": "cuInit:803"}, 3, UNUSABLE, "are of different versions"),
         ({"FAIL": "cuDevicePrimaryCtxRetain:2"}, 3, UNUSABLE, "the GPU is out of memory"),
         ({"CC": "6.1"}, 3, UNUSABLE, "too old: its compute capability is 6.1"),
-        ({"DRIVER_VERSION": 11020}, 3, UNUSABLE, r"too old .* the code is PTX 7\.8, and the driver is that of CUDA 11\.2"),
+        (
+            {"DRIVER_VERSION": 11020},
+            3,
+            UNUSABLE,
+            r"too old .* the code is PTX 7\.8, and the driver is that of CUDA 11\.2",
+        ),
         ({"MEMORY": "256K"}, 1, AT_LAUNCH + "MemoryError", "512. KiB for an array: the GPU is out of memory"),
         ({"FAIL": "cuLaunchKernel:719"}, 1, AT_LAUNCH + "RuntimeError", "unspecified launch failure"),
         ({"FAIL": "cuCtxSynchronize:702"}, 1, AT_LAUNCH + "RuntimeError", "a kernel ran too long"),

@@ -93,7 +93,9 @@ def test_one_heavy_launch_goes_to_the_gpu_at_once(automatic):
 
 
 def test_a_loop_that_one_thread_runs_does_not_count_for_all(automatic):
-    source = "@cuda.jit\ndef lone(a, n):\n    if cuda.grid(1) == 0:\n        for i in range(n):\n            a[0] += 1\n"
+    source = (
+        "@cuda.jit\ndef lone(a, n):\n    if cuda.grid(1) == 0:\n        for i in range(n):\n            a[0] += 1\n"
+    )
     outcome = automatic(source + "lone[4096, 256](a, 10**5)\nprint(a[0])\n")
     assert (outcome.stdout, outcome.log) == ("100000.0\n", "")
 
