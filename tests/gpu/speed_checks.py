@@ -1,4 +1,4 @@
-"""The benchmarks on each device, and placed automatically. Each prints a checksum and its best time, which counts if the checksums agree."""
+"""The benchmarks with each --device. Each prints a checksum and its best time, which counts if the checksums agree."""
 
 import importlib.util
 import re
