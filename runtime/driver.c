@@ -3,12 +3,14 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 #define ASK(why, call, ...) akc_driver_check(driver.call(__VA_ARGS__), #call, why)
 
 static const char LIBRARY[] = "libcuda.so.1";
 
 static Driver driver;
+static atomic_int closings;
 
 /* Loading is tried once, and its failure remembered. */
 static struct {
@@ -126,4 +128,9 @@ void akc_driver_close(int ordinal) {
     CUdevice device;
     AkcReason why;
     if (find_device(ordinal, &device, &why)) driver.cuDevicePrimaryCtxRelease(device);
+    closings++;
+}
+
+int akc_driver_closings(void) {
+    return closings;
 }

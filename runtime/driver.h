@@ -23,6 +23,8 @@ const Driver *akc_driver_open(int ordinal, CUcontext *context, AkcReason *why);
 bool akc_driver_finds_no_gpu(void);
 /* Undoes one opening. The context goes with its last user. */
 void akc_driver_close(int ordinal);
+/* How often that has happened. A handle that was made before the last time may belong to a context that is gone. */
+int akc_driver_closings(void);
 bool akc_driver_attribute(int ordinal, CUdevice_attribute attribute, int *value, AkcReason *why);
 
 /* Returns whether a call succeeded, and otherwise names it and the cause. */

@@ -23,7 +23,7 @@ static const double LAUNCH_SECONDS = 5e-6, COPY_SECONDS = 1e-5;
 enum { VECTOR_SPEEDUP = 4, THREADS_THAT_FILL_MEMORY = 4, OPS_WORTH_A_FORECAST = 10000, GUESSED_OPS = 1000 };
 
 typedef struct {
-    double ops;          /* in an iteration, if the region's cost is unknown */
+    double ops;          /* in an iteration, if the region is timed */
     double size;         /* of the launch that `ops` is for */
     double losses;       /* seconds, since it last ran on the faster device */
     int paid_moves;      /* that its losses have paid for */
@@ -57,16 +57,25 @@ static double captured_bytes(const Launch *launch, double most) {
     return bytes;
 }
 
-/* Loops of unknown length are estimated afresh for a launch of a new size, and then timed on the CPU. */
-static double ops_per_iteration(const Run *run, const Launch *launch, History *history) {
+/* Counting ops says little of a loop whose length depends on the data, or of a kernel's barriers and atomics. */
+static bool is_timed(const AkcRegion *region) {
+    return !region->cost || region->is_grid;
+}
+
+static double counted_ops(const Run *run, const Launch *launch) {
     const AkcRegion *region = launch->region;
+    const AkcCompiler *compiler = &run->options.compiler;
     if (region->cost) return (double)region->cost * (region->lanes > 1 ? VECTOR_SPEEDUP : 1);
+    return compiler->estimate ? compiler->estimate(compiler->self, launch->index, launch->captures) : GUESSED_OPS;
+}
+
+/* A region that is timed has its ops counted only for a launch of a new size. */
+static double ops_per_iteration(const Run *run, const Launch *launch, History *history) {
+    if (!is_timed(launch->region)) return counted_ops(run, launch);
     double size = (double)launch->count + captured_bytes(launch, INFINITY);
     if (size > 2 * history->size || size < history->size / 2) {
-        const AkcCompiler *compiler = &run->options.compiler;
         history->size = size;
-        history->ops =
-            compiler->estimate ? compiler->estimate(compiler->self, launch->index, launch->captures) : GUESSED_OPS;
+        history->ops = counted_ops(run, launch);
     }
     return history->ops;
 }
@@ -164,7 +173,7 @@ static int32_t try_to_start(AkcThread *thread, int64_t site) {
 /* ---- Launching */
 
 static int32_t run_on_cpu(AkcThread *thread, const Launch *launch, History *history) {
-    if (launch->region->cost) return akc_launch_on_host(thread, launch);
+    if (!is_timed(launch->region)) return akc_launch_on_host(thread, launch);
     if (akc_bring_captures_home(thread, launch)) return FAILED;
     double start = akc_seconds();
     int32_t status = akc_launch_on_host(thread, launch);

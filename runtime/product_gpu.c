@@ -21,6 +21,7 @@ enum {
 static struct {
     pthread_mutex_t lock; /* runs on different threads share the handle */
     bool was_tried;
+    int closings;          /* the driver's, when the handle was made */
     cublasHandle_t handle; /* NULL if there is no cuBLAS, or it does not work with this driver */
 #define FUNCTION(symbol, parameters) cublasStatus_t(*symbol) parameters;
 #include "runtime/cublas.def"
@@ -42,6 +43,11 @@ static bool load(const char *name) {
 static bool has_cublas(void) {
     static const char *const names[] = {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11"};
     pthread_mutex_lock(&cublas.lock);
+    if (cublas.handle && cublas.closings != akc_driver_closings()) {
+        cublas.handle = NULL;
+        cublas.was_tried = false;
+    }
+    cublas.closings = akc_driver_closings();
     for (size_t i = 0; !cublas.was_tried && i < COUNT_OF(names) && !load(names[i]); i++) continue;
     cublas.was_tried = true;
     pthread_mutex_unlock(&cublas.lock);

@@ -42,6 +42,12 @@ def test_the_device_describes_itself(akc):
     source = """d = cuda.get_current_device()
 free, total = cuda.current_context().get_memory_info()
 print(d.id, d.name.decode(), d.compute_capability, d.MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, len(cuda.gpus), free <= total)
+assert isinstance(cuda.to_device(a), cuda.cudadrv.devicearray.DeviceNDArray)
+assert not isinstance(a, cuda.devicearray.DeviceNDArray)
+try:
+    cuda.select_device(0)
+except cuda.CudaSupportError:
+    print("no device")
 print(cuda.detect(), f"{cuda.gpus[0].name}" == "" + d.name)
 """
     on_cpu = akc(stdin=PRELUDE + source, device="cpu").stdout.splitlines()

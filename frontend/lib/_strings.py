@@ -66,6 +66,10 @@ def _consists_of(text, allowed):
 
 
 class String:
+    def decode(self, encoding="utf-8"):
+        """There are no bytes, so a string stands in where a library gives them, as Numba does a device's name."""
+        return self
+
     def __len__(self):
         return len(characters(self)) if is_constant(self) else runtime("string_length", self)
 

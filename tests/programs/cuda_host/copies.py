@@ -41,3 +41,7 @@ for shared in [cuda.mapped_array(4, np.int32), cuda.managed_array(4, np.int32)]:
     double[1, 4](shared)
     cuda.synchronize()
     print(shared[0] + shared[3], shared.sum())
+
+by_columns = cuda.to_device(np.arange(6.0).reshape(3, 2).T)
+double[1, 4](by_columns[1])
+print(by_columns.strides, cuda.device_array_like(by_columns).strides, by_columns.copy_to_host().tolist())

@@ -7,6 +7,7 @@ from numba.cuda import _launch
 from numba.cuda._streams import SynchronisedAtExit, synchronize
 
 __all__ = (
+    "CudaSupportError",
     "close",
     "current_context",
     "defer_cleanup",
@@ -27,28 +28,8 @@ def _attribute(number, on_cpu):
     return _akc.property(lambda device: runtime("device_attribute", device.id, number, on_cpu))
 
 
-class _Name:
-    """Numba has given the name as bytes and as a string, so programs use it as either."""
-
-    text: str
-
-    def decode(self, encoding="utf-8"):
-        return self.text
-
-    def __str__(self):
-        return self.text
-
-    def __repr__(self):
-        return repr(self.text)
-
-    def __len__(self):
-        return len(self.text)
-
-    def __contains__(self, part):
-        return part in self.text
-
-    def __operate__(symbol, left, right):
-        return _akc.operate(symbol, str(left), str(right))
+class CudaSupportError(ImportError):
+    """Never raised, since there is always a device."""
 
 
 class Device:
@@ -93,7 +74,7 @@ class Device:
 
     @property
     def name(self):
-        return _Name(runtime("device_name", self.id))
+        return runtime("device_name", self.id)
 
     @property
     def compute_capability(self):
@@ -103,7 +84,7 @@ class Device:
         synchronize()
 
     def __repr__(self):
-        return f"<CUDA device {self.id} '{self.name.text}'>"
+        return f"<CUDA device {self.id} '{self.name}'>"
 
     __str__ = __repr__
 
@@ -172,7 +153,7 @@ def detect():
     print(f"Found {len(gpus)} CUDA devices")
     for device in gpus:
         major, minor = device.compute_capability
-        print(f"id {device.id}    {device.name.text:>20} {'[SUPPORTED]':>40}")
+        print(f"id {device.id}    {device.name:>20} {'[SUPPORTED]':>40}")
         print(f"{'Compute Capability':>40}: {major}.{minor}")
     print(f"Summary:\n\t{len(gpus)}/{len(gpus)} devices are supported")
     return True

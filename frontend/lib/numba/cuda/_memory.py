@@ -2,7 +2,7 @@
 
 import _akc
 from _akc import as_device_array, as_host_array, describe, float64, is_on_device, kind_of, refuse, runtime
-from numpy._creation import array, empty, empty_like
+from numpy._creation import array, empty
 from numpy._ndarray import Array
 
 from numba.cuda._streams import SynchronisedAtExit
@@ -23,8 +23,20 @@ __all__ = (
 )
 
 
+def _scalars_in_element(a):
+    return 2 if _akc.dtype_kind(a) == "c" else 1
+
+
 def _first_byte(a):
-    return _akc.offset_of(a) * (a.itemsize // 2 if _akc.dtype_kind(a) == "c" else a.itemsize)
+    return _akc.offset_of(a) * (a.itemsize // _scalars_in_element(a))
+
+
+def _empty_like(a):
+    """A program that lays an array out by columns does so for its kernels' sake, so its copies keep that order."""
+    by_columns = False
+    if a.ndim > 1 and not _akc.is_contiguous(a) and _akc.is_constant(_akc.strides_of(a)[0]):
+        by_columns = _akc.strides_of(a)[0] == _scalars_in_element(a)
+    return empty(a.shape, a.dtype, "F" if by_columns else "C")
 
 
 def _copy(target, source, to_device):
@@ -54,7 +66,7 @@ class DeviceArray(Array):
     def copy_to_host(self, ary=None, stream=0):
         runtime("synchronize")
         if ary is None:
-            copy = as_host_array(empty_like(self))
+            copy = as_host_array(_empty_like(self))
             _copy(copy, self, False)
             return copy
         _copy(_shaped_like(self, ary), self, False)
@@ -121,7 +133,7 @@ def device_array(shape, dtype=float64, strides=None, order="C", stream=0):
 
 
 def device_array_like(ary, stream=0):
-    return as_device_array(empty_like(ary))
+    return as_device_array(_empty_like(ary))
 
 
 def pinned_array(shape, dtype=float64, strides=None, order="C"):
@@ -131,7 +143,7 @@ def pinned_array(shape, dtype=float64, strides=None, order="C"):
 
 
 def pinned_array_like(ary):
-    return as_host_array(empty_like(ary))
+    return as_host_array(_empty_like(ary))
 
 
 def pinned(*arylist):

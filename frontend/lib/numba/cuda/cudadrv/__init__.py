@@ -1,0 +1,1 @@
+"""The module paths by which programs name the class of a device array."""
