@@ -44,14 +44,29 @@ void store_element(Specialiser *s, Term *array, Value *position, Term *value) {
         build_store(&s->b, leaf(array, 0), build2(&s->b, OP_ADD, position, build_i64(&s->b, part)), leaf(value, part));
 }
 
-/* The indices, if there is one number for each axis; else an empty list with no items. To NumPy a bool is a mask. */
-static TermList scalar_indices(const Specialiser *s, Term *const *index, int rank) {
-    bool bools_are_masks = s->at.user_rules.scalars->has_weak_scalars;
-    TermList indices =
-        (*index)->kind == TERM_TUPLE && !(*index)->flags ? (*index)->items : (TermList){(Term **)index, 1, 0};
+static TermList entries_of(Term *const *index) {
+    return (*index)->kind == TERM_TUPLE && !(*index)->flags ? (*index)->items : (TermList){(Term **)index, 1, 0};
+}
+
+/* Whether the subscript of an array holds an index array or a mask. To NumPy, though not to Numba, a bool is a mask. */
+static bool is_advanced(Specialiser *s, const Term *object, Term *index) {
+    TermList entries = object->kind == TERM_ARRAY ? entries_of(&index) : (TermList){0};
+    EACH (i, entries) {
+        const Term *entry = entries.items[i];
+        if (entry->kind == TERM_ARRAY || entry->kind == TERM_LIST || entry->kind == TERM_TUPLE ||
+            is_instance_of(s, entry, "range"))
+            return true;
+        if (entry->kind == TERM_NUMBER && entry->dtype == AKC_BOOL && s->at.user_rules.scalars->has_weak_scalars)
+            return true;
+    }
+    return false;
+}
+
+/* The indices, if there is one number for each axis; else an empty list with no items. */
+static TermList scalar_indices(Term *const *index, int rank) {
+    TermList indices = entries_of(index);
     EACH (i, indices)
-        if (indices.items[i]->kind != TERM_NUMBER || (bools_are_masks && indices.items[i]->dtype == AKC_BOOL))
-            return (TermList){0};
+        if (indices.items[i]->kind != TERM_NUMBER) return (TermList){0};
     return indices.count == rank ? indices : (TermList){0};
 }
 
@@ -123,7 +138,8 @@ Term *get_item(Specialiser *s, Term *object, Term *index) {
         return is_instance_of(s, index, "slice") ? tuple_slice(s, object, index) : tuple_item(s, object, index);
     if (object->kind == TERM_LIST && index->kind == TERM_NUMBER)
         return list_load(s, object, list_position(s, object, index));
-    TermList indices = object->kind == TERM_ARRAY ? scalar_indices(s, &index, object->rank) : (TermList){0};
+    if (is_advanced(s, object, index)) return call_library(s, "numpy._indexing", "get_items", ARGS(object, index));
+    TermList indices = object->kind == TERM_ARRAY ? scalar_indices(&index, object->rank) : (TermList){0};
     if (indices.count) return load_element(s, object, element_position(s, object, indices, true));
     Term *found = try_method(s, object, "__getitem__", ARGS(index));
     if (!found) fail(s, "TypeError", NULL, "%s is not subscriptable", describe(s, object));
@@ -131,9 +147,11 @@ Term *get_item(Specialiser *s, Term *object, Term *index) {
 }
 
 void set_item(Specialiser *s, Term *object, Term *index, Term *value) {
-    TermList indices = object->kind == TERM_ARRAY ? scalar_indices(s, &index, object->rank) : (TermList){0};
+    TermList indices = object->kind == TERM_ARRAY ? scalar_indices(&index, object->rank) : (TermList){0};
     if (object->kind == TERM_LIST && index->kind == TERM_NUMBER)
         list_store(s, object, list_position(s, object, index), value, false);
+    else if (is_advanced(s, object, index))
+        call_library(s, "numpy._indexing", "set_items", ARGS(object, index, value));
     else if (indices.count && value->kind == TERM_NUMBER)
         store_element(s, object, element_position(s, object, indices, true), value);
     else if (!try_method(s, object, "__setitem__", ARGS(index, value)))
@@ -144,6 +162,6 @@ void set_item(Specialiser *s, Term *object, Term *index, Term *value) {
 }
 
 void write_back(Specialiser *s, Term *object, Term *index, Term *changed) {
-    bool is_view = object->kind == TERM_ARRAY && leaf(changed, 0) == leaf(object, 0);
-    if (changed->kind == TERM_ARRAY && !is_view) try_method(s, object, "_write_back", ARGS(index, changed));
+    if (is_advanced(s, object, index) || (object->kind == TERM_RECORD && streq(object->class->name, "Flat")))
+        set_item(s, object, index, changed);
 }

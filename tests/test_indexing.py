@@ -1,5 +1,9 @@
 """Masks, index arrays and the functions that select elements, against NumPy."""
 
+import re
+import subprocess
+import sys
+
 import pytest
 from numpy_cases import BOOL, FLOATS, INTEGERS, REALS, WHOLE, Array, Case, Choice, Scalar, check_cases
 
@@ -104,7 +108,6 @@ FUNCTIONS = [
     Case("i.choose(a)", a=MATRIX, i=Array(INTEGERS, shape="m", values=(0, "len(a)")), variants=1),
     Case("np.select([a < 0, a > 2], [-a, b], 5)", a=Array(REALS), b=Array(ranks=1)),
     Case("tests = [a < 0, a > 2]; values = [-a, a * a]; np.select(tests, values)", a=Array(REALS), variants=1),
-    Case("np.piecewise(a, [a < 0, a > 2], [lambda x: -x, 1, lambda x: x * x])", a=Array(FLOATS), variants=1),
     Case("np.delete(a, i, axis)", a=Array(), i=Scalar(int, values=(-3, 3)), axis=Choice(None, 0, -1)),
     Case(
         "np.delete(a, i, 0), np.delete(a, np.s_[::2], 1), np.delete(a, m, 0)", a=MATRIX, i=ROWS, m=mask("n"), variants=1
@@ -150,3 +153,61 @@ FUNCTIONS = [
 @pytest.mark.parametrize("cases", [READS, WRITES, FUNCTIONS], ids=["reads", "writes", "functions"])
 def test_selection_is_numpys(akc, device, cases):
     check_cases(akc, device, cases)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "return (a[i] * b[i]).sum()",
+        "b[:] = a[i * 2] + 1",
+        "a[a < 0] = 0",
+        "a[m] *= 2",
+        "a[~m] = np.sqrt(a[~m]) + b[~m]",
+        "b[:] = np.roll(a, 1) + np.roll(a, -1) - 2 * a",
+        "return np.pad(a, 2, 'reflect').max()",
+    ],
+)
+def test_idiom_is_one_loop_with_no_temporary(akc, statement):
+    source = f"import numpy as np\ndef f(a, b, i, m):\n    {statement}\n"
+    result = akc("-", "--entry=f", "--sig=f64[::1],f64[::1],i64[::1],bool[::1]", "--emit=opt", stdin=source)
+    assert result.returncode == 0, result.stderr
+    usual_lines = [line for line in result.stdout.splitlines() if "!rare" not in line]
+    assert re.findall(r"\b(?:parallel|alloc)\b", "\n".join(usual_lines)) == ["parallel"]
+
+
+def test_arrays_stay_on_the_gpu(akc, tmp_path):
+    source = """
+import numpy as np
+a = np.arange(20000.0)
+i = np.arange(20000) * 7 % 5000
+for step in range(3):
+    a[i] = a[::-1]
+    a[i[a > 100]] += 1
+    a[a > 19000] = np.sqrt(a[a > 19000][::-1])
+    a = np.concatenate((np.roll(a, 3)[:10000], np.repeat(a[:5000], i[:5000] % 2 * 4)))
+    a = np.tile(np.pad(a[1:9999], 1, "edge"), 2)
+print(a.sum().round(3))
+"""
+    result = akc(stdin=source, device="sim", env={"PTXSIM_LOG": tmp_path / "log"})
+    assert result.stdout == subprocess.run([sys.executable, "-c", source], capture_output=True, text=True).stdout
+    copies = re.findall(r"copy (?:HtoD|DtoH) bytes=(\d+)", (tmp_path / "log").read_text())
+    assert 0 < max(map(int, copies)) < 1024
+
+
+def test_iterations_of_a_parallel_loop_may_assign_under_masks_of_their_own(akc, device):
+    source = """
+import numpy as np
+from numba import njit, prange
+
+@njit(parallel=True)
+def paint(out, labels, masks):
+    for label in prange(len(masks)):
+        out[masks[label]] = label
+        out[labels == label] *= 2
+
+labels = np.arange(3000) * 11 % 64
+out = np.zeros(3000, int)
+paint(out, labels, labels == np.arange(64)[:, None])
+print((out == 2 * labels).all())
+"""
+    assert akc(stdin=source, device=device).stdout == "True\n"

@@ -155,7 +155,7 @@ JOINING = [
     Case("np.apply_along_axis(lambda v, w: v[::-1] * w, axis, a, 2)", a=Array(REALS), axis=Choice(0, -1), largest=40),
     once("np.apply_along_axis(lambda v: v.sum(), 0, a)", a=Array(INTEGERS, 2), largest=40),
     Case("np.diff(a, n, axis)", a=Array(), n=COUNT, axis=Choice(0, -1)),
-    once("np.diff(a, prepend=0), np.diff(a, 2, 0, append=a), np.ediff1d(a, [1, 2], 0)", a=Array(FLOATS, 2)),
+    once("np.diff(a, prepend=0), np.diff(a, 2, 0, append=a)", a=Array(FLOATS, 2)),
 ]
 
 WIDTH = Scalar(int, values=(0, 7))

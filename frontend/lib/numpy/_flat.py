@@ -75,7 +75,5 @@ class Flat:
             positions, is_unique = self._positions(index)
             put_in_turn(a, positions, value, is_unique)
 
-    _write_back = __setitem__
-
     def copy(self):
         return self.array.flatten()

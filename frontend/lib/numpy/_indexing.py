@@ -19,8 +19,11 @@ from _akc import (
     parallel_for,
     read,
     refuse,
+    select,
+    smaller,
     store,
     tuple_length,
+    uint64,
     unrolled,
 )
 
@@ -31,30 +34,18 @@ from numpy._shapes import ravel
 from numpy._strides import apart_from, common_shape, element_at, shape_text, stretches_to
 from numpy._views import entries_of, index_at, ndindex, position_of, size_of, subview
 
+_NOWHERE = int64(1 << 62)
+
 
 def index_array(indices):
     """A sequence with nothing in it has no type of its own."""
     return asarray(indices, int64 if element_type(indices) is None else None)
 
 
-def _is_advanced(entry):
-    if kind_of(entry) == "number":
-        return dtype_kind(entry) == "b" and not _akc.caller_is_numba()
-    return kind_of(entry) in ("array", "list", "tuple", "range")
-
-
-def is_advanced(index):
-    if kind_of(index) == "slice":
-        return False
-    found = False
-    for entry in entries_of(index):
-        found |= _is_advanced(entry)
-    return found
-
-
 def _entry_from(entry):
     """An advanced entry as an array of integers or of booleans, or as an integer."""
-    if not _is_advanced(entry):
+    is_flag = kind_of(entry) == "number" and dtype_kind(entry) == "b" and not _akc.caller_is_numba()
+    if not is_flag and kind_of(entry) not in ("array", "list", "tuple", "range"):
         return entry
     indices = index_array(entry)
     if dtype_kind(indices) not in "biu":
@@ -164,29 +155,22 @@ def _select(source, pickers, start):
     return Selection(source, with_integers, start, picked_shape, shape, mask_count == len(pickers))
 
 
-def selection(a, index):
-    """What a[index] selects, for an index of any kind."""
-    return _select(*_separate(a, index))
-
-
 def flat_selection(a, positions, is_unique):
     """The elements at some positions in C order."""
     source = ravel(a) if _akc.is_contiguous(a) else a
     return Selection(source, (_Picker(positions, 0, 0, source.shape),), 0, positions.shape, positions.shape, is_unique)
 
 
-@_akc.cold
-def _raise_out_of_range(indices, extent, axis):
-    for index in indices.flat:
-        if not -extent <= int64(index) < extent:
-            raise IndexError(f"index {int64(index)} is out of bounds for axis {axis} with size {extent}")
-
-
 @compiled
 def _require_in_range(indices, extent, axis):
-    is_outside = map_elements(lambda i: (int64(i) < -extent) | (int64(i) >= extent), indices.shape, read(indices))
-    if _akc.reduce_elements(lambda x, y: (x | y,), (bool_(False),), is_outside)[0]:
-        _raise_out_of_range(indices, extent, axis)
+    def position_if_outside(index, position):
+        return select(uint64(int64(index) + extent) < uint64(2 * extent), _NOWHERE, position)
+
+    positions = map_elements(position_if_outside, indices.shape, read(indices), iota(indices.shape, -1))
+    first = _akc.reduce_elements(lambda x, y: (smaller(x, y),), (_NOWHERE,), positions)[0]
+    if first != _NOWHERE:
+        index = int64(load(indices, index_at(first, indices.shape)))
+        raise IndexError(f"index {index} is out of bounds for axis {axis} with size {extent}")
 
 
 def require_in_range(chosen):
@@ -252,13 +236,17 @@ def storable(value, a):
     return cast(value, a.dtype) if kind_of(value) == "number" else value
 
 
-def selection_to_write(source, pickers, start):
-    """Its indices do not change as the elements are written."""
+def _select_to_write(source, pickers, start):
     safe = ()
     for picker in pickers:
         indices = apart_from(picker.indices, source) if picker.indices.dtype == source.dtype else picker.indices
         safe += (_Picker(indices, picker.axis, picker.named_axis, picker.extents),)
     return _select(source, safe, start)
+
+
+def selection_to_write(a, index):
+    """What a[index] selects, for an index of any kind. Its indices do not change as the elements are written."""
+    return _select_to_write(*_separate(a, index))
 
 
 def _is_one_mask(pickers):
@@ -290,6 +278,7 @@ def _require_values_fit(values, shape, is_whole_mask):
 
 
 def get_items(a, index):
+    """The compiler sends here each subscript that has an advanced entry."""
     source, pickers, start = _separate(a, index)
     if not pickers:
         return source.copy() if source.shape or any(entry is ... for entry in entries_of(index)) else load(source, ())
@@ -307,7 +296,7 @@ def set_items(a, index, value):
     if kind_of(value) == "number" and _is_one_mask(pickers):
         assign_where(source, pickers[0].indices, pickers[0].axis, value)
         return
-    chosen = selection_to_write(source, pickers, start)
+    chosen = _select_to_write(source, pickers, start)
     if kind_of(value) == "number":
         scatter(chosen, lambda place: value, True)
         return

@@ -22,7 +22,6 @@ __all__ = (
     "diff",
     "dsplit",
     "dstack",
-    "ediff1d",
     "hsplit",
     "hstack",
     "r_",
@@ -265,10 +264,3 @@ def diff(a, n=1, axis=-1, prepend=None, append=None):
     for _ in unrolled(n) if is_constant(n) else range(n):
         a = _difference(a, axis)
     return a
-
-
-def ediff1d(ary, to_end=None, to_begin=None):
-    steps = _difference(ravel(ary), 0)
-    if to_begin is None and to_end is None:
-        return steps
-    return concatenate(tuple(part for part in (to_begin, steps, to_end) if part is not None), None, dtype=steps.dtype)

@@ -32,6 +32,6 @@ def advice(name):
     return look_up(_ADVICE, name)
 
 
-def method(name):
-    """Stands in for a method of arrays."""
-    return _akc.property(lambda _: _akc.refuse(None, f"ndarray.{name} is not supported yet", advice(name)))
+def method(name, hint):
+    """Stands in for an attribute of arrays."""
+    return _akc.property(lambda _: _akc.refuse(None, f"ndarray.{name} is not supported", hint))

@@ -7,14 +7,16 @@ from numpy import (
     _creation,
     _elementwise,
     _flat,
-    _indexing,
     _left_out,
     _masks,
     _products,
     _reductions,
     _repeating,
+    _scans,
+    _searching,
     _selecting,
     _shapes,
+    _sorting,
     _views,
 )
 from numpy._broadcasting import assign_to
@@ -122,20 +124,13 @@ class Array:
         return bool((self == value).any())
 
     def __getitem__(self, index):
-        if _indexing.is_advanced(index):
-            return _indexing.get_items(self, index)
         part = _views.subview(self, index)
         if shape_of(part) or any(entry is ... for entry in _views.entries_of(index)):
             return part
         return load(part, ())
 
     def __setitem__(self, index, value):
-        if _indexing.is_advanced(index):
-            _indexing.set_items(self, index, value)
-        else:
-            assign_to(_views.subview(self, index), value)
-
-    _write_back = __setitem__
+        assign_to(_views.subview(self, index), value)
 
     def __operate__(symbol, left, right):
         if symbol in ("==", "!=") and (left is None or right is None):
@@ -232,8 +227,8 @@ class Array:
     any = _reductions.any
     argmax = _reductions.argmax
     argmin = _reductions.argmin
-    cumprod = _reductions.cumprod
-    cumsum = _reductions.cumsum
+    cumprod = _scans.cumprod
+    cumsum = _scans.cumsum
     max = _reductions.max
     mean = _reductions.mean
     min = _reductions.min
@@ -241,6 +236,13 @@ class Array:
     std = _reductions.std
     sum = _reductions.sum
     var = _reductions.var
-    argsort = _left_out.method("argsort")
-    searchsorted = _left_out.method("searchsorted")
-    sort = _left_out.method("sort")
+    sort = _sorting.sort_in_place
+    argsort = _sorting.argsort
+    partition = _sorting.partition_in_place
+    argpartition = _sorting.argpartition
+    searchsorted = _searching.searchsorted
+    base = _left_out.method("base", "ask np.shares_memory(a, b)")
+    ctypes = data = _left_out.method("ctypes or .data", "pass the array itself")
+    resize = _left_out.method("resize", "write a = np.resize(a, shape), or copy it into np.zeros(shape)")
+    tobytes = _left_out.method("tobytes", "use np.ascontiguousarray(a).view(np.uint8)")
+    tofile = dump = _left_out.method("tofile or .dump", _left_out.advice("save"))

@@ -18,7 +18,7 @@ from _akc import (
 from _akc import select as either_of
 
 from numpy._broadcasting import apply, operand
-from numpy._creation import arange, asarray, empty, ones, zeros_like
+from numpy._creation import arange, asarray, empty, ones
 from numpy._dtypes import result_type
 from numpy._flat import put_in_turn
 from numpy._grids import indices as indices_of
@@ -35,7 +35,6 @@ __all__ = (
     "delete",
     "extract",
     "insert",
-    "piecewise",
     "place",
     "put",
     "put_along_axis",
@@ -204,21 +203,6 @@ def select(condlist, choicelist, default=0):
     result = with_case(count - 1, operand(default))
     for earlier in unrolled(count - 1) if is_constant(count) else range(count - 1):
         result = with_case(count - 2 - earlier, result)
-    return result
-
-
-def piecewise(x, condlist, funclist, *args):
-    x = asarray(x)
-    is_single = kind_of(condlist) == "array" and condlist.ndim == x.ndim
-    conditions = (condlist,) if is_single else condlist
-    if len(funclist) - len(conditions) not in (0, 1):
-        count = len(conditions)
-        raise ValueError(f"with {count} condition(s), either {count} or {count + 1} functions are expected")
-    result, is_left = zeros_like(x), ones(x.shape, bool_)
-    for case, piece in enumerate(funclist):
-        mask = asarray(conditions[smaller(case, len(conditions) - 1)], bool_) if case < len(conditions) else is_left
-        result[mask] = piece(x[mask], *args) if callable(piece) else piece
-        is_left = is_left & ~mask
     return result
 
 

@@ -147,7 +147,7 @@ def at(ufunc, a, indices, b=None, /):
             ValueError,
             "second operand needed for ufunc" if b is None else "second operand provided when ufunc is unary",
         )
-    chosen = _indexing.selection_to_write(*_indexing._separate(a, indices))
+    chosen = _indexing.selection_to_write(a, indices)
     values = () if b is None else (operand(b),)
     if values and kind_of(values[0]) == "array":
         if not stretches_to(values[0].shape, chosen.shape):
