@@ -215,15 +215,20 @@ static Value *lies_below(const SafeRange *range, const Access *a, const Access *
                   at_iteration(range, &other->low, ends[other->low.slope < 0]));
 }
 
+static int access_bytes(const Access *access) {
+    return type_bytes(access->op->code == OP_STORE ? arg(access->op, 2)->type : result(access->op)->type);
+}
+
 /* Running side by side does each op for several iterations before the next op. That keeps the order of two accesses to
  * one element if the earlier op is ahead of the later one, or level with it. */
 static void separate(SafeRange *range, const Access *earlier, const Access *later) {
-    bool both = earlier->is_bounded && later->is_bounded;
+    /* Positions in views with elements of two sizes do not compare. */
+    bool both = earlier->is_bounded && later->is_bounded && access_bytes(earlier) == access_bytes(later);
     bool in_step = both && earlier->low.is_exact && later->low.is_exact && earlier->low.slope == later->low.slope &&
                    enclosing_loop(earlier->op->parent) == range->loop &&
                    enclosing_loop(later->op->parent) == range->loop;
     bool same_buffer = arg(earlier->op, 0) == arg(later->op, 0);
-    if (same_buffer && arg(earlier->op, 1) == arg(later->op, 1)) return;
+    if (same_buffer && arg(earlier->op, 1) == arg(later->op, 1) && access_bytes(earlier) == access_bytes(later)) return;
     int64_t slope = earlier->low.slope;
     Linear lead = {0};
     in_step = in_step && linear_add(&lead, &earlier->low.base, slope > 0 ? 1 : -1) &&
