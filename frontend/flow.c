@@ -123,7 +123,10 @@ static void run_trial(void *data) {
 
 bool try_action(Specialiser *s, Action action, void *data, Term **outcome) {
     Checkpoint start = checkpoint(s);
-    Frame frame = *s->at.frame;
+    /* Inside a generator, the action goes on into the frames that consume it. */
+    VEC(Frame) frames = {0};
+    for (const Frame *frame = s->at.frame; frame; frame = frame->consumer ? frame->consumer->at.frame : NULL)
+        PUSH(s->arena, frames, *frame);
     int unit_count = s->units.count;
     Trial trial = {s, action, data, NULL};
     if (context_try(s->cx, run_trial, &trial)) {
@@ -133,7 +136,11 @@ bool try_action(Specialiser *s, Action action, void *data, Term **outcome) {
     }
     if (s->cx->diag.status != STATUS_ERROR || s->fuel < 0) diag_raise(s->cx);
     roll_back(s, &start);
-    *s->at.frame = frame;
+    Frame *frame = s->at.frame;
+    EACH (i, frames) {
+        *frame = frames.items[i];
+        if (frame->consumer) frame = frame->consumer->at.frame;
+    }
     s->units.count = unit_count;
     return false;
 }

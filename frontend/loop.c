@@ -192,6 +192,36 @@ static void range_body(Specialiser *s, void *data, Value *index) {
     walk->consumer->run(s, walk->consumer, make_int(s, index));
 }
 
+static void unroll(Specialiser *s, Consumer *consumer, TermList items) {
+    uint64_t path = s->at.path;
+    EACH (i, items) {
+        s->at.path = hash_mix(path, (uint64_t)i);
+        consumer->run(s, consumer, items.items[i]);
+    }
+    s->at.path = path;
+}
+
+static Term *loop_action(Specialiser *s, void *loop) {
+    run_loop(s, loop);
+    return s->none;
+}
+
+/* The body of a loop such as `for axis in range(a.ndim)` may turn out to need its index as a constant. */
+static void run_or_unroll(Specialiser *s, Loop *loop, Consumer *consumer) {
+    enum { MOST_TRIPS = 8 };
+    bool is_known = !in_library(s) && loop->start->is_constant && loop->stop->is_constant && loop->step->is_constant;
+    TermList indices = {0};
+    for (__int128 i = loop->start->integer; is_known && indices.count <= MOST_TRIPS; i += loop->step->integer) {
+        if (loop->step->integer > 0 ? i >= loop->stop->integer : i <= loop->stop->integer) break;
+        PUSH(s->arena, indices, make_constant_int(s, (int64_t)i));
+    }
+    Term *unused;
+    if (!indices.count || indices.count > MOST_TRIPS)
+        run_loop(s, loop);
+    else if (!try_action(s, loop_action, loop, &unused))
+        unroll(s, consumer, indices);
+}
+
 static void iterate_range(Specialiser *s, Walk *walk) {
     enum { START, STOP, STEP, IS_PRANGE };
     Term *range = walk->iterable;
@@ -205,7 +235,7 @@ static void iterate_range(Specialiser *s, Walk *walk) {
     if (asks && (s->at.rules.options & (OPTION_PARALLEL | OPTION_IN_REGION)) == OPTION_PARALLEL)
         run_prange(s, &loop);
     else
-        run_loop(s, &loop);
+        run_or_unroll(s, &loop, walk->consumer);
 }
 
 static void tuple_body(Specialiser *s, void *data, Value *index) {
@@ -239,12 +269,7 @@ static void iterate_tuple(Specialiser *s, Walk *walk) {
     if (is_statement && tuple->items.count > 1 && is_homogeneous(s, tuple) &&
         try_action(s, loop_over_tuple, walk, &unused))
         return;
-    uint64_t path = s->at.path;
-    EACH (i, tuple->items) {
-        s->at.path = hash_mix(path, (uint64_t)i);
-        walk->consumer->run(s, walk->consumer, item(tuple, i));
-    }
-    s->at.path = path;
+    unroll(s, walk->consumer, tuple->items);
 }
 
 void iterate(Specialiser *s, Term *iterable, Consumer *consumer) {

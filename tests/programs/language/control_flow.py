@@ -98,3 +98,20 @@ for size in (2, 3):
     for step in range(2, 0, -1):
         grid = np.full((size, size), step)
 print(repeat(lambda: np.arange(3) * 2, 3), repeat(lambda: 1.5, 1), grid)
+
+
+def short_ranges_unroll(limit):
+    nested = ()
+    for depth in range(3):
+        nested = (nested, depth)
+    for turn in range(20):
+        for picked in (("a", 1, 2.5)[k] for k in range(2, -1, -1)):
+            print(picked)
+            if turn == limit:
+                break
+        if turn > limit:
+            break
+    return nested
+
+
+print(short_ranges_unroll(1))
