@@ -141,6 +141,7 @@ INTRINSIC(call_runtime) {
              : *letter == 'i' ? as_index(s, args[i])
                               : leaf(args[i], 0));
     Value *value = build_runtime(&s->b, call, NULL, values);
+    if (call == RT_list_remove) list_type(args[1])->likely_length = -1;
     if (call == RT_exit) end_unreachable(s);
     switch (runtime_info[call].result[0]) {
     case 'v': return s->none;

@@ -51,6 +51,7 @@ bool merge_list_types(Specialiser *s, ListType *a, ListType *b) {
     if ((b->item && !admit(s, a, b->item)) || (a->item && !admit(s, b, a->item))) return false;
     a->was_read_blind |= b->was_read_blind;
     a->is_numbas |= b->is_numbas;
+    if (a->likely_length != b->likely_length) a->likely_length = -1;
     b->merged_into = a;
     return true;
 }
@@ -107,6 +108,8 @@ Term *make_list(Specialiser *s, const void *site, TermList items) {
     }
     PUSH(s->arena, list->leaves, build_runtime(&s->b, RT_list_new, NULL, (ValueList){0}));
     append_all(s, list, items);
+    list_type(list)->made_in = s->b.region;
+    list_type(list)->likely_length = items.count;
     return list;
 }
 
@@ -156,6 +159,8 @@ void list_store(Specialiser *s, Term *list, Value *position, Term *value, bool i
     EACH (i, words) references |= (int64_t)type_is_reference(words.items[i]->type) << i;
     PUSH(s->arena, args, leaf(list, 0));
     if (inserts) {
+        type = list_type(list);
+        type->likely_length = type->likely_length >= 0 && type->made_in == s->b.region ? type->likely_length + 1 : -1;
         PUSH(s->arena, args, build_i64(&s->b, item_width(words)));
         PUSH(s->arena, args, build_i64(&s->b, references));
     }

@@ -82,13 +82,32 @@ INTRINSIC(sample_of_list) {
     return type->item ? list_item_as_seen(s, args[0], rebuild(s, type->item, &blanks)) : s->none;
 }
 
+/* likely_length(list[, length]) gives the guess or None, or sets it. */
+INTRINSIC(likely_length) {
+    ListType *type = list_type(args[0]);
+    if (count > 1) {
+        bool is_known = args[1]->kind == TERM_NUMBER && is_constant(args[1]) && leaf(args[1], 0)->integer <= MAX_RANK;
+        type->likely_length = is_known && leaf(args[1], 0)->integer >= 0 ? (int)leaf(args[1], 0)->integer : -1;
+    }
+    return type->likely_length < 0 ? s->none : make_constant_int(s, type->likely_length);
+}
+
 const Intrinsic sequence_intrinsics[] = {
-    {"tuple_length", tuple_length, 0},  {"has_spread", has_spread, 0},
-    {"plain_tuple", plain_tuple, 0},    {"named_tuple", named_tuple, 0},
-    {"tuple_names", tuple_names, 0},    {"unrolled", unrolled, 0},
-    {"list_length", length_of_list, 0}, {"list_item", item_of_list, 0},
-    {"list_insert", insert_in_list, 0}, {"list_sample", sample_of_list, 0},
-    {"format_value", format_value, 0},  {"text_of", format_value, 's'},
-    {"words", static_words, 0},         {"characters", static_characters, 0},
-    {"write", write_text, 0},           {NULL, NULL, 0},
+    {"tuple_length", tuple_length, 0},
+    {"has_spread", has_spread, 0},
+    {"plain_tuple", plain_tuple, 0},
+    {"named_tuple", named_tuple, 0},
+    {"tuple_names", tuple_names, 0},
+    {"unrolled", unrolled, 0},
+    {"list_length", length_of_list, 0},
+    {"list_item", item_of_list, 0},
+    {"list_insert", insert_in_list, 0},
+    {"list_sample", sample_of_list, 0},
+    {"format_value", format_value, 0},
+    {"text_of", format_value, 's'},
+    {"words", static_words, 0},
+    {"characters", static_characters, 0},
+    {"write", write_text, 0},
+    {"likely_length", likely_length, 0},
+    {NULL, NULL, 0},
 };

@@ -70,7 +70,9 @@ typedef struct ListType {
     struct ListType *merged_into;
     Term *item; /* NULL until known */
     bool was_read_blind;
-    bool is_numbas; /* so undecorated code finds Python's numbers in it */
+    Region *made_in;
+    int likely_length; /* so far, if it has only grown in the region that made it; else -1 */
+    bool is_numbas;    /* so undecorated code finds Python's numbers in it */
 } ListType;
 
 typedef struct Class {

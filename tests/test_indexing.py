@@ -128,6 +128,19 @@ FUNCTIONS = [
         variants=3,
     ),
     Case("np.insert(a, i, v, 0)", a=MATRIX, i=indices("len(a)", "p", "int64"), v=Array("a", shape="p 1"), variants=1),
+    Case(
+        "np.packbits(a, axis, order)",
+        a=Array(BOOL + INTEGERS, values=(0, 2)),
+        axis=Choice(None, 0, -1),
+        order=Choice("big", "little"),
+    ),
+    Case(
+        "np.unpackbits(a, -1), np.unpackbits(a, None, n, 'little')",
+        a=Array("uint8"),
+        n=Scalar(int, (-9, 30)),
+        where="a.size",
+        variants=1,
+    ),
     Case("np.trim_zeros(a), np.trim_zeros(a, 'b')", a=Array(REALS, 1, values=(0, 1)), variants=1),
     Case("a[np.ix_(i, m)], a[np.index_exp[1:]]", a=MATRIX, i=ROWS, m=mask("m"), variants=1),
     Case(
@@ -153,7 +166,11 @@ FUNCTIONS = [
         variants=1,
     ),
     Case("np.tril_indices_from(a), np.triu_indices_from(a, 1)", a=mask("n m"), variants=1),
-    Case("np.diag_indices(len(a), 3), np.diag_indices_from(a)", a=mask("n n"), variants=1),
+    Case(
+        "np.diag_indices(len(a), 3), np.diag_indices_from(a), np.mask_indices(len(a), np.triu)",
+        a=mask("n n"),
+        variants=1,
+    ),
 ]
 
 

@@ -91,14 +91,24 @@ CREATION = [
 
 VIEWS = [
     Case(
-        "a.shape, a.size, a.ndim, a.dtype, a.itemsize, a.nbytes, np.shape(a), np.ndim(a), np.size(a)",
+        "a.shape, a.size, a.ndim, a.dtype, a.itemsize, a.nbytes, np.shape(a), np.ndim(a), np.size(a), np.iterable(a)",
         a=Array(ranks=(0, 2)),
     ),
     once("a.real, a.imag, a.T, a.mT, np.matrix_transpose(a), a.tolist()", a=Array(COMPLEX, 2), largest=20),
     Case("a.reshape(n, -1, order=order), np.reshape(a, -1, copy=True)", a=Array(), n=COUNT, order=ORDERS),
     once("np.reshape(a, (-1, 2), copy=False)[...] = 1", a=MATRIX),
+    once(
+        "shape = list(a.shape); shape[0] = -1; shape.append(1); a.reshape(tuple(shape)), np.ones([2] * a.ndim)",
+        a=MATRIX,
+    ),
+    once("axes = [2, 0, 1]; a.transpose(axes), [np.flip(a, axis) for axis in range(a.ndim)]", a=CUBE),
     once("b = a; a.shape = (-1, 1); b.shape, a", a=Array(ranks=(1, 2))),
-    Case("np.ravel(a, order), a.flatten(order), a.copy(order), a.item(0)", a=Array(), order=ORDERS),
+    Case(
+        "np.ravel(a, order), a.flatten(order), a.copy(order), a.item(0)",
+        a=Array(),
+        order=Choice("C", "F", "A", "K"),
+        variants=4,
+    ),
     once(
         "np.transpose(a, (1, 2, 0)), np.permute_dims(a, (0, 2, 1)), np.swapaxes(a, 0, -1), np.rollaxis(a, 2, 1)", a=CUBE
     ),

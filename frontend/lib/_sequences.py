@@ -121,6 +121,11 @@ def is_list(value):
     return kind_of(value) == "list" or (kind_of(value) == "tuple" and _akc.is_list_display(value))
 
 
+def _likely_length(items):
+    items = items.items if kind_of(items) == "LongTuple" else items
+    return _akc.likely_length(items) if kind_of(items) == "list" else len(items)
+
+
 def _operate(symbol, left, right):
     if symbol == "*" and kind_of(left) == "number":
         left, right = right, left
@@ -128,11 +133,16 @@ def _operate(symbol, left, right):
         if is_list(left):
             if as_index(right) > _MOST_ITEMS:
                 raise MemoryError(f"a list of {right} items is too large")
-            return [item for _ in range(right) for item in left]
+            repeated = [item for _ in range(right) for item in left]
+            once = _likely_length(left)
+            _akc.likely_length(repeated, None if once is None else once * right)
+            return repeated
         return tuple(item for _ in unrolled(right) for item in left)
     if kind_of(left) in _SEQUENCES and kind_of(right) in _SEQUENCES and is_list(left) == is_list(right):
         if symbol == "+":
             both = [item for part in (left, right) for item in part]
+            first, second = _likely_length(left), _likely_length(right)
+            _akc.likely_length(both, None if first is None or second is None else first + second)
             return both if is_list(left) else LongTuple(both)
         if symbol in ("==", "!=", "<", "<=", ">", ">="):
             return _compare(symbol, left, right)
@@ -284,6 +294,8 @@ def list(items=(), /):
     collected = []
     for item in items:
         list_insert(collected, -1, item)
+    if kind_of(items) in ("list", "range"):
+        _akc.likely_length(collected, _likely_length(items))
     return collected
 
 

@@ -20,6 +20,7 @@ from _akc import (
     uint64,
 )
 
+from numpy._bits import *
 from numpy._broadcasting import *
 from numpy._calculus import *
 from numpy._counting import *

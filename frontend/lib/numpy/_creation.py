@@ -45,6 +45,7 @@ __all__ = (
     "fromiter",
     "full",
     "full_like",
+    "iterable",
     "ones",
     "ones_like",
     "zeros",
@@ -289,6 +290,12 @@ def astype(x, dtype, /, *, copy=True):
 
 def copy(a, order=None, subok=False):
     return array(a, order=order)
+
+
+def iterable(y):
+    return (
+        y.ndim > 0 if kind_of(y) == "array" else kind_of(y) in ("tuple", "generator") or _akc.has_member(y, "__len__")
+    )
 
 
 def fromiter(iterable, dtype, count=-1):

@@ -5,8 +5,8 @@ from _akc import checked_index, dtype_kind, is_contiguous, kind_of, load, refuse
 from numpy._broadcasting import assign_to
 from numpy._creation import arange
 from numpy._indexing import flat_selection, gather, index_array, scatter, storable
-from numpy._masks import as_vector, flatnonzero
-from numpy._shapes import ravel
+from numpy._masks import flatnonzero
+from numpy._shapes import as_vector, ravel
 from numpy._strides import apart_from
 from numpy._views import index_at, ndenumerate, position_of
 

@@ -29,7 +29,7 @@ from _akc import (
 
 from numpy._creation import asarray, empty, require_storable
 from numpy._joining import stack
-from numpy._shapes import ravel
+from numpy._shapes import as_vector
 from numpy._strides import apart_from
 from numpy._views import index_at
 
@@ -83,11 +83,6 @@ def _set_positions(flags):
 @compiled
 def _kept_elements(vector, flags):
     return _compact(flags, lambda i: load(vector, (i,)), vector.dtype)
-
-
-def as_vector(a):
-    """Unlike ravel, it never copies a vector."""
-    return a if a.ndim == 1 else ravel(a)
 
 
 def flatnonzero(a):

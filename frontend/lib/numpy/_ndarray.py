@@ -28,10 +28,15 @@ _OPERANDS = ("array", "number", "list", "tuple", "range")
 class _Flags:
     c_contiguous: bool
     f_contiguous: bool
+    _description = "set of array flags"
 
     @property
     def contiguous(self):
         return self.c_contiguous
+
+    def __setattr__(self, name, value):
+        if name != "writeable":
+            refuse(None, f"setting flags.{name} is not supported", "leave it out")
 
     def __getitem__(self, name):
         if name not in ("C", "C_CONTIGUOUS", "F", "F_CONTIGUOUS"):
@@ -168,7 +173,8 @@ class Array:
 
     def item(self, *index):
         if index:
-            return (self.flat[index[0]] if len(index) == 1 else self[index]).item()
+            index = index[0] if len(index) == 1 else index
+            return (self[index] if kind_of(index) == "tuple" else self.flat[index]).item()
         if self.size != 1:
             raise ValueError("can only convert an array of size 1 to a Python scalar")
         return load(self, (0,) * self.ndim).item()
@@ -188,6 +194,9 @@ class Array:
     def view(self, dtype=None):
         return self if dtype is None else _shapes.reinterpreted(self, dtype)
 
+    def setflags(self, write=None):
+        """No array is protected from writes, so a program that keeps its word sees no difference."""
+
     def fill(self, value):
         assign_to(self, value)
 
@@ -198,7 +207,7 @@ class Array:
         return _shapes.transpose(self, axes[0] if len(axes) == 1 else axes or None)
 
     def flatten(self, order="C"):
-        return _shapes.ravel((self.T if _creation.is_fortran(order) else self).copy())
+        return _shapes.ravel(_shapes.in_order(self, order).copy())
 
     def put(self, indices, values, mode="raise"):
         _selecting.put(self, indices, values, mode)

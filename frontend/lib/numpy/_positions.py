@@ -3,7 +3,7 @@
 from _akc import as_index, bool_, describe, dtype_kind, int64, kind_of, refuse, unrolled
 
 from numpy._broadcasting import apply, operand
-from numpy._creation import arange, checked_shape, is_fortran
+from numpy._creation import arange, checked_shape, is_fortran, ones
 from numpy._grids import open_mesh, tri
 from numpy._indexing import index_array
 from numpy._masks import flatnonzero, nonzero
@@ -14,6 +14,7 @@ __all__ = (
     "diag_indices",
     "diag_indices_from",
     "ix_",
+    "mask_indices",
     "ravel_multi_index",
     "tril_indices",
     "tril_indices_from",
@@ -78,6 +79,10 @@ def tril_indices(n, k=0, m=None):
 
 def triu_indices(n, k=0, m=None):
     return nonzero(~tri(n, m, as_index(k) - 1, bool_))
+
+
+def mask_indices(n, mask_func, k=0):
+    return nonzero(mask_func(ones((n, n), int64), k))
 
 
 def _matrix_shape(arr):

@@ -25,8 +25,7 @@ from _akc import (
 
 from numpy._broadcasting import operand
 from numpy._creation import asarray, checked_shape, empty
-from numpy._masks import as_vector
-from numpy._shapes import axis_in, with_rank
+from numpy._shapes import as_vector, axis_in, with_axis, with_rank
 from numpy._strides import broadcast_to, is_surely, shape_text
 from numpy._views import position_of, shape_from, subview, tabulated, with_extent
 
@@ -71,8 +70,7 @@ def _runs(counts, element, dtype):
 
 
 def repeat(a, repeats, axis=None):
-    a, repeats = as_vector(asarray(a)) if axis is None else asarray(a), operand(repeats)
-    axis = axis_in(a.ndim, 0 if axis is None else axis)
+    (a, axis), repeats = with_axis(a, axis), operand(repeats)
     if kind_of(repeats) == "number":
         return _copies(a, with_extent((1,) * a.ndim, axis, as_index(repeats)), False)
     if repeats.ndim != 1 or dtype_kind(repeats) not in "biu":

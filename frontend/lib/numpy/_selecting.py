@@ -24,9 +24,9 @@ from numpy._flat import put_in_turn
 from numpy._grids import indices as indices_of
 from numpy._indexing import index_array, storable
 from numpy._joining import concatenate
-from numpy._masks import as_vector, assign_where, flatnonzero
+from numpy._masks import assign_where, flatnonzero
 from numpy._repeating import resize
-from numpy._shapes import atleast_1d, axis_in, moveaxis, with_rank
+from numpy._shapes import atleast_1d, moveaxis, with_axis, with_rank
 from numpy._views import along, tabulated, with_extent
 
 __all__ = (
@@ -68,18 +68,12 @@ def _all_within(indices, extent, mode):
     return indices if mode == "raise" else apply(lambda index: within(index, extent, mode), (indices,))
 
 
-def _with_axis(a, axis):
-    """No axis stands for that of the flattened array."""
-    a = asarray(a)
-    return (as_vector(a), 0) if axis is None else (a, axis_in(a.ndim, axis))
-
-
 def _at(axis, entry):
     return (slice(None),) * axis + (entry,)
 
 
 def take(a, indices, axis=None, out=None, mode="raise"):
-    a, axis = _with_axis(a, axis)
+    a, axis = with_axis(a, axis)
     indices = _all_within(indices, a.shape[axis], mode)
     if a.shape[axis] == 0 and indices.size > 0 and 0 not in with_extent(a.shape, axis, 1):
         raise IndexError("cannot do a non-empty take from an empty axes.")
@@ -115,13 +109,13 @@ def _index_along(a, indices, axis):
 
 
 def take_along_axis(arr, indices, axis=-1):
-    a, axis = _with_axis(arr, axis)
+    a, axis = with_axis(arr, axis)
     return a[_index_along(a, indices, axis)]
 
 
 def put_along_axis(arr, indices, values, axis):
     _require_array(arr, "put_along_axis")
-    a, axis = _with_axis(arr, axis)
+    a, axis = with_axis(arr, axis)
     a[_index_along(a, indices, axis)] = values
 
 
@@ -207,7 +201,7 @@ def select(condlist, choicelist, default=0):
 
 
 def delete(arr, obj, axis=None):
-    a, axis = _with_axis(arr, axis)
+    a, axis = with_axis(arr, axis)
     extent = a.shape[axis]
     if kind_of(obj) == "number":
         if not -extent <= as_index(obj) < extent:
@@ -240,7 +234,7 @@ def _insert_at_one(a, position, values, axis, is_scalar):
 
 
 def insert(arr, obj, values, axis=None):
-    a, axis = _with_axis(arr, axis)
+    a, axis = with_axis(arr, axis)
     extent = a.shape[axis]
     if kind_of(obj) == "number":
         return _insert_at_one(a, as_index(obj), values, axis, True)

@@ -18,7 +18,7 @@ from _akc import (
 
 from numpy._creation import LARGEST_BYTES, asarray, is_fortran
 from numpy._dtypes import dtype as as_dtype
-from numpy._views import along, parts_of, scalar_size, shape_from, subview
+from numpy._views import along, as_tuple, parts_of, scalar_size, shape_from, subview
 
 __all__ = (
     "ascontiguousarray",
@@ -74,9 +74,14 @@ def transpose(a, axes=None):
     a = asarray(a)
     if axes is None:
         return view(a, offset_of(a), shape_of(a)[::-1], strides_of(a)[::-1], a.dtype)
-    axes = _axes_in(a.ndim, axes)
+    axes = (axes,) if kind_of(axes) == "number" else as_tuple(axes, "a list of axes")
     if len(axes) != a.ndim:
         refuse(ValueError, "axes don't match array")
+    if is_constant(axes):
+        return _with_axes(a, _axes_in(a.ndim, axes))
+    axes = tuple(as_index(axis) + a.ndim * (axis < 0) for axis in axes)
+    if not all(axis in axes for axis in unrolled(a.ndim)):
+        raise ValueError(f"the axes {axes} are not a permutation of those of the array")
     return _with_axes(a, axes)
 
 
@@ -135,9 +140,38 @@ def _packed(a, shape):
     return view(source, offset_of(source), shape, None, a.dtype)
 
 
+def _in_memory_order(a):
+    """With its axes sorted by their strides, the longest first."""
+    axes = unrolled(a.ndim)
+    for done in unrolled(a.ndim - 1):
+        for i in unrolled(a.ndim - 1 - done):
+            pair = axes[i : i + 2]
+            is_rising = abs(strides_of(a)[pair[0]]) < abs(strides_of(a)[pair[1]])
+            axes = axes[:i] + select(is_rising, pair[::-1], pair) + axes[i + 2 :]
+    return _with_axes(a, axes)
+
+
+def in_order(a, order):
+    """A view whose C order is this order of the array."""
+    if order == "K":
+        return a if is_contiguous(a) else _in_memory_order(a)
+    return a.T if (isfortran(a) if order == "A" else is_fortran(order)) else a
+
+
 def ravel(a, order="C"):
     a = asarray(a)
-    return _packed(a.T if is_fortran(order) else a, (a.size,))
+    return _packed(in_order(a, order), (a.size,))
+
+
+def as_vector(a):
+    """Unlike ravel, it never copies a vector."""
+    return a if a.ndim == 1 else ravel(a)
+
+
+def with_axis(a, axis):
+    """No axis stands for that of the flattened array."""
+    a = asarray(a)
+    return (as_vector(a), 0) if axis is None else (a, axis_in(a.ndim, axis))
 
 
 def ascontiguousarray(a, dtype=None):

@@ -18,6 +18,8 @@ from _akc import (
     view,
 )
 
+from numpy._creation import asarray
+
 __all__ = ("index_exp", "ndenumerate", "ndindex", "s_")
 
 
@@ -34,13 +36,23 @@ def rank_of(a):
     return tuple_length(shape_of(a))
 
 
+def as_tuple(items, what):
+    """A list or a vector as a tuple, if its length can be told at compile time. Anything else stays as it is."""
+    items = items.items if kind_of(items) == "LongTuple" else items
+    if kind_of(items) not in ("list", "array", "range"):
+        return items
+    length = _akc.likely_length(items) if kind_of(items) == "list" else len(items)
+    if length is None or not _akc.is_constant(length):
+        refuse(TypeError, f"the length of {what} must be known at compile time", "use a tuple")
+    if len(items) != length:
+        raise NotImplementedError(f"the length of {what} must be known at compile time; use a tuple")
+    return tuple(items[i] for i in _akc.unrolled(length))
+
+
 def shape_from(shape):
     if kind_of(shape) == "number":
         return (as_index(shape),)
-    if kind_of(shape) == "array" and rank_of(shape) == 1 and _akc.is_constant(len(shape)):
-        shape = tuple(shape)
-    if kind_of(shape) in ("list", "array", "LongTuple"):
-        refuse(TypeError, "the length of a shape must be known at compile time", "use a tuple")
+    shape = shape if kind_of(shape) == "tuple" else as_tuple(shape, "a shape")
     if kind_of(shape) != "tuple":
         refuse(TypeError, f"a shape is an integer or a tuple of them, not {describe(shape)}")
     extents = ()
@@ -138,8 +150,9 @@ def ndindex(*shape):
 
 
 def ndenumerate(arr):
-    for index in _indices(arr.shape, ()):
-        yield index, load(arr, index)
+    a = asarray(arr)
+    for index in _indices(a.shape, ()):
+        yield index, load(a, index)
 
 
 def index_at(position, shape):
