@@ -110,7 +110,7 @@ static Term *eval_attribute(Specialiser *s, const Expr *expr) {
 }
 
 static Term *eval_subscript(Specialiser *s, const Expr *expr) {
-    Term *object = eval_frozen(s, expr->subscript.object), *index = eval(s, expr->subscript.index);
+    Term *object = eval_frozen(s, expr->subscript.object), *index = eval_index(s, object, expr->subscript.index);
     locate(s, expr->span);
     return get_item(s, index->kind == TERM_NUMBER || in_library(s) ? object : thaw(s, expr, object), index);
 }

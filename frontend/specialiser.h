@@ -498,6 +498,8 @@ Term *scalar_extreme(Specialiser *s, bool is_max, Term *left, Term *right);
 Term *as_python_scalars(Specialiser *s, Term *term);
 
 /* ---- subscript.c, list.c */
+/* Evaluates a subscript. An array only reads a list that is written in it, so that list stays frozen. */
+Term *eval_index(Specialiser *s, const Term *object, const Expr *index);
 Term *get_item(Specialiser *s, Term *object, Term *index);
 void set_item(Specialiser *s, Term *object, Term *index, Term *value);
 /* Stores an item that was changed in place, unless it is the object's own memory. */

@@ -21,7 +21,7 @@ void assign(Specialiser *s, const Expr *target, Term *value) {
     case EXPR_NAME: write_name(s, target->name, in_library(s) ? value : thaw(s, target, value)); break;
     case EXPR_ATTRIBUTE: set_attribute(s, target, usable(s, value, NULL)); break;
     case EXPR_SUBSCRIPT: {
-        Term *object = eval(s, target->subscript.object), *index = eval(s, target->subscript.index);
+        Term *object = eval(s, target->subscript.object), *index = eval_index(s, object, target->subscript.index);
         locate(s, target->span);
         set_item(s, object, index, usable(s, value, NULL));
         break;
@@ -45,7 +45,7 @@ static Term *update(Specialiser *s, const Stmt *stmt, Term *old) {
 static void exec_augmented(Specialiser *s, const Stmt *stmt) {
     const Expr *target = stmt->aug_assign.target;
     if (target->kind == EXPR_SUBSCRIPT) {
-        Term *object = eval(s, target->subscript.object), *index = eval(s, target->subscript.index);
+        Term *object = eval(s, target->subscript.object), *index = eval_index(s, object, target->subscript.index);
         locate(s, target->span);
         if (update_under_mask(s, stmt, object, index)) return;
         Term *old = get_item(s, object, index), *updated = update(s, stmt, old);

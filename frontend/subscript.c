@@ -133,6 +133,16 @@ static Value *list_position(Specialiser *s, Term *list, Term *index) {
                        new_failure(s, "IndexError", "list index {i} is out of range for length {i}"));
 }
 
+Term *eval_index(Specialiser *s, const Term *object, const Expr *index) {
+    if (object->kind != TERM_ARRAY) return eval(s, index);
+    if (index->kind != EXPR_TUPLE) return eval_frozen(s, index);
+    EACH (i, index->items)
+        if (index->items.items[i]->kind == EXPR_STARRED) return eval(s, index);
+    Term *entries = make_tuple(s, (TermList){0});
+    EACH (i, index->items) PUSH(s->arena, entries->items, eval_frozen(s, index->items.items[i]));
+    return entries;
+}
+
 Term *get_item(Specialiser *s, Term *object, Term *index) {
     if (object->kind == TERM_TUPLE)
         return is_instance_of(s, index, "slice") ? tuple_slice(s, object, index) : tuple_item(s, object, index);
@@ -162,6 +172,8 @@ void set_item(Specialiser *s, Term *object, Term *index, Term *value) {
 }
 
 void write_back(Specialiser *s, Term *object, Term *index, Term *changed) {
-    if (is_advanced(s, object, index) || (object->kind == TERM_RECORD && streq(object->class->name, "Flat")))
+    if (is_advanced(s, object, index))
+        call_library(s, "numpy._indexing", "put_back", ARGS(object, index, changed));
+    else if (object->kind == TERM_RECORD && streq(object->class->name, "Flat"))
         set_item(s, object, index, changed);
 }

@@ -50,6 +50,7 @@ WRITES = [
     Case("a[i % 7] = v", a=Array(shape="7"), i=Array(INTEGERS, shape="p"), v=Array("a", shape="p"), **LONG),
     Case("a[i, :, j] = v", a=CUBE, i=ROWS, j=indices("a.shape[2]", "p"), v=Array("a", shape="1 p m")),
     Case("a[:, j] = x", a=MATRIX, j=indices("a.shape[1]", "p", slack=1), x=Scalar((bool, int), values=(0, 9))),
+    Case("a[:, j] = v", a=MATRIX, j=indices("a.shape[1]", "p"), v=Array("a", shape="n p"), variants=1),
     Case("a[i] += 1", a=Array(REALS), i=ROWS),
     Case("a[i, j] *= v", a=Array(FLOATS, shape="n m"), i=ROWS, j=COLUMNS, v=Array("a", shape="p")),
     Case("a[a] = a[::-1]", a=Array(INTEGERS, shape="9", values=(-9, 8))),
@@ -224,14 +225,18 @@ import numpy as np
 from numba import njit, prange
 
 @njit(parallel=True)
-def paint(out, labels, masks):
+def paint(out, labels, masks, members):
     for label in prange(len(masks)):
         out[masks[label]] = label
         out[labels == label] *= 2
+        out[members[label]] += labels[masks[label]].max()
+        out[members[label]] = out[members[label]][::-1]
 
-labels = np.arange(3000) * 11 % 64
-out = np.zeros(3000, int)
-paint(out, labels, labels == np.arange(64)[:, None])
-print((out == 2 * labels).all())
+labels = np.arange(3200) * 11 % 64
+out = np.zeros(3200, int)
+paint(out, labels, labels == np.arange(64)[:, None], labels.argsort().reshape(64, -1))
+print((out == 3 * labels).all())
 """
-    assert akc(stdin=source, device=device).stdout == "True\n"
+    result = akc("--report", stdin=source, device=device)
+    assert result.stdout == "True\n"
+    assert "stays on the CPU" not in result.stderr

@@ -4,7 +4,7 @@ from _akc import checked_index, dtype_kind, is_contiguous, kind_of, load, refuse
 
 from numpy._broadcasting import assign_to
 from numpy._creation import arange
-from numpy._indexing import flat_selection, gather, index_array, scatter, storable
+from numpy._indexing import flat_selection, gather, index_array, require_in_range, scatter, storable
 from numpy._masks import flatnonzero
 from numpy._shapes import as_vector, ravel
 from numpy._strides import apart_from
@@ -15,6 +15,8 @@ def put_in_turn(a, positions, values, is_unique=False):
     """Stores the values at positions in C order, and starts on them again if they run out."""
     values = storable(values, a)
     chosen = flat_selection(a, apart_from(positions, a) if positions.dtype == a.dtype else positions, is_unique)
+    if kind_of(values) == "number" or values.size > 0:
+        require_in_range(chosen)
     if kind_of(values) == "number":
         scatter(chosen, lambda place: values, True)
     elif values.size > 0:

@@ -219,14 +219,18 @@ def scatter(chosen, value_at, is_uniform):
     def write(*place):
         store(chosen.source, chosen.index_at(place), value_at(place))
 
-    require_in_range(chosen)
+    def write_in_order(*outer):
+        for inner in ndindex(chosen.shape[chosen.start :]):
+            write(*outer, *inner)
+
     if chosen.is_unique or is_uniform:
         parallel_for(chosen.shape, write)
     elif not _akc.caller_is_parallel() and on_gpu():
         _write_last_only(chosen, write)
+    elif chosen.start:
+        parallel_for(chosen.shape[: chosen.start], write_in_order)
     else:
-        for place in ndindex(chosen.shape):
-            write(*place)
+        write_in_order()
 
 
 def storable(value, a):
@@ -297,9 +301,16 @@ def set_items(a, index, value):
         assign_where(source, pickers[0].indices, pickers[0].axis, value)
         return
     chosen = _select_to_write(source, pickers, start)
+    if kind_of(value) == "array":
+        _require_values_fit(value, chosen.shape, _is_one_mask(pickers) and _is_whole_mask(a, index))
+    require_in_range(chosen)
     if kind_of(value) == "number":
         scatter(chosen, lambda place: value, True)
         return
-    _require_values_fit(value, chosen.shape, _is_one_mask(pickers) and _is_whole_mask(a, index))
     values = apart_from(value, a)
     scatter(chosen, lambda place: element_at(values, (0,) * (values.ndim - len(place)) + place), False)
+
+
+def put_back(a, index, changed):
+    """Ends `a[index] op= x`. The elements were gathered, so their indices are in range and their array is a new one."""
+    scatter(selection_to_write(a, index), lambda place: load(changed, place), False)

@@ -57,8 +57,19 @@ def _count_blocks(flags, length):
     return counts, total
 
 
+def _compact_in_one_pass(flags, element, dtype):
+    """It takes room for every element. That is known before a parallel loop starts, so the loop can run on a GPU."""
+    kept, count = empty(len(flags), dtype), 0
+    for i in range(len(flags)):
+        store(kept, (count,), element(i))
+        count += int(load(flags, (i,)))
+    return kept[:count]
+
+
 def _compact(flags, element, dtype):
     """The vector of element(i) for each flag i that is set."""
+    if _akc.caller_is_parallel():
+        return _compact_in_one_pass(flags, element, dtype)
     length = select(on_gpu(), 32, 2048)  # a block is one thread's work
     ends, total = _count_blocks(flags, length)
     kept = empty(total, dtype)

@@ -2,6 +2,7 @@
 
 from _akc import (
     as_index,
+    caller_is_parallel,
     describe,
     int8,
     is_constant,
@@ -134,8 +135,12 @@ def has_same_buffer(a, b):
 
 
 def apart_from(x, target):
-    """The array, or a copy of it if writing to the target could change it."""
-    return x.copy() if has_same_buffer(x, target) else x
+    """The array, or a copy of it if writing to the target could change it.
+
+    A parallel loop copies whenever it is in doubt, since on a GPU it cannot choose between arrays at run time.
+    """
+    may_change = has_same_buffer(x, target)
+    return x.copy() if (caller_is_parallel() and not is_constant(may_change)) or may_change else x
 
 
 def may_share_memory(a, b):
