@@ -35,7 +35,7 @@ static bool stores_elsewhere(const Op *op, void *data) {
     const Search *search = data;
     Accumulators *all = search->found;
     if (op->code != OP_STORE) return op_flags(op) & WRITES;
-    if (accumulator_of(all, op) >= 0) return false;
+    if (accumulator_of(all, op) >= 0 || is_private(arg(op, 0), search->loop)) return false;
     if (value_is_inside(arg(op, 1), search->owner) || all->count == MOST_ACCUMULATORS) return true;
     all->accesses[all->count++] = op;
     all->store_count++;
@@ -46,6 +46,7 @@ static bool add_masked_load(const Op *op, void *data) {
     const Search *search = data;
     Accumulators *all = search->found;
     if (op->code != OP_LOAD || accumulator_of(all, op) >= 0 || all->count == MOST_ACCUMULATORS) return false;
+    if (is_private(arg(op, 0), search->loop)) return false;
     bool is_masked = op->parent->owner != search->owner || is_staggered(search->owner, search->loop);
     bool is_fixed = value_is_inside(arg(op, 1), search->loop) && !value_is_inside(arg(op, 1), search->owner);
     if (is_fixed && (is_masked || all->store_count)) all->accesses[all->count++] = op;
@@ -84,7 +85,7 @@ static bool separate_access(const Op *op, void *data) {
     Separation *s = data;
     for (int i = 0; i < s->all.store_count && (op->code == OP_LOAD || op->code == OP_STORE); i++) {
         Value *buffer = arg(s->all.accesses[i], 0);
-        if (arg(op, 0) == buffer) continue;
+        if (arg(op, 0) == buffer || is_private(arg(op, 0), s->loop)) continue;
         Value *differs = build2(&s->rw->b, OP_NE, mapped(s->rw, arg(op, 0)), mapped(s->rw, buffer));
         s->are_separate = build2(&s->rw->b, OP_AND, s->are_separate, differs);
     }

@@ -11,8 +11,6 @@ typedef struct {
 
 static ValueList run_body(const Walk *walk, Value *const *indices, ValueList accumulators) {
     const Chunk *c = walk->data;
-    if (c->launch->is_grid && (c->launch->body->effects & FAILS))
-        build_op(walk->b, OP_THREAD_ID, VALUES(indices[2], indices[1], indices[0], indices[5], indices[4], indices[3]));
     return inline_launch_body(c->rw, c->launch, c->captures, indices, accumulators);
 }
 
@@ -21,21 +19,38 @@ static ValueList combine(const Walk *walk, ValueList pair) {
     return copy_inline(c->rw, c->launch->combine->body, pair);
 }
 
-static void build_chunk(Module *module, Launch *launch) {
-    Func *fn = launch->chunk = func_new(module, arena_printf(module->arena, "%s_chunk", launch->name), launch->loc);
-    fn->kind = FUNC_CHUNK;
-    fn->is_decorated = !launch->is_rare;
-    EACH (i, launch->identities) PUSH(module->arena, fn->result_types, launch->identities.items[i]->type);
+static void build_range(Module *module, Launch *launch) {
+    Func *fn = launch->chunk;
     Rewriter rw = rewriter_new(module, fn, NULL, NULL);
     Chunk c = {&rw, launch, {0}};
     Value *begin = region_add_param(module, fn->body, TY_I64), *end = region_add_param(module, fn->body, TY_I64);
     for (int i = 0; i < launch->capture_count; i++)
         PUSH(module->arena, c.captures, copy_param(&rw, param(launch->body->body, i)));
-    unsigned marks = (launch->is_array_op ? MARK_ARRAY_OP : 0) | (launch->is_grid ? MARK_GRID : 0);
+    unsigned marks = launch->is_array_op ? MARK_ARRAY_OP : 0;
     Walk walk = {
         &rw.b, launch_extents(module, launch, c.captures), launch->identities, marks, launch->loc, run_body, combine,
         &c};
     build_op(&rw.b, OP_YIELD, walk_range(&walk, begin, end));
+}
+
+static bool prints(const Op *op, void *unused) {
+    (void)unused;
+    return op->code == OP_RUNTIME && op->runtime.call == RT_print;
+}
+
+static void build_chunk(Module *module, Launch *launch) {
+    Func *fn = launch->chunk = func_new(module, arena_printf(module->arena, "%s_chunk", launch->name), launch->loc);
+    fn->kind = FUNC_CHUNK;
+    fn->is_decorated = !launch->is_rare;
+    EACH (i, launch->identities) PUSH(module->arena, fn->result_types, launch->identities.items[i]->type);
+    if (launch->is_grid) {
+        launch->is_serial |= region_find(launch->body->body, prints, NULL) != NULL; /* so its lines come in order */
+        build_blocks(module, launch);
+        hoist_func(module, fn);
+        narrow_thread_loops(module, fn);
+    } else {
+        build_range(module, launch);
+    }
     launch->body = NULL;
     hoist_func(module, fn);
 }

@@ -14,6 +14,27 @@ void report_host_work(Module *module);
 /* The bytes in the host's widest useful vector register. */
 int host_vector_bytes(void);
 
+/* ---- blocks.c, block_*.c: CUDA launches. blocks.h has what they share. */
+
+enum { HEADER_BYTES = 48 }; /* the room for a buffer's header ahead of a local array */
+
+/* Fills in the body of a launch's chunk. */
+void build_blocks(Module *module, Launch *launch);
+void narrow_thread_loops(Module *module, Func *chunk);
+/* Whether an op's buffer is only ever accessed directly, and in elements of one size. */
+bool can_interleave(const Op *local);
+/* Copies a load, a store or an atomic, for one of several arrays whose elements alternate. */
+void copy_interleaved(Rewriter *rw, Op *access, int copies, Value *which);
+
+/* Whether a buffer is a local array of which each iteration of a loop has its own. */
+static inline bool is_local_to(const Value *buffer, const Op *loop) {
+    return defined_by(buffer, OP_LOCAL) && value_is_inside(buffer, loop);
+}
+/* Whether a buffer is stack memory that no other one overlaps, with room for whole vectors of a loop. */
+static inline bool is_private(const Value *buffer, const Op *loop) {
+    return defined_by(buffer, OP_SCRATCH) || is_local_to(buffer, loop);
+}
+
 /* ---- shapes.c: how each value in a loop differs between neighbouring iterations. */
 
 typedef enum { UNIFORM, AFFINE, VARYING } Variation;

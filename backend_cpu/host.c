@@ -211,7 +211,7 @@ static bool lower_host_op(Lowering *l, const Op *op) {
     case OP_HOLD: LLVMBuildStore(l->b, value_of(l, arg(op, 0)), word_address(l, l->slots, op->slots.first)); break;
     case OP_HELD: load_words(l, word_address(l, l->slots, op->slots.first), op->results); break;
     case OP_DROP: release_slots(l, op->slots.first, op->slots.count); break;
-    default: return false;
+    default: return lower_kernel_op(l, op);
     }
     return true;
 }

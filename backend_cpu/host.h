@@ -6,10 +6,9 @@
 
 extern const Target host_target;
 
-/* The operand of a thread_id op that moves from lane to lane. */
-enum { THREAD_ID_X = 3 };
-
 void measure_workload(Module *module);
+/* Returns false for an op that is not of the kernel model, or that the shared code lowers. */
+bool lower_kernel_op(Lowering *l, const Op *op);
 void lower_vector_loop(Lowering *l, const Op *op);
 
 #endif

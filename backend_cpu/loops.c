@@ -69,7 +69,11 @@ static Value *copy_vector_loop(Rewriter *rw, const Op *op, int lanes, ValueList 
     ValueList updated = copy_inline(rw, op->regions[0], inputs);
     EACH (i, updated) build_store(b, totals.items[i], lane, updated.items[i]);
     build_close(b, (ValueList){0});
-    return op_add_result(b->module, copy, TY_I64);
+    Value *reached = op_add_result(b->module, copy, TY_I64);
+    if (copy->marks & MARK_RESUMES) return reached;
+    /* Saying where it stops lets a tail with no iterations fold away. */
+    Value *whole = build2(b, OP_AND, build2(b, OP_SUB, bounds.items[1], bounds.items[0]), build_i64(b, -lanes));
+    return build2(b, OP_ADD, bounds.items[0], whole);
 }
 
 /* Returns the next index, then the carried values. */
@@ -203,9 +207,22 @@ static void copy_staggered(Rewriter *rw, const Op *op) {
     map_values(rw, op->results, copy->results);
 }
 
+/* Each lane has its own copy of a local array. They are interleaved, so that one index is one vector. */
+static bool interleave_local(Rewriter *rw, Op *op, const Op *loop, int lanes) {
+    if (op->code == OP_LOCAL) {
+        copy_op(rw, op);
+        result(op)->copy->op->storage.bytes *= lanes;
+        return true;
+    }
+    if (!op->args.count || !is_local_to(arg(op, 0), loop)) return false;
+    copy_interleaved(rw, op, lanes, build_lane(&rw->b));
+    return true;
+}
+
 static bool adapt_to_vectors(Rewriter *rw, Op *op) {
     Splitter *splitter = rw->data;
     const Op *loop = splitter->fast->loop;
+    if (interleave_local(rw, op, loop, splitter->plans[loop->id].lanes)) return true;
     if (is_broadcast_test(op, loop)) {
         map_value(rw, result(op), mapped(rw, arg(op, 1)));
         return true;

@@ -8,7 +8,7 @@
 #include "backend_cpu/cpu.h"
 #include "ir/reduction.h"
 
-enum { UNKNOWN_TRIPS = 32, PRIMITIVE_COST = 40, MOST_OPS = 6000 };
+enum { UNKNOWN_TRIPS = 32, PRIMITIVE_COST = 40, MOST_OPS = 6000, LARGEST_LOCAL = 2048 };
 
 typedef struct {
     Arena *arena;
@@ -43,7 +43,8 @@ static double access_cost(const Estimate *e, const Op *op, bool is_masked) {
     if (shape.variation == UNIFORM) return 1;
     if (accumulator_of(&e->accumulators, op) >= 0) return 4;
     bool is_unit = shape.stride == 1 || shape.stride == -1;
-    if (shape.variation == AFFINE && is_unit) return is_masked && type_bytes(type) < 4 ? e->lanes : 2 + is_masked;
+    bool is_slow = is_masked && type_bytes(type) < 4 && !is_private(arg(op, 0), e->shapes.loop);
+    if (shape.variation == AFFINE && is_unit) return is_slow ? e->lanes : 2 + is_masked;
     return e->lanes * (is_masked ? 3.5 : 2);
 }
 
@@ -93,12 +94,23 @@ static double vector_cost(const Estimate *e, const Region *region, bool is_maske
 
 static bool is_scalar_only(const Op *op, void *unused) {
     (void)unused;
+    if (op->code == OP_LOCAL) return op->args.count || op->storage.bytes > LARGEST_LOCAL || !can_interleave(op);
     EACH (i, op->results)
         if (op->results.items[i]->type > TY_F64) return true;
     if (op->code == OP_LOOP)
         EACH (i, op->args)
             if (arg(op, i)->type > TY_F64) return true;
     return (op_flags(op) & HOST) || (op->code == OP_CALL && !op->callee->is_primitive);
+}
+
+static bool synchronises(const Op *op, void *unused) {
+    (void)unused;
+    return op->code == OP_FENCE || op->code == OP_ATOMIC;
+}
+
+/* A lane that spins on a lock would keep the lane that holds it from ever letting go. */
+static bool may_spin(const Op *op, void *unused) {
+    return op->code == OP_LOOP && region_find(op->regions[0], synchronises, unused);
 }
 
 static bool has_wide_data(const Op *op, void *unused) {
@@ -111,7 +123,10 @@ static bool has_wide_data(const Op *op, void *unused) {
 /* Two registers for each value hide the latency of a chain of dependent ops. A CUDA block's rows are often short. */
 static int choose_lanes(const Op *loop) {
     int lanes = 2 * host_vector_bytes() / (region_find(loop->regions[0], has_wide_data, NULL) ? 8 : 4);
-    return (loop->marks & MARK_GRID) && lanes > 8 ? 8 : lanes;
+    if (!(loop->marks & MARK_GRID)) return lanes;
+    int64_t row = for_trip_count(loop) < 0 ? 8 : for_trip_count(loop);
+    while (lanes > 4 && row % lanes && row < 8 * (int64_t)lanes) lanes /= 2;
+    return lanes;
 }
 
 /* Inside a region a float sum keeps its order even under fast-math, so that the GPU gets the same bits. */
@@ -131,6 +146,7 @@ static const char *find_obstacle(const Planner *p, const Op *loop) {
     if (op_has_escape(loop)) return "it can end early";
     if (region_find(loop->regions[0], is_scalar_only, NULL))
         return "it makes arrays, uses lists or strings, or calls what cannot be inlined";
+    if (region_find(loop->regions[0], may_spin, NULL)) return "one iteration may wait for another";
     if (region_size(loop->regions[0]) > MOST_OPS) return "it is too large";
     return for_trip_count(loop) >= 0 && for_trip_count(loop) < choose_lanes(loop) ? "it is shorter than a vector"
                                                                                   : NULL;

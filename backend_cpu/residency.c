@@ -4,6 +4,7 @@
  * such loop, a load asks for its one element, and a store sends its own. A launch
  * fetches the buffers that its region captures. */
 #include "backend_cpu/cpu.h"
+#include "ir/kernel.h"
 #include "runtime/abi.h"
 
 typedef struct {
@@ -24,7 +25,7 @@ static bool track(const Op *access, void *data) {
     if (access->code != OP_LOAD && access->code != OP_STORE && access->code != OP_ATOMIC) return false;
     Value *buffer = arg(access, 0);
     bool is_captured = tracker->fn->kind == FUNC_CHUNK && !buffer->op && buffer->region == tracker->fn->body;
-    if (is_captured || defined_by(buffer, OP_SCRATCH)) return false;
+    if (is_captured || defined_by(buffer, OP_SCRATCH) || op_is_storage(buffer->op)) return false;
     const Op *place = access;
     for (const Op *loop = enclosing_loop(access->parent); loop; loop = enclosing_loop(loop->parent)) {
         if (value_is_inside(buffer, loop) || (op_effects(loop) & LAUNCHES)) break;

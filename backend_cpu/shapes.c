@@ -85,8 +85,13 @@ static void visit_for(Shapes *shapes, const Op *op) {
     pass_on(shapes, values_from(body->params, 1), op->results);
 }
 
+/* A vector loop's accesses to a local array already tell its lanes apart. */
+static bool is_lanes_own(const Shapes *shapes, const Value *buffer) {
+    return is_local_to(buffer, shapes->loop) && shapes->loop->code == OP_FOR;
+}
+
 static void visit_plain(Shapes *shapes, const Op *op) {
-    bool all_uniform = op->code != OP_ATOMIC;
+    bool all_uniform = op->code != OP_ATOMIC && !(op->code == OP_LOAD && is_lanes_own(shapes, arg(op, 0)));
     EACH (i, op->args) all_uniform &= is_uniform(shapes, arg(op, i));
     if (all_uniform) return;
     if (op->results.count == 1 && (op_info[op->code].flags & STABLE))

@@ -16,13 +16,14 @@ typedef struct {
     const Op *loop;
     int lanes;
     Shapes shapes;
-    LLVMValueRef *strides;    /* by value */
-    LLVMTypeRef mask_type;    /* integers as wide as the data, which x86 blends by without repacking */
-    LLVMValueRef mask;        /* NULL when every lane is active */
-    LLVMBasicBlockRef skip;   /* where to go when no lane is left */
-    LLVMBasicBlockRef resume; /* where a failing check hands over to scalar code, or NULL */
-    LLVMValueRef first_thread;
-    Junction *junctions; /* by op */
+    LLVMValueRef *strides;     /* by value */
+    LLVMTypeRef mask_type;     /* integers as wide as the data, which x86 blends by without repacking */
+    LLVMValueRef mask;         /* NULL when every lane is active */
+    LLVMBasicBlockRef skip;    /* where to go when no lane is left */
+    LLVMBasicBlockRef resume;  /* where a failing check hands over to scalar code, or NULL */
+    LLVMValueRef first_thread; /* of the last thread_id op, the operand that moves from lane to lane */
+    int thread_axis;           /* and its position */
+    Junction *junctions;       /* by op */
 } Vectoriser;
 
 static inline Variation variation_of(const Vectoriser *v, const Value *value) {

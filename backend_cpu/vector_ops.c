@@ -84,7 +84,8 @@ static void run_one_lane(Vectoriser *v, const Op *op, const LLVMValueRef *slots,
                 value->type);
     }
     if (v->first_thread && (op_flags(op) & FAILS))
-        LLVMBuildStore(v->b, LLVMBuildAdd(v->b, v->first_thread, lane, ""), word_address(l, l->thread_id, THREAD_ID_X));
+        LLVMBuildStore(v->b, LLVMBuildAdd(v->b, v->first_thread, lane, ""),
+                       word_address(l, l->thread_id, v->thread_axis));
     lower_op(l, op);
     EACH (i, op->results) {
         const Value *value = op->results.items[i];
@@ -242,7 +243,7 @@ static void vectorise_access(Vectoriser *v, const Op *op) {
     bool is_table = op->code == OP_TABLE, is_store = op->code == OP_STORE;
     Access access = {is_table ? table_address(l, op->table) : data_of(l, arg(op, 0)),
                      is_store ? to_memory(l, vector_of(v, arg(op, 2))) : NULL, arg(op, !is_table),
-                     is_store ? arg(op, 2)->type : result(op)->type, defined_by(arg(op, 0), OP_SCRATCH)};
+                     is_store ? arg(op, 2)->type : result(op)->type, is_private(arg(op, 0), v->loop)};
     LLVMValueRef stride = variation_of(v, access.index) == AFFINE ? v->strides[access.index->id] : NULL, loaded;
     if (stride == const_i64(l, 1) || stride == const_i64(l, -1))
         loaded = access_contiguous(v, &access, stride != const_i64(l, 1));
@@ -266,7 +267,8 @@ static void vectorise_affine(Vectoriser *v, const Op *op) {
 }
 
 static void vectorise_thread_id(Vectoriser *v, const Op *op) {
-    v->first_thread = value_of(v->l, arg(op, THREAD_ID_X));
+    EACH (i, op->args)
+        if (variation_of(v, arg(op, i)) == AFFINE) v->first_thread = value_of(v->l, arg(op, v->thread_axis = i));
     lower_op(v->l, op);
 }
 

@@ -5,7 +5,7 @@
  * that a region owns is one range, and a failing function simply releases every slot.
  *
  * Must run last: the ops that it adds cannot be copied. */
-#include "ir/builder.h"
+#include "ir/kernel.h"
 #include "ir/passes/passes.h"
 
 typedef struct {
@@ -111,8 +111,9 @@ static void count_region(Counter *c, Region *region) {
                 add(c, inner, inner->first, OP_DROP, (ValueList){0}, first_slot, tried);
         }
         if (!next) break;
-        if (op->code == OP_SELECT || op->code == OP_LIST_LOAD || op->code == OP_HELD) retain_all(c, op->results, next);
-        if (op->code != OP_SCRATCH)
+        if (op->code == OP_SELECT || op->code == OP_LOAD || op->code == OP_LIST_LOAD || op->code == OP_HELD)
+            retain_all(c, op->results, next);
+        if (op->code != OP_SCRATCH && !op_is_storage(op))
             EACH (i, op->results) own(c, op->results.items[i], region, next);
         drop_finished(c, depth, op->id, next);
     }

@@ -1,0 +1,117 @@
+/* Running a CUDA block on one CPU thread.
+ *
+ * A kernel's body is cut at its barriers and warp ops into phases, and each phase is a loop over the block's threads.
+ * Control flow that holds a cut runs once, for the block, around those loops. Where threads disagree about it, it has
+ * been rewritten so that they differ only in leaving a `block` early: each then waits, tagged, until the others are
+ * done with that block. docs/kernels.md has the whole picture. */
+#ifndef AKC_BACKEND_CPU_BLOCKS_H
+#define AKC_BACKEND_CPU_BLOCKS_H
+
+#include "backend_cpu/cpu.h"
+#include "ir/kernel.h"
+
+/* ---- block_roles.c: what runs for the block, and what for each thread. */
+
+typedef enum {
+    FOR_EACH_THREAD,
+    UNIFORM_PURE, /* the same in every thread, and free to move */
+    ONCE,         /* the same in every thread, and run for the block in its turn */
+    COLLECTIVE,   /* a barrier or a warp op */
+    STRUCTURE,    /* control flow or an exit that the active threads take together */
+} Role;
+
+typedef struct {
+    Role role;
+    bool has_collective, stays_in_threads;
+    bool is_final;     /* a block after which the kernel does nothing, so a thread that leaves it has returned */
+    bool is_divergent; /* any other block that some threads leave before others */
+} OpRole;
+
+typedef struct {
+    const Func *body;
+    OpRole *of_op;
+    bool *varies; /* by value. Only the active threads count */
+    bool changed;
+} Roles;
+
+Roles assign_roles(Module *module, Func *body);
+static inline bool varies(const Roles *roles, const Value *value) {
+    return !value->is_constant && roles->varies[value->id];
+}
+/* Whether some threads may leave an op, by an exit of their own, for a block outside it. */
+bool loses_threads(const Roles *roles, const Op *op);
+bool is_collective(const Op *op, void *unused);
+/* Whether nothing with an effect comes between an op and the end of `outer`'s body, or of the function for NULL. */
+bool nothing_follows(const Op *op, const Op *outer);
+/* The index of the thread or of its block, by its place in the order block z, y, x, thread z, y, x. */
+static inline Value *index_param(const Func *body, int place) {
+    return param(body->body, body->body->params.count - 6 + place);
+}
+
+/* ---- block_branches.c */
+
+/* Rewrites the branches and `for` loops that threads disagree about, and gives the roles in what results. */
+Roles straighten_branches(Module *module, Func *body);
+
+/* ---- block_phases.c: the loops over threads, and the values that pass between them. */
+
+/* Where a value of one thread was made, and the array that keeps it for later phases. */
+typedef struct {
+    Value *copy, *thread, *array;
+    Region *region;
+    Op *after;
+} Kept;
+
+typedef struct {
+    Rewriter rw;
+    const Launch *launch;
+    Roles roles;
+    Kept *kept;                             /* by value */
+    bool *is_spread;                        /* by op: a local array whose copies are interleaved */
+    int axes[3];                            /* the places of the thread's indices, from the slowest to change */
+    Value *sizes[3], *threads, *indices[6]; /* the sizes are in the order of `axes` */
+    int capacity;                           /* the most threads that a block can have, in whole warps */
+    Value *tags, *census;                   /* as runtime/calls.def describes them; NULL until needed */
+    bool all_active;                        /* no thread can have returned or be waiting */
+    Op *scope, *scope_end; /* the innermost divergent block or NULL, and the copy of it or of the body */
+    struct {
+        Region *home; /* NULL if no phase is open */
+        Op *end;
+        Value *thread;
+        bool names_thread, loses_threads;
+    } phase;
+} Block;
+
+/* Memory that lasts for the whole chunk. */
+Value *block_scratch(Block *k, int bytes);
+Value *block_tags(Block *k);
+/* Builds what makes every thread active, if any phase has come to need that. */
+void start_block(Block *k, Builder *b);
+/* A field of the census. */
+typedef enum { FIRST_ACTIVE, END_OF_ACTIVE, FIRST_WAITING } CensusField;
+Value *read_census(Block *k, CensusField field);
+/* Wakes the threads that wait for a block, if it is not NULL, and leaves the scope if none is active then. */
+void take_census(Block *k, const Op *block);
+/* Names a thread, by its number in the block, as the one to blame for a failure. */
+void blame(Block *k, Value *thread);
+void run_in_phase(Block *k, Op *op);
+void end_phase(Block *k);
+/* The array in which each thread's value is, once the phase has ended. */
+Value *array_of(Block *k, Value *value);
+/* Gives a value that is made outside any phase an array of its own. */
+Value *give_array(Block *k, const Value *value);
+/* Stores those values whose targets vary, ends the phase, and returns the others. */
+ValueList pass_values(Block *k, ValueList values, ValueList targets);
+bool intercept_in_phase(Rewriter *rw, Op *op);
+
+/* ---- block_locals.c */
+
+/* Gives each thread its own part of a local array that outlives its phase. Returns false for any other op. */
+bool spread_local(Block *k, Op *op);
+/* Copies an access to such an array. Returns false for any other op. */
+bool access_spread_local(Block *k, Op *op);
+
+/* ---- block_collectives.c */
+void run_collective(Block *k, const Op *op);
+
+#endif
