@@ -87,7 +87,7 @@ static Value *enter_axis(Block *k, int depth, Value *start, Value *stop) {
 static void begin_phase(Block *k) {
     if (k->phase.home) return;
     Builder *b = &k->rw.b;
-    b->loc = k->launch->loc;
+    if (!k->has_collectives || !b->loc) b->loc = k->launch->loc;
     k->phase.home = b->region;
     k->phase.names_thread = k->phase.loses_threads = false;
     Value *zero = build_i64(b, 0), *start = zero, *stop = k->sizes[2];
@@ -255,6 +255,7 @@ void run_in_phase(Block *k, Op *op) {
     ValueList inputs = {0};
     EACH (i, op->args) PUSH(b->module->arena, inputs, arg(op, i));
     op_collect_captures(b->module, op, &inputs);
+    b->loc = op->loc;
     if (!fetch_all(k, inputs)) return;
     b->loc = op->loc;
     b->marks = op->marks & MARK_FAST_MATH;

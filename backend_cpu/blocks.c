@@ -199,6 +199,7 @@ static ValueList known_extents(Module *module, const Launch *launch, ValueList c
 void build_blocks(Module *module, Launch *launch) {
     Func *fn = launch->chunk, *body = launch->body;
     Block block = {.launch = launch, .roles = straighten_branches(module, body), .all_active = true}, *k = &block;
+    k->has_collectives = region_find(body->body, is_collective, NULL) != NULL;
     k->kept = NEW_ARRAY(module->arena, Kept, body->value_count);
     k->is_spread = NEW_ARRAY(module->arena, bool, body->size);
     k->rw = rewriter_new(module, fn, intercept_in_phase, k);

@@ -72,6 +72,7 @@ typedef struct {
     Value *sizes[3], *threads, *indices[6]; /* the sizes are in the order of `axes` */
     int capacity;                           /* the most threads that a block can have, in whole warps */
     Value *tags, *census;                   /* as runtime/calls.def describes them; NULL until needed */
+    bool has_collectives;
     bool all_active;                        /* no thread can have returned or be waiting */
     Op *scope, *scope_end; /* the innermost divergent block or NULL, and the copy of it or of the body */
     struct {
