@@ -18,7 +18,7 @@ static Linear form_of(Value *value, int depth) {
     return linear_add(&sum, &left, scales[0]) && linear_add(&sum, &right, scales[1]) ? sum : linear_of(value);
 }
 
-static bool are_apart(Value *a, Value *b) {
+bool are_apart(Value *a, Value *b) {
     enum { DEPTH = 4 };
     Linear gap = form_of(a, DEPTH), other = form_of(b, DEPTH);
     return linear_add(&gap, &other, -1) && !gap.count && gap.constant;

@@ -6,7 +6,7 @@
  * Needs: hoisting, so that what is the same in all threads is defined outside the loop. */
 #include "backend_cpu/blocks.h"
 
-enum { MOST_GUARDS = 16, MOST_DEPTH = 10, MODEST_BITS = 60, ANY_BITS = 64 };
+enum { MOST_GUARDS = 16, MOST_DEPTH = 10 };
 
 typedef struct {
     Rewriter *rw;
@@ -19,40 +19,13 @@ typedef struct {
     } decided[MOST_GUARDS];
 } Guards;
 
-/* The value lies within 2**bits of zero. */
-static int magnitude(const Value *value, int depth) {
-    if (value->is_constant) return 64 - __builtin_clrsbll(value->integer);
-    if (value->known_bits) return value->known_bits;
-    if (value->type != TY_I64) return 8 * type_bytes(value->type);
-    const Op *op = value->op ? value->op : value->region->owner;
-    bool is_counter = op && op->code == OP_FOR && !value->op && !value->position;
-    if (!op || !depth || !op->args.count || (!is_counter && (!value->op || op->regions[0]))) return ANY_BITS;
-    int left = magnitude(arg(op, 0), depth - 1), right = op->args.count > 1 ? magnitude(arg(op, 1), depth - 1) : 0;
-    int larger = left > right ? left : right;
-    switch (op->code) {
-    case OP_ADD:
-    case OP_SUB: return larger + 1;
-    case OP_MUL: return left + right;
-    case OP_FOR:
-    case OP_SMIN:
-    case OP_SMAX: return larger;
-    case OP_SEXT:
-    case OP_ZEXT:
-    case OP_SDIV:
-    case OP_ASHR: return left;
-    case OP_UDIV:
-    case OP_LSHR: return arg(op, 0)->known_bits ? left : ANY_BITS;
-    default: return ANY_BITS;
-    }
-}
-
 /* If a value is the loop's index plus something that the loop does not change, gives that. */
 static Value *offset_of(const Guards *g, Value *value, int depth) {
     Builder *b = &g->rw->b;
     const Op *op = value->op;
     if (value == param(g->loop->regions[0], 0)) return build_i64(b, 0);
     if (!op || !depth || !value_is_inside(value, g->loop)) return NULL;
-    if (op->code == OP_NARROW && value->type == TY_I32 && magnitude(arg(op, 0), MOST_DEPTH) < 31)
+    if (op->code == OP_NARROW && value->type == TY_I32 && magnitude_of(arg(op, 0)) < 31)
         return offset_of(g, arg(op, 0), depth - 1);
     if ((op->code != OP_ADD && op->code != OP_SUB) || value->type != TY_I64) return NULL;
     int fixed = op->code == OP_SUB || !value_is_inside(arg(op, 1), g->loop);
@@ -63,13 +36,12 @@ static Value *offset_of(const Guards *g, Value *value, int depth) {
 /* The index at which one side of a comparison equals the other, or NULL if that cannot be told without overflow. */
 static Value *crossing(const Guards *g, Value *moving, Value *fixed) {
     Builder *b = &g->rw->b;
-    if (value_is_inside(fixed, g->loop) || magnitude(moving, MOST_DEPTH) > MODEST_BITS) return NULL;
+    if (value_is_inside(fixed, g->loop) || !is_modest(moving)) return NULL;
     Value *offset = offset_of(g, moving, MOST_DEPTH);
     if (!offset) return NULL;
     Value *limit = build_convert(b, OP_SEXT, TY_I64, mapped(g->rw, fixed));
     int64_t far = INT64_C(1) << (MODEST_BITS + 1);
-    if (magnitude(fixed, MOST_DEPTH) > MODEST_BITS)
-        limit = build2(b, OP_SMAX, build2(b, OP_SMIN, limit, build_i64(b, far)), build_i64(b, -far));
+    if (!is_modest(fixed)) limit = build2(b, OP_SMAX, build2(b, OP_SMIN, limit, build_i64(b, far)), build_i64(b, -far));
     return build2(b, OP_SUB, limit, offset);
 }
 

@@ -90,7 +90,8 @@ static Role role_of_plain(Roles *roles, const Op *op) {
     if (find_inside(op, uses_varying, &(Search){roles, op})) return FOR_EACH_THREAD;
     if (op_flags(op) & SPECULATES) return UNIFORM_PURE;
     bool is_private = op->code == OP_LOCAL || op->code == OP_SCRATCH || (op_info[op->code].flags & TERMINATES);
-    return is_private || (op_effects(op) & ~(unsigned)(READS | FAILS)) ? FOR_EACH_THREAD : ONCE;
+    /* A cut between taking a lock and letting it go would leave the other threads spinning for ever. */
+    return is_private || roles->may_spin || (op_effects(op) & ~(unsigned)(READS | FAILS)) ? FOR_EACH_THREAD : ONCE;
 }
 
 static Role role_of_exit(Roles *roles, const Op *exit) {
@@ -183,9 +184,10 @@ static bool describe_op(const Op *op, void *data) {
 Roles assign_roles(Module *module, Func *body) {
     func_number(module, body);
     Roles roles = {body, NEW_ARRAY(module->arena, OpRole, body->size),
-                   NEW_ARRAY(module->arena, bool, body->value_count), false};
+                   NEW_ARRAY(module->arena, bool, body->value_count), region_find(body->body, may_spin, NULL) != NULL,
+                   false};
     region_find(body->body, describe_op, &roles);
-    for (int place = 3; place < 6; place++) roles.varies[index_param(body, place)->id] = true;
+    for (int place = THREAD_Z; place <= THREAD_X; place++) roles.varies[index_param(body, place)->id] = true;
     settle(&roles);
     release_unneeded(&roles, body->body, NEW_ARRAY(module->arena, bool, body->value_count));
     settle(&roles);

@@ -153,14 +153,14 @@ static double contiguity(const Region *region, const Value *index) {
 static void order_axes(Block *k, Value *const *extents) {
     enum { FEWEST_LANES = 4 };
     const Func *body = k->roles.body;
-    int fastest = 5;
-    for (int place = 4; place >= 3 && !region_find(body->body, fixes_thread_order, NULL); place--) {
+    int fastest = THREAD_X;
+    for (int place = THREAD_Y; place >= THREAD_Z && !region_find(body->body, fixes_thread_order, NULL); place--) {
         bool is_short = extents[place]->is_constant && extents[place]->integer < FEWEST_LANES;
         if (!is_short &&
             contiguity(body->body, index_param(body, place)) > contiguity(body->body, index_param(body, fastest)))
             fastest = place;
     }
-    for (int place = 3, depth = 0; place < 6; place++) k->axes[place == fastest ? 2 : depth++] = place;
+    for (int place = THREAD_Z, depth = 0; place <= THREAD_X; place++) k->axes[place == fastest ? 2 : depth++] = place;
     for (int depth = 0; depth < 3; depth++) k->sizes[depth] = extents[k->axes[depth]];
 }
 
@@ -198,6 +198,7 @@ static ValueList known_extents(Module *module, const Launch *launch, ValueList c
 
 void build_blocks(Module *module, Launch *launch) {
     Func *fn = launch->chunk, *body = launch->body;
+    interchange_stride_loops(module, body);
     Block block = {.launch = launch, .roles = straighten_branches(module, body), .all_active = true}, *k = &block;
     k->has_collectives = region_find(body->body, is_collective, NULL) != NULL;
     k->kept = NEW_ARRAY(module->arena, Kept, body->value_count);
@@ -220,4 +221,7 @@ void build_blocks(Module *module, Launch *launch) {
     start_block(k, &(Builder){.module = module, .region = whole->parent, .before = whole});
     build_close(b, (ValueList){next, 3, 0});
     build_op(b, OP_YIELD, (ValueList){0});
+    hoist_func(module, fn);
+    narrow_thread_loops(module, fn);
+    gather_totals(module, fn, k->capacity);
 }

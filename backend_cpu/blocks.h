@@ -31,7 +31,7 @@ typedef struct {
     const Func *body;
     OpRole *of_op;
     bool *varies; /* by value. Only the active threads count */
-    bool changed;
+    bool may_spin, changed;
 } Roles;
 
 Roles assign_roles(Module *module, Func *body);
@@ -43,13 +43,15 @@ bool loses_threads(const Roles *roles, const Op *op);
 bool is_collective(const Op *op, void *unused);
 /* Whether nothing with an effect comes between an op and the end of `outer`'s body, or of the function for NULL. */
 bool nothing_follows(const Op *op, const Op *outer);
+enum { THREAD_Z = 3, THREAD_Y, THREAD_X };
 /* The index of the thread or of its block, by its place in the order block z, y, x, thread z, y, x. */
 static inline Value *index_param(const Func *body, int place) {
     return param(body->body, body->body->params.count - 6 + place);
 }
 
-/* ---- block_branches.c */
+/* ---- block_strides.c, block_branches.c: rewriting the body first. */
 
+void interchange_stride_loops(Module *module, Func *body);
 /* Rewrites the branches and `for` loops that threads disagree about, and gives the roles in what results. */
 Roles straighten_branches(Module *module, Func *body);
 
@@ -73,7 +75,7 @@ typedef struct {
     int capacity;                           /* the most threads that a block can have, in whole warps */
     Value *tags, *census;                   /* as runtime/calls.def describes them; NULL until needed */
     bool has_collectives;
-    bool all_active;                        /* no thread can have returned or be waiting */
+    bool all_active;       /* no thread can have returned or be waiting */
     Op *scope, *scope_end; /* the innermost divergent block or NULL, and the copy of it or of the body */
     struct {
         Region *home; /* NULL if no phase is open */
@@ -114,5 +116,9 @@ bool access_spread_local(Block *k, Op *op);
 
 /* ---- block_collectives.c */
 void run_collective(Block *k, const Op *op);
+
+/* ---- block_guards.c, block_totals.c: improving the finished chunk. */
+void narrow_thread_loops(Module *module, Func *chunk);
+void gather_totals(Module *module, Func *chunk, int most_threads);
 
 #endif

@@ -46,8 +46,6 @@ static void build_chunk(Module *module, Launch *launch) {
     if (launch->is_grid) {
         launch->is_serial |= region_find(launch->body->body, prints, NULL) != NULL; /* so its lines come in order */
         build_blocks(module, launch);
-        hoist_func(module, fn);
-        narrow_thread_loops(module, fn);
     } else {
         build_range(module, launch);
     }

@@ -20,7 +20,6 @@ enum { HEADER_BYTES = 48 }; /* the room for a buffer's header ahead of a local a
 
 /* Fills in the body of a launch's chunk. */
 void build_blocks(Module *module, Launch *launch);
-void narrow_thread_loops(Module *module, Func *chunk);
 /* Whether an op's buffer is only ever accessed directly, and in elements of one size. */
 bool can_interleave(const Op *local);
 /* Copies a load, a store or an atomic, for one of several arrays whose elements alternate. */
@@ -33,6 +32,17 @@ static inline bool is_local_to(const Value *buffer, const Op *loop) {
 /* Whether a buffer is stack memory that no other one overlaps, with room for whole vectors of a loop. */
 static inline bool is_private(const Value *buffer, const Op *loop) {
     return defined_by(buffer, OP_SCRATCH) || is_local_to(buffer, loop);
+}
+
+/* ---- magnitude.c */
+
+enum { MODEST_BITS = 60 };
+
+/* The value lies within 2**bits of zero. */
+int magnitude_of(const Value *value);
+/* Whether a value is far from overflowing. */
+static inline bool is_modest(const Value *value) {
+    return magnitude_of(value) <= MODEST_BITS;
 }
 
 /* ---- shapes.c: how each value in a loop differs between neighbouring iterations. */
@@ -90,6 +100,8 @@ typedef struct {
 
 /* The elements of `op`, which is inside `loop`. There are none unless all that it stores to can be kept. */
 Accumulators find_accumulators(const Op *op, const Op *loop);
+/* Whether two positions certainly differ. */
+bool are_apart(Value *a, Value *b);
 /* Which element a load or a store touches, or -1. */
 int accumulator_of(const Accumulators *all, const Op *access);
 /* Builds the test that no other array of the loop shares a buffer with an accumulator. */
@@ -105,6 +117,10 @@ typedef struct {
     const char *verdict; /* why it is not vectorised */
 } Plan;
 
+/* Whether an op is a loop that may wait for another thread, as on a lock. */
+bool may_spin(const Op *op, void *unused);
+/* Whether an op is a division that vector code can do in doubles. */
+bool divides_small_numbers(const Op *op);
 /* Gives a plan for each `for`, by op id. */
 Plan *plan_vectors(Arena *arena, const Func *fn);
 

@@ -64,6 +64,7 @@ static Value *copy_vector_loop(Rewriter *rw, const Op *op, int lanes, ValueList 
     copy->marks = op->marks & MARK_INDEPENDENT ? 0 : MARK_RESUMES;
     ValueList inputs = {0};
     PUSH(b->module->arena, inputs, region_add_param(b->module, build_enter(b, copy), TY_I64));
+    inputs.items[0]->known_bits = param(op->regions[0], 0)->known_bits;
     Value *lane = build_lane(b);
     EACH (i, totals) PUSH(b->module->arena, inputs, build_load(b, op->results.items[i]->type, totals.items[i], lane));
     ValueList updated = copy_inline(rw, op->regions[0], inputs);

@@ -54,6 +54,7 @@ static double vector_op_cost(const Estimate *e, const Op *op, bool is_masked) {
     bool varies = op->code == OP_ATOMIC;
     EACH (i, op->args) varies |= is_vector(e, arg(op, i));
     if (!varies || (op->results.count && shape_of(&e->shapes, result(op)).variation == AFFINE)) return scalar_cost(op);
+    if (divides_small_numbers(op)) return 4.0 * e->lanes;
     bool is_wide = arg(op, 0)->type == TY_I64 || (op->results.count && result(op)->type == TY_I64);
     switch (op->code) {
     case OP_SDIV:
@@ -108,8 +109,7 @@ static bool synchronises(const Op *op, void *unused) {
     return op->code == OP_FENCE || op->code == OP_ATOMIC;
 }
 
-/* A lane that spins on a lock would keep the lane that holds it from ever letting go. */
-static bool may_spin(const Op *op, void *unused) {
+bool may_spin(const Op *op, void *unused) {
     return op->code == OP_LOOP && region_find(op->regions[0], synchronises, unused);
 }
 
@@ -146,6 +146,7 @@ static const char *find_obstacle(const Planner *p, const Op *loop) {
     if (op_has_escape(loop)) return "it can end early";
     if (region_find(loop->regions[0], is_scalar_only, NULL))
         return "it makes arrays, uses lists or strings, or calls what cannot be inlined";
+    /* A lane that spins on a lock would keep the lane that holds it from ever letting go. */
     if (region_find(loop->regions[0], may_spin, NULL)) return "one iteration may wait for another";
     if (region_size(loop->regions[0]) > MOST_OPS) return "it is too large";
     return for_trip_count(loop) >= 0 && for_trip_count(loop) < choose_lanes(loop) ? "it is shorter than a vector"

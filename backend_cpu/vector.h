@@ -37,6 +37,9 @@ LLVMValueRef widen_mask(Vectoriser *v, LLVMValueRef bools);
 LLVMValueRef mask_bools(Vectoriser *v, LLVMValueRef mask);
 LLVMValueRef both_masks(Vectoriser *v, LLVMValueRef mask, LLVMValueRef other);
 LLVMValueRef any_lane(Vectoriser *v, LLVMValueRef mask);
+/* Runs an op for each lane of a mask, which must not be empty, in order. */
+void run_lanes(Vectoriser *v, const Op *op, LLVMValueRef mask);
+void vectorise_division(Vectoriser *v, const Op *op);
 /* Lowers an op that has no regions and is not an exit or a yield. */
 void vectorise_op(Vectoriser *v, const Op *op);
 

@@ -96,8 +96,7 @@ static void run_one_lane(Vectoriser *v, const Op *op, const LLVMValueRef *slots,
         if (!arg(op, i)->is_constant) l->values[arg(op, i)->id] = whole[i];
 }
 
-/* Runs the op for each lane of a mask, which must not be empty, in order. */
-static void run_lanes(Vectoriser *v, const Op *op, LLVMValueRef mask) {
+void run_lanes(Vectoriser *v, const Op *op, LLVMValueRef mask) {
     Lowering *l = v->l;
     LLVMValueRef *slots = NEW_ARRAY(l->backend->module->arena, LLVMValueRef, op->args.count + op->results.count),
                  *results = slots + op->args.count;
@@ -298,6 +297,8 @@ void vectorise_op(Vectoriser *v, const Op *op) {
         LLVMBuildBr(v->b, v->resume);
     } else if (!(op_info[op->code].flags & SPECULATES)) {
         run_lanes(v, op, v->mask);
+    } else if (divides_small_numbers(op)) {
+        vectorise_division(v, op);
     } else if (variation_of(v, result(op)) != VARYING) {
         vectorise_affine(v, op);
     } else {

@@ -117,32 +117,34 @@ static size_t source_of(int64_t mode, size_t lane, size_t operand) {
     return source < WARP ? source : lane;
 }
 
-/* A whole warp with one operand. It moves four lanes at a time where the operand allows. */
-static inline void shuffle_alike(int64_t mode, size_t operand, const char *from, size_t bytes, char *to) {
-    enum { GROUP = 4 };
-    if (mode == FROM_LANE) {
-        for (size_t lane = 0; lane < WARP; lane++) memcpy(to + lane * bytes, from + operand * bytes, bytes);
-    } else if (mode == FROM_XOR && operand % GROUP) {
-        for (size_t lane = 0; lane < WARP; lane++) memcpy(to + lane * bytes, from + (lane ^ operand) * bytes, bytes);
-    } else if (mode == FROM_XOR) {
-        for (size_t lane = 0; lane < WARP; lane += GROUP)
-            memcpy(to + lane * bytes, from + (lane ^ operand) * bytes, GROUP * bytes);
-    } else {
-        size_t gap = operand * bytes;
-        memcpy(to, from, WARP * bytes);
-        memcpy(mode == FROM_BELOW ? to + gap : to, mode == FROM_BELOW ? from : from + gap, WARP * bytes - gap);
-    }
+/* Whole warps with one operand. Where that is a multiple of `group`, so many lanes move as one. */
+static inline void shuffle_groups(const uint8_t *sources, size_t group, size_t bytes, const char *from, char *to) {
+#pragma GCC unroll 32
+    for (size_t lane = 0; lane < WARP; lane += group)
+        memcpy(to + lane * bytes, from + sources[lane] * bytes, group * bytes);
+}
+
+static inline void shuffle_alike(const uint8_t *sources, size_t group, size_t bytes, const char *from, char *to) {
+    if (group == 4)
+        shuffle_groups(sources, 4, bytes, from, to);
+    else if (group == 2)
+        shuffle_groups(sources, 2, bytes, from, to);
+    else
+        shuffle_groups(sources, 1, bytes, from, to);
 }
 
 void akc_rt_warp_shuffle(void *tags, int64_t threads, int64_t mode, void *operands, int64_t step, void *values,
                          int64_t bytes, void *results) {
+    size_t operand = step ? 0 : word_of(operands, 0, 0) % WARP;
+    size_t group = mode == FROM_LANE || operand % 2 ? 1 : operand % 4 ? 2 : 4;
+    uint8_t sources[WARP];
+    for (size_t lane = 0; lane < WARP; lane += group) sources[lane] = (uint8_t)source_of(mode, lane, operand);
     EACH_WARP(first, threads) {
         uint32_t active = active_lanes(tags, first);
         const char *from = (const char *)values + first * bytes;
         char *to = (char *)results + first * bytes;
         if (active == UINT32_MAX && !step) {
-            size_t operand = word_of(operands, 0, 0) % WARP;
-            bytes == 4 ? shuffle_alike(mode, operand, from, 4, to) : shuffle_alike(mode, operand, from, 8, to);
+            bytes == 4 ? shuffle_alike(sources, group, 4, from, to) : shuffle_alike(sources, group, 8, from, to);
             continue;
         }
         for (uint32_t left = active; left; left &= left - 1) {

@@ -87,7 +87,9 @@ class Writer:
     def warp_operation(self, place):
         got, members, mask = self.name("got"), self.name("members"), place.mask
         operand = self.pick(f"{self.small(32)}", "u % 32", f"{self.variable()} % 32")
-        mode, source = self.pick(("", ""), ("up_", "cuda.laneid - "), ("down_", "cuda.laneid + "), ("xor_", "cuda.laneid ^ "))
+        mode, source = self.pick(
+            ("", ""), ("up_", "cuda.laneid - "), ("down_", "cuda.laneid + "), ("xor_", "cuda.laneid ^ ")
+        )
         shuffle = [
             f"{got} = cuda.shfl_{mode}sync({mask}, {self.pick(self.variable(), self.value(), 't')}, {operand})",
             f"{members} = cuda.ballot_sync({mask}, True)",
@@ -100,7 +102,10 @@ class Writer:
         return self.pick(shuffle, shuffle, counted, [f"cuda.syncwarp({mask})"])
 
     def leave(self, place):
-        return [f"if {self.pick(self.test(), self.uniform() + ' % 5 == 0')} and {self.test()}:", *indent([FINISH, "return"])]
+        return [
+            f"if {self.pick(self.test(), self.uniform() + ' % 5 == 0')} and {self.test()}:",
+            *indent([FINISH, "return"]),
+        ]
 
     def jump(self, place):
         test = f"{self.uniform()} % 3 == 0" if place.mask or place.is_whole_block else self.test()
