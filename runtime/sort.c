@@ -152,7 +152,7 @@ SPECIALISED void pack(const Packing *packing, int64_t piece, bool is_survey, boo
         int64_t position = p.is_fresh ? i : (int64_t)(words[i] & positions);
         uint64_t key = rank_of(&coding, word_at(elements, position, is_wide), is_wide);
         if (is_survey)
-            bounds = join_bounds(bounds, (Bounds){key, key});
+            bounds = widened(bounds, key);
         else
             words[i] = (key - p.low) >> p.shift << p.position_bits | position;
     }
@@ -254,7 +254,7 @@ static int32_t sort_rows(AkcThread *thread, int64_t site, Rows *rows) {
     threads = row->threads > 1 ? 1 : (int)min64(threads, rows->count);
     rows->per_piece = divide_up(NETWORK_LIMIT, row->words.count);
     AkcObject *spare = NULL;
-    if (row->words.count > NETWORK_LIMIT &&
+    if (row->words.count > NEVER_SPLIT &&
         akc_rt_buffer_new(thread, site, threads * bytes_of(&row->words), false, &spare))
         return FAILED;
     row->words.spare = spare ? spare->data : NULL;

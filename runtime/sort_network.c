@@ -6,8 +6,6 @@
 
 #include "runtime/sort.h"
 
-#define AVX2 __attribute__((target("avx2")))
-
 enum { MOST_INSERTED = 4 };
 
 /* ---- The network. Every comparison puts the smaller word first, so vectors past the end can be left out. */
@@ -79,7 +77,7 @@ typedef union {
 
 /* A processor without AVX2 gets Shell's sort. */
 static void sort_lanes(Lanes *lanes, int count) {
-    if (__builtin_cpu_supports("avx2")) {
+    if (has_avx2()) {
         memset(lanes->words + count, 0xFF, sizeof(__m256i));
         run_network(lanes->vectors, (int)divide_up(count, NETWORK_LANES));
         return;
@@ -111,7 +109,7 @@ static void sort_wide(const uint64_t *from, uint64_t *to, int count) {
     Bounds bounds = NO_BOUNDS;
     for (int i = 0; i < count; i++) {
         originals[i] = from[i];
-        bounds = join_bounds(bounds, (Bounds){from[i], from[i]});
+        bounds = widened(bounds, from[i]);
     }
     int position_bits = bit_length(count - 1);
     int shift = (int)max64(bit_length(bounds.high - bounds.low) + position_bits - 32, 0);
@@ -130,7 +128,7 @@ SPECIALISED void sort_few(const void *from, void *to, int count, bool is_wide) {
         uint64_t largest = word_at(from, i, is_wide);
         for (int place = 0; place < i; place++) {
             uint64_t other = word_at(to, place, is_wide);
-            Bounds pair = join_bounds((Bounds){other, other}, (Bounds){largest, largest});
+            Bounds pair = widened((Bounds){other, other}, largest);
             set_word(to, place, pair.low, is_wide);
             largest = pair.high;
         }

@@ -1,14 +1,14 @@
-/* Radix sort of unsigned words, most significant digit first.
+/* Sorts unsigned words by splitting them into ever shorter runs.
  *
- * A run is split on the leading bits of each word's distance from the run's smallest, so bits that all its words share
- * cost nothing. Every split uses up at least seven bits, which bounds the depth on any input. A run that holds no
- * wanted place is left as it is, and that makes the sort a selection. */
+ * One thread splits a run in two about a pivot. Several threads split it by radix, on the leading bits of each word's
+ * distance from the run's smallest. So does one thread after a poor pivot: a radix split uses up at least seven bits,
+ * which bounds the work on any input. A run that holds no wanted place is left alone, so the sort also selects. */
 #include <stdlib.h>
 
 #include "runtime/pieces.h"
 #include "runtime/sort.h"
 
-enum { MOST_DIGIT_BITS = 11, BITS_OF_BUCKET_SIZE = 4, GROUP_SIZE = 128 };
+enum { MOST_DIGIT_BITS = 11, BITS_OF_BUCKET_SIZE = 4, GROUP_SIZE = 128, LEAST_FAIR_SHARE = 8, THREADS_TO_SELECT = 8 };
 
 /* Each split moves its words to the other of the two arrays. */
 typedef struct {
@@ -17,15 +17,10 @@ typedef struct {
 } Span;
 
 typedef struct {
-    Bounds bounds;
-    bool is_unsorted;
-} Survey;
-
-typedef struct {
     const Words *words;
     Span span;
     int pieces;
-    Survey *surveys; /* of each piece */
+    Bounds *bounds; /* of each piece */
     uint64_t low;
     int shift, buckets;
     int64_t *places; /* for each piece and bucket: first its count, and then where its next word goes */
@@ -44,23 +39,17 @@ static Span piece_of(const Split *split, int64_t piece) {
 
 /* ---- The passes over a piece */
 
-SPECIALISED Survey survey_words(const Split *split, Span piece, bool is_wide) {
+SPECIALISED Bounds survey_words(const Split *split, Span piece, bool is_wide) {
     const char *from = address(split->words, piece.in_spare, 0);
-    int64_t i = max64(piece.begin, split->span.begin + 1);
-    while (i < piece.end && word_at(from, i - 1, is_wide) <= word_at(from, i, is_wide)) i++;
-    uint64_t first = word_at(from, piece.begin, is_wide), last = word_at(from, i - 1, is_wide);
-    Survey survey = {join_bounds((Bounds){first, first}, (Bounds){last, last}), i < piece.end};
-    for (; i < piece.end; i++) {
-        uint64_t word = word_at(from, i, is_wide);
-        survey.bounds = join_bounds(survey.bounds, (Bounds){word, word});
-    }
-    return survey;
+    Bounds bounds = NO_BOUNDS;
+    for (int64_t i = piece.begin; i < piece.end; i++) bounds = widened(bounds, word_at(from, i, is_wide));
+    return bounds;
 }
 
 static void survey_piece(void *job, int64_t piece, int worker) {
     (void)worker;
     Split *split = job;
-    split->surveys[piece] = FOR_WIDTH(split->words->is_wide, survey_words, split, piece_of(split, piece));
+    split->bounds[piece] = FOR_WIDTH(split->words->is_wide, survey_words, split, piece_of(split, piece));
 }
 
 SPECIALISED void count_words(const Split *split, Span piece, int64_t *counts, bool is_wide) {
@@ -107,13 +96,12 @@ static void settle(const Words *words, Span span) {
                (span.end - span.begin) * word_bytes(words->is_wide));
 }
 
-static Survey survey_span(Split *split) {
-    Survey surveys[split->pieces], whole = {NO_BOUNDS, false};
-    split->surveys = surveys;
+static Bounds survey_span(Split *split) {
+    Bounds bounds[split->pieces], whole = NO_BOUNDS;
+    split->bounds = bounds;
     akc_run_pieces(split->pieces, split->pieces, survey_piece, split);
-    split->surveys = NULL;
-    for (int i = 0; i < split->pieces; i++)
-        whole = (Survey){join_bounds(whole.bounds, surveys[i].bounds), whole.is_unsorted || surveys[i].is_unsorted};
+    split->bounds = NULL;
+    for (int i = 0; i < split->pieces; i++) whole = join_bounds(whole, bounds[i]);
     return whole;
 }
 
@@ -172,16 +160,12 @@ static void split_and_sort(Split *split) {
             sort_span(split->words, group_span(split, group), split->pieces);
 }
 
-static void sort_long_span(const Words *words, Span span, int threads) {
+static void sort_by_radix(const Words *words, Span span, int threads) {
     int64_t size = span.end - span.begin;
     Split split = {words, span, .pieces = (int)max64(min64(threads, size / WORDS_PER_THREAD), 1)};
-    Survey survey = survey_span(&split);
-    if (!survey.is_unsorted) {
-        settle(words, span);
-        return;
-    }
-    uint64_t range = survey.bounds.high - survey.bounds.low;
-    split.low = survey.bounds.low;
+    Bounds bounds = survey_span(&split);
+    uint64_t range = bounds.high - bounds.low;
+    split.low = bounds.low;
     split.shift = (int)max64(bit_length(range) - min64(bit_length(size) - BITS_OF_BUCKET_SIZE, MOST_DIGIT_BITS), 0);
     split.buckets = (int)(range >> split.shift) + 1;
     int64_t own[split.buckets], *shared = split.pieces > 1 ? malloc(split.pieces * sizeof own) : NULL;
@@ -191,14 +175,63 @@ static void sort_long_span(const Words *words, Span span, int threads) {
     free(shared);
 }
 
-static void sort_span(const Words *words, Span span, int threads) {
-    if (span.end <= words->first || span.begin > words->last)
-        settle(words, span);
-    else if (span.end - span.begin > NETWORK_LIMIT)
-        sort_long_span(words, span, threads);
+SPECIALISED bool is_in_order(const Words *words, Span span, bool is_wide) {
+    const char *from = address(words, span.in_spare, 0);
+    for (int64_t i = span.begin + 1; i < span.end; i++)
+        if (word_at(from, i - 1, is_wide) > word_at(from, i, is_wide)) return false;
+    return true;
+}
+
+static bool is_wanted(const Words *words, Span span) {
+    return span.end > words->first && span.begin <= words->last;
+}
+
+static void sort_without_pivot(const Words *words, Span span, int threads) {
+    if (span.end - span.begin > NETWORK_LIMIT)
+        sort_by_radix(words, span, threads);
     else
         akc_sort_short(address(words, span.in_spare, span.begin), address(words, false, span.begin),
                        (int)(span.end - span.begin), words->is_wide);
+}
+
+static void sort_by_pivot(const Words *words, Span span) {
+    int64_t size = span.end - span.begin;
+    int64_t middle = span.begin + akc_partition_words(address(words, span.in_spare, span.begin),
+                                                      address(words, !span.in_spare, span.begin), size, words->is_wide);
+    Span sides[] = {{span.begin, middle, !span.in_spare}, {middle, span.end, !span.in_spare}};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        bool is_unfair = sides[i].end - sides[i].begin > size - size / LEAST_FAIR_SHARE;
+        (is_unfair && is_wanted(words, sides[i]) ? sort_without_pivot : sort_span)(words, sides[i], 1);
+    }
+}
+
+/* Whether one radix split is likely to finish the run, to judge by three of its words. */
+static bool looks_dense(const Words *words, Span span) {
+    Bounds bounds = NO_BOUNDS;
+    for (int i = 0; i < 3; i++) {
+        int64_t place = span.begin + (span.end - 1 - span.begin) / 2 * i;
+        bounds = widened(bounds, word_at(address(words, span.in_spare, place), 0, words->is_wide));
+    }
+    return bit_length(bounds.high - bounds.low) < MOST_DIGIT_BITS;
+}
+
+/* Selection by pivots touches so few words that it takes many threads to beat it. */
+static bool suits_pivots(const Words *words, Span span, int threads) {
+    int64_t size = span.end - span.begin;
+    bool selects = words->last - words->first < size / LEAST_FAIR_SHARE;
+    if (!has_avx2() || size <= (selects ? NEVER_SPLIT : NETWORK_LIMIT)) return false;
+    if (selects) return min64(threads, size / WORDS_PER_THREAD) < THREADS_TO_SELECT;
+    return min64(threads, size / WORDS_PER_THREAD) < 2 && !looks_dense(words, span);
+}
+
+static void sort_span(const Words *words, Span span, int threads) {
+    bool is_long = span.end - span.begin > NEVER_SPLIT;
+    if (!is_wanted(words, span) || (is_long && FOR_WIDTH(words->is_wide, is_in_order, words, span)))
+        settle(words, span);
+    else if (suits_pivots(words, span, threads))
+        sort_by_pivot(words, span);
+    else
+        sort_without_pivot(words, span, threads);
 }
 
 void akc_sort_words(const Words *words, int threads) {
