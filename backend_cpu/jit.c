@@ -52,6 +52,7 @@ static Part *host_part(Backend *backend, bool optimises) {
     Part *part = part_new(backend, optimises ? "optimised" : "run_once", "x86_64-unknown-linux-gnu", "x86-64",
                           host_features(backend->module->arena, optimises), optimises);
     part->pipeline = optimises ? PIPELINE : NULL;
+    part->after_pipeline = keep_stores_whole;
     return part;
 }
 

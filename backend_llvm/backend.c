@@ -78,6 +78,7 @@ void part_optimise(Part *part) {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMErrorRef error = LLVMRunPasses(part->module, part->pipeline, part->machine, options);
     LLVMDisposePassBuilderOptions(options);
+    if (part->after_pipeline) part->after_pipeline(part->module);
     if (!error) return;
     message = LLVMGetErrorMessage(error);
     part->error = strdup(message);

@@ -16,6 +16,7 @@ typedef struct {
     LLVMBuilderRef builder;
     LLVMTargetMachineRef machine;
     const char *pipeline; /* NULL to leave the IR as it is */
+    void (*after_pipeline)(LLVMModuleRef module);
     LLVMMemoryBufferRef output;
     char *error;
     Map globals;
