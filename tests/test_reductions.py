@@ -207,10 +207,40 @@ CALCULUS = [
     ),
 ]
 
+ASSERTIONS = [
+    Case(
+        "np.testing.assert_allclose(a, b, rtol=0.5, atol=0.25)",
+        a=Array(INEXACT, 1, values=(1, 2)),
+        b=Array(FLOATS, (0, 1), values=(1, 2)),
+        variants=1,
+    ),
+    Case(
+        "np.testing.assert_array_equal(a, b, strict=strict)",
+        a=Array(FLOATS, shape="n", values=with_holes),
+        b=Array("float32", shape="m", values=with_holes),
+        strict=FLAG,
+        extents=(0, 1, 1),
+    ),
+    Case("np.testing.assert_array_less(a, b)", a=Array(REALS, 2, values=(0, 2)), b=Scalar(int, (1, 4)), variants=1),
+    Case(
+        "np.testing.assert_almost_equal(a, b, 1)",
+        a=Array("float64", 1, values=(0, 0.2)),
+        b=Array("a", 1, values=(0, 0.2)),
+        variants=1,
+    ),
+    Case(
+        "np.testing.assert_equal((a, a.shape, 'x', a.dtype), (b, (1,), 'x', b.dtype)); np.testing.assert_(a[0])",
+        a=Array(BOOL, 1),
+        b=Array(BOOL, 1),
+        extents=(1, 1, 2),
+        variants=1,
+    ),
+]
+
 
 def test_sums_extremes_and_means(akc, device):
     check_cases(akc, device, SUMS + EXTREMES + MEANS)
 
 
-def test_scans_and_calculus(akc, device):
-    check_cases(akc, device, SCANS + CALCULUS)
+def test_scans_calculus_and_assertions(akc, device):
+    check_cases(akc, device, SCANS + CALCULUS + ASSERTIONS)

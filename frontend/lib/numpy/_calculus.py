@@ -4,12 +4,9 @@ from _akc import (
     cast,
     dtype_kind,
     float64,
-    iota,
     is_constant,
     kind_of,
     load,
-    map_elements,
-    materialise,
     parallel_for,
     promote_types,
     refuse,
@@ -25,6 +22,7 @@ from numpy._joining import concatenate
 from numpy._reductions import all, mean_type, sum
 from numpy._searching import as_vector
 from numpy._shapes import ascontiguousarray, atleast_1d, axis_in, ravel
+from numpy._views import tabulated
 
 __all__ = ("convolve", "correlate", "ediff1d", "gradient", "trapezoid")
 
@@ -169,11 +167,11 @@ def _convolution(a, v, mode, leans_right):
         total = cast(0, wide_type(dtype))
         for k in range(width):
             place = i + first - (width - 1) + k
-            if (place >= 0) & (place < length):
+            if mode == "valid" or (place >= 0) & (place < length):
                 total += cast(load(signal, (place,)), total) * cast(load(taps, (width - 1 - k,)), total)
         return cast(total, dtype)
 
-    return materialise(map_elements(output_at, (count,), iota((count,), 0)))
+    return tabulated(output_at, (count,))
 
 
 def convolve(a, v, mode="full"):

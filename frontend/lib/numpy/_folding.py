@@ -108,7 +108,9 @@ def stretched(a, shape):
 
 
 def mask_for(shape, where):
-    """The tensor of a `where=` argument."""
+    """The tensor of a `where=` argument, or of a function that makes one afresh for each reader."""
+    if kind_of(where) == "function":
+        return where()
     where = operand(where)
     if kind_of(where) == "number":
         return map_elements(lambda: cast(where, _akc.bool_), shape)

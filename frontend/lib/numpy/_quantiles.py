@@ -10,14 +10,11 @@ from _akc import (
     float64,
     floor,
     int64,
-    iota,
     is_constant,
     is_weak,
     kind_of,
     larger,
     load,
-    map_elements,
-    materialise,
     promote_types,
     refuse,
     select,
@@ -32,6 +29,7 @@ from numpy._reductions import mean_type, ratio
 from numpy._searching import count_leading
 from numpy._shapes import ravel, transpose
 from numpy._sorting import sorted_rows
+from numpy._views import tabulated
 
 __all__ = ("median", "nanmedian", "nanpercentile", "nanquantile", "percentile", "quantile")
 
@@ -77,11 +75,7 @@ def _summarise(summary, dtype, leading, fractions, skips_nans, a, axis, keepdims
             return cast(summary(element_at, count, *index[: len(leading)]), dtype) if count > 0 else cast(NAN, dtype)
 
         shape = (*leading, *lines.shape[:-1])
-        results = (
-            materialise(map_elements(result_at, shape, *(iota(shape, axis) for axis in unrolled(len(shape)))))
-            if shape
-            else result_at()
-        )
+        results = tabulated(result_at, shape) if shape else result_at()
         if known_flag(keepdims, "keepdims"):
             return asarray(results).reshape((*leading, *shape_without(a.shape, axes, True)))
         return results

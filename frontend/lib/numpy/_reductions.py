@@ -72,6 +72,8 @@ __all__ = (
     "var",
 )
 
+_FAR = 1 << 62  # beyond every position
+
 
 def _add(x, y):
     return x + y
@@ -154,23 +156,32 @@ def nanmin(a, axis=None, out=None, keepdims=False, initial=None, where=True):
     return _extreme("fmin", smaller_number, worst_number, a, axis, out, keepdims, initial, where)
 
 
+def _position_along(wants_larger, a, axes, keepdims):
+    """A NaN stands in as the best of values, with a position that comes before every other."""
+    positions = iota(a.shape, -1 if len(axes) == a.ndim else axes[0])
+    values, best = read(a), worst(a.dtype, not wants_larger)
+    if _holds_nans(a):
+        positions = map_elements(lambda x, i: select(x != x, i - _FAR, i), a.shape, values, positions)
+        values = map_elements(lambda x: select(x != x, best, x), a.shape, values)
+
+    def combine(x, i, y, j):
+        x_loses, y_loses = (less(x, y), less(y, x)) if wants_larger else (less(y, x), less(x, y))
+        return select(x_loses, y, x), _akc.smaller(select(x_loses, _FAR, i), select(y_loses, _FAR, j))
+
+    first = fold_tensors(combine, (worst(a.dtype, wants_larger), int64(_FAR)), axes, keepdims, values, positions)
+    return apply(lambda i: i & (_FAR - 1), (first,)) if _holds_nans(a) else first
+
+
 def _position_of_extreme(wants_larger, a, axis, out, keepdims):
     """The first NaN, or else the first of the best."""
     a = asarray(a)
     if kind_of(axis) == "tuple":
         refuse(TypeError, "'tuple' object cannot be interpreted as an integer", "reshape those axes into one")
 
-    def combine(x, i, y, j):
-        beats = (less(x, y) if wants_larger else less(y, x)) | ((y != y) & (x == x))
-        ties = (y == x) | ((y != y) & (x != x))
-        return select(beats | (ties & (j < i)), (y, j), (x, i))
-
     def along(axes):
         if count_along(a.shape, axes) == 0:
             raise ValueError(f"attempt to get {'argmax' if wants_larger else 'argmin'} of an empty sequence")
-        identities = (worst(a.dtype, wants_larger), int64(iinfo(int64).max))
-        positions = iota(a.shape, -1 if len(axes) == a.ndim else axes[0])
-        return fold_tensors(combine, identities, axes, keepdims, read(a), positions)
+        return _position_along(wants_larger, a, axes, keepdims)
 
     return delivered(for_axes(a.ndim, axis, along), out)
 
@@ -284,9 +295,7 @@ def _numbers_of(a, where):
     """The mask that also leaves out the NaNs."""
     if not _holds_nans(a):
         return where
-    if is_unmasked(where):
-        return a == a
-    return _akc.materialise(map_elements(lambda x, m: (x == x) & m, a.shape, read(a), mask_for(a.shape, where)))
+    return lambda: map_elements(lambda x, counts: (x == x) & counts, a.shape, read(a), mask_for(a.shape, where))
 
 
 def nanmean(a, axis=None, dtype=None, out=None, keepdims=False, *, where=True):

@@ -4,11 +4,8 @@ from _akc import (
     bool_,
     dtype_kind,
     int64,
-    iota,
     larger,
     load,
-    map_elements,
-    materialise,
     parallel_for,
     store,
 )
@@ -21,13 +18,9 @@ from numpy._scans import cumsum
 from numpy._searching import isin
 from numpy._shapes import axis_in, moveaxis, ravel
 from numpy._sorting import lexsort, order_of_rows, rearranged, sorted_rows
-from numpy._views import size_of
+from numpy._views import size_of, tabulated
 
 __all__ = ("intersect1d", "setdiff1d", "setxor1d", "union1d", "unique")
-
-
-def _tabulated(function, count):
-    return materialise(map_elements(function, (count,), iota((count,), 0)))
 
 
 def _starts_run(ordered, equal_nan):
@@ -43,14 +36,14 @@ def _starts_run(ordered, equal_nan):
             differs |= load(ordered, (i, column)) != load(ordered, (larger(i - 1, 0), column))
         return differs
 
-    return _tabulated(
-        lambda i: bool_(i == 0) | (element_differs if ordered.ndim == 1 else row_differs)(i), len(ordered)
+    return tabulated(
+        lambda i: bool_(i == 0) | (element_differs if ordered.ndim == 1 else row_differs)(i), (len(ordered),)
     )
 
 
 def _run_lengths(starts, total):
     count = len(starts)
-    return _tabulated(lambda i: (load(starts, (i + 1,)) if i + 1 < count else total) - load(starts, (i,)), count)
+    return tabulated(lambda i: (load(starts, (i + 1,)) if i + 1 < count else total) - load(starts, (i,)), (count,))
 
 
 def _run_of_each(is_start, order):
@@ -61,7 +54,7 @@ def _run_of_each(is_start, order):
 
 def _order_of_slices(slices):
     rows = slices.reshape(len(slices), size_of(slices.shape[1:]))
-    order = lexsort(rows.T[::-1]) if rows.shape[1] else _tabulated(lambda i: i, len(rows))
+    order = lexsort(rows.T[::-1]) if rows.shape[1] else tabulated(lambda i: i, (len(rows),))
     return order, rows[order]
 
 
