@@ -244,3 +244,23 @@ def test_sums_extremes_and_means(akc, device):
 
 def test_scans_calculus_and_assertions(akc, device):
     check_cases(akc, device, SCANS + CALCULUS + ASSERTIONS)
+
+
+LONG_SCAN = """
+import numpy as np
+x = np.arange(40_000) % 1013 / 7
+totals = np.cumsum(x)
+columns = np.cumsum(x[:, None] * np.ones(3), axis=0)
+print(totals.view(np.uint64).sum(), (np.diff(totals) >= 0).all(), (columns == totals[:, None]).all())
+"""
+
+
+def test_a_long_scan_goes_by_blocks_of_1024(akc, device):
+    x, carried, totals = np.arange(40_000) % 1013 / 7, 0.0, []
+    for block in np.split(x, range(1024, x.size, 1024)):
+        totals.append(carried + np.cumsum(block))
+        carried = totals[-1][-1]
+    result = akc("--report", stdin=LONG_SCAN, device=device)
+    assert result.stdout == f"{np.concatenate(totals).view(np.uint64).sum()} True True\n"
+    assert "runs on the host" not in result.stderr
+    assert "stays on the CPU" not in result.stderr

@@ -33,8 +33,8 @@ from numpy._creation import asarray, checked_shape, zeros
 from numpy._dtypes import result_type
 from numpy._folding import known_flag
 from numpy._quantiles import percentile
-from numpy._reductions import any, bounds_of, std, sum
-from numpy._searching import as_vector, count_leading
+from numpy._reductions import bounds_of, mean_type, std, sum
+from numpy._searching import as_vector, count_leading, steps_of
 from numpy._shapes import ascontiguousarray, ravel
 from numpy._spacing import linspace
 
@@ -60,6 +60,9 @@ def _counts(bins, bin_count):
 
 def _sums(bins, bin_count, weights):
     checked_shape(bin_count, float64)
+    _require_real(weights, "weights")
+    if len(weights) != len(bins):
+        raise ValueError("The weights and list don't have the same length.")
     weights = ascontiguousarray(weights, float64)
     sums = runtime("sum_by_bin", bins, offset_of(bins), len(bins), bin_count, weights, offset_of(weights))
     return view(sums, 0, (bin_count,), None, float64)
@@ -88,11 +91,7 @@ def bincount(x, weights=None, minlength=0):
     bin_count = larger(as_index(smaller(high, 1 << 62)) + 1, as_index(minlength))
     if weights is None:
         return _counts(bins, bin_count)
-    weights = as_vector(weights)
-    _require_real(weights, "weights")
-    if len(weights) != len(bins):
-        raise ValueError("The weights and list don't have the same length.")
-    return _sums(bins, bin_count, weights)
+    return _sums(bins, bin_count, as_vector(weights))
 
 
 # ---- Edges
@@ -160,7 +159,8 @@ def _given_edges(bins):
         refuse(ValueError, "`bins` must be 1d, when an array")
     if len(edges) == 0:
         raise ValueError("`bins` must have an edge")
-    if any(edges[:-1] > edges[1:]):
+    _, falls, _ = steps_of(edges)
+    if falls:
         raise ValueError("`bins` must increase monotonically, when an array")
     return edges
 
@@ -184,7 +184,8 @@ def histogram_bin_edges(a, bins=10, range=None, weights=None):
     first, last = _outer_edges(a, range)
     count = _estimated_count(bins, a, range, first, last) if kind_of(bins) == "str" else _bin_count(bins)
     edges = linspace(first, last, count + 1, dtype=float64 if _akc.caller_is_numba() else result_type(a, first, last))
-    if not _akc.caller_is_numba() and any(edges[:-1] >= edges[1:]):
+    _, falls, stays = steps_of(edges)
+    if (falls or stays) and not _akc.caller_is_numba():
         raise ValueError(f"Too many bins for data range. Cannot create {count} finite-sized bins.")
     return edges
 
@@ -240,10 +241,29 @@ def histogram(a, bins=10, range=None, density=None, weights=None):
     return counts, edges
 
 
-def _edges_of_axis(x, bins, limits):
+def _edges_from(x, bins, limits):
     if not _has_even_bins(bins):
         return _given_edges(bins)
     return linspace(*_outer_edges(x, limits), _bin_count(bins) + 1)
+
+
+def _edges_of_axis(x, axis, bins, ranges):
+    """Two items in `bins` are one for each axis. Anything else is for both."""
+    limits, kind = None if ranges is None else ranges[axis], kind_of(bins)
+    if kind == "tuple":
+        return _edges_from(x, bins[axis] if len(bins) == 2 else bins, limits)
+    if kind not in ("list", "array") or (kind == "array" and bins.ndim == 0):
+        return _edges_from(x, bins, limits)
+    item = _akc.list_sample(bins) if kind == "list" else None
+    if kind == "list" and kind_of(item) == "number" and dtype_kind(item) in "iu":
+        dtype = mean_type(x) if limits is None else float64
+        if len(bins) == 2:
+            return asarray(_edges_from(x, bins[axis], limits), dtype)
+        return _given_edges(asarray(bins, dtype))
+    is_nested = kind_of(item) != "number" if kind == "list" else bins.ndim > 1
+    if is_nested != (len(bins) == 2):
+        raise ValueError("`bins` must be a tuple or a list with an item for each axis, or more than two edges")
+    return _edges_from(x, bins[axis] if is_nested else bins, limits)
 
 
 def histogram2d(x, y, bins=10, range=None, density=None, weights=None):
@@ -252,13 +272,8 @@ def histogram2d(x, y, bins=10, range=None, density=None, weights=None):
     _require_real(dtype, "the values of a histogram")
     if len(x) != len(y):
         raise ValueError("x and y must have the same length.")
-    is_pair = kind_of(bins) == "tuple" and len(bins) == 2
-    is_pair |= kind_of(bins) == "list" and kind_of(_akc.list_sample(bins)) != "number"
-    is_pair |= kind_of(bins) == "array" and bins.ndim == 2
-    if kind_of(bins) in ("list", "array") and len(bins) == 2 and not is_pair:
-        raise ValueError("write two numbers of bins as a tuple: bins=(nx, ny)")
-    x_edges = _edges_of_axis(asarray(x, dtype), bins[0] if is_pair else bins, None if range is None else range[0])
-    y_edges = _edges_of_axis(asarray(y, dtype), bins[1] if is_pair else bins, None if range is None else range[1])
+    x_edges = _edges_of_axis(asarray(x, dtype), 0, bins, range)
+    y_edges = _edges_of_axis(asarray(y, dtype), 1, bins, range)
     rows, columns = checked_shape((len(x_edges) - 1, len(y_edges) - 1), float64)
 
     def cell_of(a, b):
@@ -266,8 +281,7 @@ def histogram2d(x, y, bins=10, range=None, density=None, weights=None):
         return select((row | column) < 0, int64(-1), row * columns + column)
 
     cells = apply(cell_of, (x, y))
-    if weights is not None and len(as_vector(weights)) != len(x):
-        raise ValueError("The weights and list don't have the same length.")
+    weights = None if weights is None else as_vector(weights)
     counts = (
         asarray(_counts(cells, rows * columns), float64) if weights is None else _sums(cells, rows * columns, weights)
     )

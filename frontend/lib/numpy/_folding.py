@@ -149,8 +149,7 @@ def sum_type(a, dtype=None, out=None):
     """The type of a sum or a product."""
     if dtype is not None:
         return as_dtype(dtype)
-    is_unsigned = a.dtype is uint64 if _akc.caller_is_numba() else dtype_kind(a) == "u"
-    own = a.dtype if dtype_kind(a) in "fc" else uint64 if is_unsigned else int64
+    own = a.dtype if dtype_kind(a) in "fc" else uint64 if dtype_kind(a) == "u" else int64
     return promote_types(own, out) if kind_of(out) == "array" and dtype_kind(out) in "fc" else own
 
 

@@ -59,6 +59,8 @@ def _summarise(summary, dtype, leading, fractions, skips_nans, a, axis, keepdims
     It may read the places between the two fractions of the way along the sorted line, and their neighbours.
     """
 
+    missing = cast(_akc.make_complex(NAN, NAN), dtype)
+
     def along(axes):
         lines = _lines(a, axes)
         length = lines.shape[-1]
@@ -72,7 +74,7 @@ def _summarise(summary, dtype, leading, fractions, skips_nans, a, axis, keepdims
             count = length
             if dtype_kind(a) in "fc" and length > 0 and element_at(length - 1) != element_at(length - 1):
                 count = count_leading(length, lambda i: element_at(i) == element_at(i)) if skips_nans else 0
-            return cast(summary(element_at, count, *index[: len(leading)]), dtype) if count > 0 else cast(NAN, dtype)
+            return cast(summary(element_at, count, *index[: len(leading)]), dtype) if count > 0 else missing
 
         shape = (*leading, *lines.shape[:-1])
         results = tabulated(result_at, shape) if shape else result_at()

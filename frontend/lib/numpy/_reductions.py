@@ -40,7 +40,6 @@ from numpy._folding import (
     without_nans,
 )
 from numpy._scalar_functions import larger, larger_number, less, smaller, smaller_number, worst, worst_number
-from numpy._scans import cumprod, cumsum
 
 __all__ = (
     "all",
@@ -79,14 +78,20 @@ def _add(x, y):
     return x + y
 
 
+def _total_type(a, axis, dtype, out):
+    """Under Numba's rules the total of a whole array of short unsigned integers is signed."""
+    is_short = dtype_kind(a) == "u" and _akc.dtype_size(a) < 8
+    return int64 if is_short and axis is None and dtype is None and _akc.caller_is_numba() else sum_type(a, dtype, out)
+
+
 def sum(a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True):
     a = asarray(a)
-    return reduce(_add, 0, a, axis, sum_type(a, dtype, out), out, keepdims, initial, where)
+    return reduce(_add, 0, a, axis, _total_type(a, axis, dtype, out), out, keepdims, initial, where)
 
 
 def prod(a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True):
     a = asarray(a)
-    return reduce(lambda x, y: x * y, 1, a, axis, sum_type(a, dtype, out), out, keepdims, initial, where)
+    return reduce(lambda x, y: x * y, 1, a, axis, _total_type(a, axis, dtype, out), out, keepdims, initial, where)
 
 
 def any(a, axis=None, out=None, keepdims=False, *, where=True):

@@ -3,6 +3,7 @@
 from _akc import (
     as_index,
     cast,
+    compiled,
     complex128,
     describe,
     dtype_kind,
@@ -22,13 +23,13 @@ from _akc import (
 from numpy._broadcasting import apply, operand
 from numpy._creation import asarray
 from numpy._joining import concatenate
-from numpy._reductions import any
 from numpy._shapes import ravel
 from numpy._sorting import order_of_rows, rearranged, sorted_rows
 
 __all__ = ("digitize", "interp", "isin", "searchsorted")
 
 _MOST_COMPARED = 8
+_NUDGE = 2.0**-20  # so that rounding does not put a point that is on a sample before it
 
 
 def sorts_before(x, y):
@@ -87,13 +88,23 @@ def searchsorted(a, v, side="left", sorter=None):
     return apply(lambda x: int64(_insertion_point(entry_at, len(a), cast(x, dtype), side == "right")), (v,))
 
 
+@compiled
+def steps_of(edges):
+    """Whether a table ever rises, ever falls, and ever stays level. Tables are short, so this is a plain loop."""
+    rises = falls = stays = False
+    for i in range(1, len(edges)):
+        x, y = load(edges, (i - 1,)), load(edges, (i,))
+        rises, falls, stays = rises | (x < y), falls | (y < x), stays | (x == y)
+    return rises, falls, stays
+
+
 def digitize(x, bins, right=False):
     x, bins = operand(x), as_vector(bins)
     if dtype_kind(x) == "c":
         refuse(TypeError, "x may not be complex")
     count, dtype = len(bins), promote_types(bins, x)
-    falls = any(bins[1:] < bins[:-1])
-    if falls and any(bins[1:] > bins[:-1]):
+    rises, falls, _ = steps_of(bins)
+    if rises and falls:
         raise ValueError("bins must be monotonically increasing or decreasing")
     rising = bins[::-1] if falls else bins
 
@@ -111,6 +122,20 @@ def _on_line(x, x0, x1, y0, y1):
     slope = (y1 - y0) / (x1 - x0)
     from_left, from_right = slope * (x - x0) + y0, slope * (x - x1) + y1
     return select(from_left == from_left, from_left, select((from_right != from_right) & (y0 == y1), y0, from_right))
+
+
+def _sample_before(xp, point):
+    """The last sample at or below the point, or else the first. Evenly spaced samples need no search."""
+
+    def sample(i):
+        return float64(load(xp, (i,)))
+
+    last = len(xp) - 1
+    steps = (point - sample(0)) * (last / (sample(last) - sample(0))) + _NUDGE
+    guess = as_index(int64(smaller(larger(0.0, steps), float64(last))))
+    if ((guess == 0) | (sample(guess) <= point)) & ((guess == last) | (point < sample(smaller(guess + 1, last)))):
+        return guess
+    return larger(count_leading(last + 1, lambda i: sample(i) <= point) - 1, 0)
 
 
 def _one_period(xp, fp, period):
@@ -138,7 +163,7 @@ def interp(x, xp, fp, left=None, right=None, period=None):
 
     def value_at(point):
         point = float64(point)
-        before = larger(count_leading(last + 1, lambda i: float64(load(xp, (i,))) <= point) - 1, 0)
+        before = _sample_before(xp, point)
         after = smaller(before + 1, last)
         x0, x1 = float64(load(xp, (before,))), float64(load(xp, (after,)))
         y0, y1 = cast(load(fp, (before,)), dtype), cast(load(fp, (after,)), dtype)

@@ -6,6 +6,7 @@ from _akc import (
     int64,
     larger,
     load,
+    named_tuple,
     parallel_for,
     store,
 )
@@ -20,7 +21,17 @@ from numpy._shapes import axis_in, moveaxis, ravel
 from numpy._sorting import lexsort, order_of_rows, rearranged, sorted_rows
 from numpy._views import size_of, tabulated
 
-__all__ = ("intersect1d", "setdiff1d", "setxor1d", "union1d", "unique")
+__all__ = (
+    "intersect1d",
+    "setdiff1d",
+    "setxor1d",
+    "union1d",
+    "unique",
+    "unique_all",
+    "unique_counts",
+    "unique_inverse",
+    "unique_values",
+)
 
 
 def _starts_run(ordered, equal_nan):
@@ -87,6 +98,23 @@ def unique(
     if known_flag(return_counts, "return_counts"):
         results += (_run_lengths(starts, len(items)),)
     return results if len(results) > 1 else results[0]
+
+
+def unique_values(x):
+    return unique(x, equal_nan=False)
+
+
+def unique_counts(x):
+    return named_tuple(unique(x, return_counts=True, equal_nan=False), "UniqueCountsResult values counts")
+
+
+def unique_inverse(x):
+    return named_tuple(unique(x, return_inverse=True, equal_nan=False), "UniqueInverseResult values inverse_indices")
+
+
+def unique_all(x):
+    results = unique(x, True, True, True, equal_nan=False)
+    return named_tuple(results, "UniqueAllResult values indices inverse_indices counts")
 
 
 def union1d(ar1, ar2):

@@ -1,11 +1,10 @@
 """numpy.testing: assertions about arrays. A failure's message is NumPy's first line, and what differs."""
 
-from _akc import float64, kind_of, select
+from _akc import cold, float64, kind_of
 
 from numpy._broadcasting import apply, operand
 from numpy._elementwise import isclose
-from numpy._reductions import argmax, count_nonzero, max
-from numpy._shapes import ravel
+from numpy._reductions import count_nonzero
 
 __all__ = (
     "assert_",
@@ -22,14 +21,18 @@ def _distance(x, y):
     return float64(abs(x * 1.0 - y * 1.0))
 
 
-def _first_at(values, mismatches):
-    return values if kind_of(values) == "number" else values.flat[argmax(ravel(mismatches))]
+def _element(values, position):
+    return values if kind_of(values) == "number" else values.flat[position]
 
 
+@cold
 def _differences(mismatches, actual, desired):
-    largest = max(apply(lambda differs, x, y: select(differs, _distance(x, y), 0.0), (mismatches, actual, desired)))
-    first = f"{_first_at(actual, mismatches)} for {_first_at(desired, mismatches)}"
-    return f"largest difference: {largest:g}; first: {first}"
+    first, largest = mismatches.size, 0.0
+    for position in range(mismatches.size):
+        if _element(mismatches, position):
+            first = min(first, position)
+            largest = max(largest, _distance(_element(actual, position), _element(desired, position)))
+    return f"largest difference: {largest:g}; first: {_element(actual, first)} for {_element(desired, first)}"
 
 
 def _require(agrees, actual, desired, header, err_msg, strict=False):
