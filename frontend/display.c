@@ -174,7 +174,9 @@ static TermList fit_spread(Specialiser *s, const Term *callee, Args args, int po
 }
 
 /* A library function only reads its arguments, so it can take a list display as it stands. */
-static bool only_reads_arguments(const Term *callee) {
+static bool only_reads_arguments(Specialiser *s, const Term *callee) {
+    const Term *object = callee->kind == TERM_METHOD ? item(callee, 1) : callee;
+    if (object->kind == TERM_RECORD) return class_member(s, object->class, "_only_reads") != NULL;
     if (callee->kind == TERM_METHOD) return item(callee, 1)->kind == TERM_ARRAY;
     return callee->kind == TERM_CLASS || (callee->kind == TERM_FUNCTION && callee->scope->home);
 }
@@ -190,7 +192,7 @@ static bool takes_spread(const Term *callee) {
 }
 
 Args eval_arguments(Specialiser *s, const Expr *call, const Term *callee) {
-    bool only_reads = only_reads_arguments(callee);
+    bool only_reads = only_reads_arguments(s, callee);
     Args args = {.positional = eval_items(s, call->call.args, only_reads ? eval_frozen : eval)};
     EACH (i, call->call.keywords) {
         const Keyword *keyword = &call->call.keywords.items[i];

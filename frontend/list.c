@@ -37,6 +37,14 @@ static Term *item_pattern(Specialiser *s, Term *term) {
     return pattern;
 }
 
+/* Whether only the types of their numbers differ. */
+static bool converts_to(const Term *term, const Term *pattern) {
+    if (term->kind != pattern->kind || term->items.count != pattern->items.count) return false;
+    EACH (i, term->items)
+        if (!converts_to(item(term, i), item(pattern, i))) return false;
+    return term->kind == TERM_NUMBER ? term->leaves.count <= pattern->leaves.count : term->kind == TERM_TUPLE;
+}
+
 /* Returns false if the list cannot hold such an item. */
 static bool admit(Specialiser *s, ListType *type, Term *pattern) {
     Term *joined = type->item ? join(s, type->item, pattern) : pattern;
@@ -52,6 +60,8 @@ bool merge_list_types(Specialiser *s, ListType *a, ListType *b) {
     a->was_read_blind |= b->was_read_blind;
     a->is_numbas |= b->is_numbas;
     if (a->likely_length != b->likely_length) a->likely_length = -1;
+    a->is_typed |= b->is_typed;
+    a->is_fixed |= b->is_fixed;
     b->merged_into = a;
     return true;
 }
@@ -149,6 +159,7 @@ void list_store(Specialiser *s, Term *list, Value *position, Term *value, bool i
     value = thaw(s, s, value);
     bool fits = type->item && value->kind == TERM_NUMBER && is_constant(value) &&
                 same_pattern(join(s, type->item, value), type->item);
+    fits |= type->is_fixed && converts_to(value, type->item);
     if (!fits && !admit(s, type, item_pattern(s, value)))
         fail(s, "TypeError", "a list's items must have one type; use a tuple, or two lists", "%s cannot hold %s",
              describe(s, list), describe(s, value));

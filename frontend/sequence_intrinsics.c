@@ -92,7 +92,21 @@ INTRINSIC(likely_length) {
     return type->likely_length < 0 ? s->none : make_constant_int(s, type->likely_length);
 }
 
+/* make_typed(list, is_fixed) */
+INTRINSIC(make_typed) {
+    ListType *type = list_type(args[0]);
+    type->is_typed = type->is_numbas = true;
+    type->is_fixed |= is_int(truth(s, args[1]), 1);
+    return args[0];
+}
+
+INTRINSIC(test_typed) {
+    return make_constant_bool(s, list_type(args[0])->is_typed);
+}
+
 const Intrinsic sequence_intrinsics[] = {
+    {"make_typed", make_typed, 0},
+    {"is_typed_list", test_typed, 0},
     {"tuple_length", tuple_length, 0},
     {"has_spread", has_spread, 0},
     {"plain_tuple", plain_tuple, 0},

@@ -73,6 +73,8 @@ typedef struct ListType {
     Region *made_in;
     int likely_length; /* so far, if it has only grown in the region that made it; else -1 */
     bool is_numbas;    /* so undecorated code finds Python's numbers in it */
+    bool is_typed;  /* a numba.typed.List */
+    bool is_fixed;  /* numbers are converted to its item type, and do not widen it */
 } ListType;
 
 typedef struct Class {

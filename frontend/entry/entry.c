@@ -45,7 +45,8 @@ static Name decorated_by_call(StmtList statements, const Stmt *stmt) {
     if (stmt->kind != STMT_ASSIGN || stmt->assign.value->kind != EXPR_CALL) return NULL;
     const Expr *target = stmt->assign.targets.items[0], *decorator = stmt->assign.value->call.callee;
     if (decorator->kind == EXPR_CALL) decorator = decorator->call.callee;
-    if (target->kind != EXPR_NAME || !is_one_of(last_name(decorator), "jit njit")) return NULL;
+    if (target->kind != EXPR_NAME || !is_one_of(last_name(decorator), "jit njit vectorize guvectorize stencil"))
+        return NULL;
     return find_def(statements, target->name) ? target->name : NULL;
 }
 
@@ -93,14 +94,21 @@ bool prepare_entries(Specialiser *s) {
 
 /* ---- Building, after the top level has run */
 
-Term *chosen_function(Specialiser *s, Name name) {
+static Chosen unwrap(Specialiser *s, Term *term) {
+    bool is_wrapper = term->kind == TERM_RECORD && class_member(s, term->class, "_wrapped");
+    Term *function = is_wrapper ? get_attribute(s, term, intern(s->cx, "_wrapped")) : term;
+    if (function->kind != TERM_FUNCTION || function->scope->home) return (Chosen){0};
+    return (Chosen){function, is_wrapper ? term : NULL};
+}
+
+Chosen chosen_function(Specialiser *s, Name name) {
     const char *path = main_module(s)->source->path;
     Term *term = peek_name(s, name);
     if (term && term->kind == TERM_MAYBE) term = item(term, 0);
     const FunctionDef *def = find_def(top_level_statements(s), name);
     if (def) locate(s, def->span);
-    if (term && usable(s, term, name)->kind == TERM_FUNCTION && !term->scope->home) return term;
-    if (!s->options->entry) return NULL;
+    Chosen chosen = term ? unwrap(s, usable(s, term, name)) : (Chosen){0};
+    if (chosen.function || !s->options->entry) return chosen;
     if (!term || scope_slot(main_module(s)->frame->scope, name) < 0)
         refuse_entry(s, arena_printf(s->arena, "%s has no top-level function '%s'", path, name));
     refuse_entry(s, arena_printf(s->arena, "'%s' is %s, not a function of %s", name, describe(s, term), path));

@@ -101,8 +101,12 @@ TermList infer_arguments(Inference *inference, Term *function, const char *signa
 
 /* ---- entry.c, roots.c, invoke.c */
 NameList chosen_functions(Specialiser *s);
-/* The function that a chosen name stands for once the top level has run; NULL if that left it unbound. */
-Term *chosen_function(Specialiser *s, Name name);
+/* What a name stands for once the top level has run. Decorators such as @vectorize wrap the function in a record. */
+typedef struct {
+    Term *function; /* NULL if the name is unbound, or no function */
+    Term *wrapper;  /* or NULL */
+} Chosen;
+Chosen chosen_function(Specialiser *s, Name name);
 void build_roots(Specialiser *s);
 /* Adds the names that the call's arguments mention. */
 void add_argument_names(Survey *survey, NameList *names);

@@ -88,9 +88,10 @@ static Term *array_argument(Specialiser *s, const EntryArgument *argument, Name 
     return array->rank ? array : load_element(s, array, leaf(array, 1));
 }
 
-static void check_argument_count(Specialiser *s, const FunctionDef *def) {
+/* A wrapper may supply some of the arguments itself, as a gufunc does its outputs. */
+static void check_argument_count(Specialiser *s, const FunctionDef *def, bool is_wrapped) {
     int given = s->options->argument_count, required = 0;
-    EACH (i, def->params) {
+    for (int i = 0; i < def->params.count && !is_wrapped; i++) {
         const Param *parameter = &def->params.items[i];
         if (parameter->kind <= PARAM_PLAIN && !parameter->default_value) required++;
     }
@@ -102,7 +103,6 @@ static void check_argument_count(Specialiser *s, const FunctionDef *def) {
 }
 
 static TermList build_arguments(Specialiser *s, const FunctionDef *def) {
-    check_argument_count(s, def);
     TermList arguments = {0};
     for (int i = 0; i < s->options->argument_count; i++) {
         const EntryArgument *argument = &s->options->arguments[i];
@@ -197,12 +197,15 @@ static void deliver_arguments(Specialiser *s, const FunctionDef *def, TermList a
 }
 
 void build_invocation(Specialiser *s, Program *program) {
-    Term *function = chosen_function(s, intern(s->cx, s->options->entry));
-    const FunctionDef *def = function->scope->def;
+    Chosen chosen = chosen_function(s, intern(s->cx, s->options->entry));
+    const FunctionDef *def = chosen.function->scope->def;
     s->b.loc = NULL;
+    check_argument_count(s, def, chosen.wrapper);
     TermList arguments = build_arguments(s, def);
-    Term *value = usable(s, call(s, configured(s, function), (Args){.positional = arguments}), NULL);
-    if (value->kind == TERM_NONE)
+    Term *callee = configured(s, chosen.wrapper ? chosen.wrapper : chosen.function);
+    if (chosen.wrapper) locate(s, def->span);
+    Term *value = usable(s, call(s, callee, (Args){.positional = arguments}), NULL);
+    if (value->kind == TERM_NONE || (chosen.wrapper && value->kind == TERM_TUPLE && !value->items.count))
         deliver_arguments(s, def, arguments, program);
     else
         deliver_value(s, def, value, program);

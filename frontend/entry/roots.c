@@ -5,7 +5,7 @@
 #include "frontend/entry/entry.h"
 
 typedef struct {
-    Term *function;
+    Term *function, *wrapper;
     bool is_visited, is_compiled;
 } Root;
 
@@ -24,6 +24,7 @@ typedef struct {
     Term *arguments;
     const Term *result_type; /* that its signature declares, or NULL */
     bool has_thread;
+    Term *wrapper; /* the ufunc or the stencil that takes the arguments, or NULL */
 } Version;
 
 static Unit *launcher_for(Specialiser *s, const Version *version) {
@@ -69,6 +70,11 @@ static Term *compile_version(Specialiser *s, void *data) {
     const Version *version = data;
     if (version->function->flags & OPTION_KERNEL) {
         launcher_for(s, version)->func->is_root = true;
+        return s->none;
+    }
+    if (version->wrapper) {
+        Term *caller = call_library(s, "numba._wrappers", "caller_of", ARGS(version->wrapper));
+        unit_for(s, caller, TERMS(version->function, version->arguments))->func->is_root = true;
         return s->none;
     }
     if (version->has_thread) {
@@ -138,10 +144,32 @@ static bool is_excusable(const Roots *all, const Root *root) {
     return !s->must_restart && (needs_package || is_helper(all, root, true));
 }
 
-static bool compile_versions(Specialiser *s, Term *function, TermList versions, bool is_declared) {
-    enum { SIGNATURE_RESULT = 0 };
+/* A wrapped function takes elements or rows, and its wrapper whole arrays of them. */
+static TermList whole_versions(Specialiser *s, Term *wrapper, TermList versions) {
     EACH (i, versions) {
-        Version version = {function, versions.items[i], NULL, is_device_function(function->scope->def)};
+        Term *types = try_method(s, wrapper, "_whole_types", (Args){.positional = versions.items[i]->items});
+        versions.items[i] = sample_of_type(s, types);
+    }
+    return versions;
+}
+
+static TermList versions_of(Roots *all, const Root *root, const char *signature) {
+    Specialiser *s = all->inference.s;
+    if (!root->wrapper) return infer_arguments(&all->inference, root->function, signature);
+    if (!signature) return whole_versions(s, root->wrapper, infer_arguments(&all->inference, root->function, NULL));
+    TermList given;
+    if (!parse_signature(s, signature, &given)) diag_raise(s->cx);
+    bool has_array = false;
+    EACH (i, given) has_array |= given.items[i]->kind == TERM_ARRAY;
+    TermList versions = make_tuple(s, TERMS(make_tuple(s, given)))->items;
+    return has_array ? versions : whole_versions(s, root->wrapper, versions);
+}
+
+static bool compile_versions(Specialiser *s, const Root *root, TermList versions, bool is_declared) {
+    enum { SIGNATURE_RESULT = 0 };
+    Term *function = root->function;
+    EACH (i, versions) {
+        Version version = {function, versions.items[i], NULL, is_device_function(function->scope->def), root->wrapper};
         if (is_declared) version.result_type = item(item(item(function, FUNCTION_SIGNATURES), i), SIGNATURE_RESULT);
         if (!try_version(s, version)) return false;
     }
@@ -157,8 +185,8 @@ static void compile_root(Roots *all, Root *root) {
     locate(s, def_of(root)->span);
     const char *signature = root == all->signed_root ? s->options->signature : NULL;
     bool is_declared = !signature && item(root->function, FUNCTION_SIGNATURES)->kind != TERM_NONE;
-    TermList versions = infer_arguments(&all->inference, root->function, signature);
-    root->is_compiled = versions.count && compile_versions(s, root->function, versions, is_declared);
+    TermList versions = versions_of(all, root, signature);
+    root->is_compiled = versions.count && compile_versions(s, root, versions, is_declared);
     all->compiled_count += root->is_compiled;
     if (root->is_compiled) return;
     if (versions.count && !is_excusable(all, root)) diag_raise(s->cx);
@@ -186,8 +214,8 @@ static void compile_roots(void *data) {
     Specialiser *s = all->inference.s;
     NameList names = chosen_functions(s);
     EACH (i, names) {
-        Term *function = chosen_function(s, names.items[i]);
-        if (function) PUSH(s->arena, all->roots, (Root){.function = function});
+        Chosen chosen = chosen_function(s, names.items[i]);
+        if (chosen.function) PUSH(s->arena, all->roots, (Root){.function = chosen.function, .wrapper = chosen.wrapper});
     }
     if (s->options->signature) all->signed_root = find_signed_root(all);
     EACH (i, all->roots) compile_root(all, &all->roots.items[i]);

@@ -28,7 +28,7 @@ static Term *sample_tuple(Specialiser *s, const Term *tuple, Term *(*sample_of)(
     return samples;
 }
 
-/* The classes are those of numba/_signatures.py. */
+/* The classes are those of numba/_signatures.py and numba/_stencil.py. */
 static bool is_record(const Term *term, const char *class_name) {
     return term->kind == TERM_RECORD && streq(term->class->name, class_name);
 }
@@ -62,6 +62,7 @@ Term *sample_of_value(Specialiser *s, const Term *value) {
     case TERM_DTYPE: return make_dtype(s, value->dtype, value->dialect);
     case TERM_TUPLE: return sample_tuple(s, value, sample_of_value);
     case TERM_LIST: return sample_of_list(s, value);
+    case TERM_RECORD: return is_record(value, "_Neighbours") ? sample_of_value(s, item(value, 0)) : NULL;
     case TERM_STRING:
         return is_constant(value) ? make_string(s, string_text(s, value))
                                   : make_runtime_string(s, const_blank(s->b.module, TY_OBJECT));

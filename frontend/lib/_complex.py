@@ -90,7 +90,10 @@ def _log_of_size(x, y):
     first, first_low = exact_product(a, a)
     second, second_low = exact_product(b, b)
     total, error = exact_sum(first, second)
-    total, error = ordered_sum(total, error + (first_low + second_low))
+    lows, lows_error = exact_sum(first_low, second_low)
+    rest, rest_error = exact_sum(error, lows)
+    total, error = ordered_sum(total, rest)
+    error += lows_error + rest_error
     return select((fabs(x) == INF) | (fabs(y) == INF), INF, 0.5 * log_of_pair(total, error, 2.0 * n))
 
 
@@ -140,7 +143,9 @@ def power(base, exponent):
 
 def _product(hyperbolic, circular, scale):
     """A zero in either factor wins over an infinity or a NaN in the other."""
-    zero = times_sign(times_sign(like(scale, 0.0), hyperbolic), circular)
+    zero = select(
+        (hyperbolic != hyperbolic) | (circular != circular), 0.0, times_sign(copysign(0.0, hyperbolic), circular)
+    )
     return select((hyperbolic == 0) | (circular == 0), zero, hyperbolic * circular * scale)
 
 
@@ -238,7 +243,8 @@ def atanh(z):
     across = 0.5 * real.atan2(2 * y, fma(-y, y, (1 - x) * (1 + x)))
     if _is_large(x, y):
         size = real.hypot(0.5 * x, 0.5 * y)
-        along, across = select(size == INF, 0.0, 0.25 * x / size / size), select(y != y, y, copysign(HALF_PI, y))
+        along = select(size == INF, 0.0, 0.25 * x / size / size)
+        across = select((y != y) | (size != size), NAN, copysign(HALF_PI, y))
     elif (x == 1) & (fabs(y) < 1 / pick(x, LARGE)):
         along = 0.5 * (LN2 - real.log(fabs(y)))
     return make_complex(copysign(select(x == 0, x, along), z.real), across)

@@ -154,9 +154,10 @@ class _Sequence:
     def count(self, value):
         return sum(1 for item in self if item == value)
 
-    def index(self, value):
+    def index(self, value, start=None, stop=None, /):
+        first, end, _ = slice(start, stop).indices(len(self))
         for position, item in enumerate(self):
-            if item == value:
+            if (start is None or first <= position) and (stop is None or position < end) and item == value:
                 return position
         raise ValueError(f"{value!r} is not in list" if is_list(self) else "tuple.index(x): x not in tuple")
 
@@ -212,7 +213,8 @@ class List(_Sequence):
             position += 1
 
     def __repr__(self):
-        return "[" + ", ".join([repr(item) for item in self]) + "]"
+        show = str if _akc.is_typed_list(self) else repr
+        return "[" + ", ".join([show(item) for item in self]) + "]"
 
     def __getitem__(self, index):
         if kind_of(index) != "slice":

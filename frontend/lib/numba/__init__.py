@@ -5,9 +5,12 @@ from _akc import kind_of, make, refuse, runtime
 from numpy._dtypes import dtype as from_dtype
 
 import numba.types as types
+from numba._guvectorize import guvectorize
 from numba._left_out import advice as _advice
 from numba._signatures import parse as _parse
 from numba._signatures import typeof
+from numba._stencil import stencil
+from numba._vectorize import vectorize
 from numba.types import (
     b1,
     bool_,

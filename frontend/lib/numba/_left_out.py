@@ -3,9 +3,6 @@
 from numpy._left_out import look_up
 
 _NUMBA = (
-    ("vectorize", "call an @njit function of numbers in a prange loop, or write an array expression"),
-    ("guvectorize", "call an @njit function on each row in a prange loop"),
-    ("stencil", "write the neighbours as slices, or loop over the interior with prange"),
     ("Dict DictType", "use an array indexed by the key, or a list of tuples"),
     ("experimental jitclass", "keep the fields in arrays or tuples, and write the methods as functions"),
     ("objmode", "call the code directly: compiled functions can print, format and read the clock"),

@@ -27,6 +27,15 @@ def refuse_types(ufunc, operands):
     refuse(TypeError, f"ufunc '{ufunc.__name__}' not supported for the input types ({given})", hint)
 
 
+def operands_to_give(ufunc, operands, dtype):
+    """Stand-ins for the operands, whose loop has a result of this type if any has."""
+    if "?" in ufunc._kinds:
+        return operands
+    if "r" in ufunc._kinds and dtype_kind(operands[0]) == "c":
+        return (promote_types(dtype, _akc.complex64),)
+    return (dtype, operands[1]) if "n" in ufunc._kinds else (dtype,) * len(operands)
+
+
 def inexact(x):
     """The narrowest float or complex type that holds a type. Numba has no float16."""
     return promote_types(x, _akc.float32 if caller_is_numba() else _HALF)

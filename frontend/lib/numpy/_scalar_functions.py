@@ -108,7 +108,7 @@ def reciprocal(x):
 
 
 def _complex_power(base, exponent):
-    count = _akc.int64(exponent.real)
+    count = _akc.python_int(exponent.real)
     if exponent == 0:
         return cast(1, base)
     if base == 0:
@@ -229,4 +229,4 @@ def spacing(x):
 def rounded(x, decimals):
     if dtype_kind(x) in "fc":
         return by_parts(lambda part: round_scaled(part, decimals), x)
-    return cast(builtins.round(x, decimals), x)
+    return cast(builtins.round(_akc.python_scalar(x), decimals), x)

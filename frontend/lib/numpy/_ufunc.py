@@ -3,7 +3,7 @@
 import _akc
 from _akc import cast, dtype_kind, dtype_of, dtype_size, is_list_display, kind_of, refuse
 
-from numpy import _ufunc_methods
+from numpy import _loops, _ufunc_methods
 from numpy._broadcasting import apply, apply_where, can_cast, operand
 from numpy._creation import is_fortran
 from numpy._dtypes import dtype as as_dtype
@@ -60,6 +60,7 @@ class ufunc:
     _neutral: object  # for a type, the value that the function leaves others unchanged by; None if order matters
 
     _description = "ufunc"
+    _only_reads = True
     nout = 1
     signature = None
 
@@ -90,9 +91,7 @@ class ufunc:
         """`dtype` is the type that the result must have, or None."""
         if dtype is None:
             return self._choose(self, operands)
-        is_free = "?" in self._kinds or ("r" in self._kinds and dtype_kind(operands[0]) == "c")
-        asked = operands if is_free else (dtype, operands[1]) if "n" in self._kinds else (dtype,) * len(operands)
-        types = self._choose(self, asked)
+        types = self._choose(self, _loops.operands_to_give(self, operands, dtype))
         if self._result_type(types) != dtype:
             refuse(TypeError, f"ufunc '{self.__name__}' has no loop that gives {dtype}", "convert with .astype()")
         return types
