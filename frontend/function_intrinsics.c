@@ -24,14 +24,40 @@ static Term *call_with_notebook(Specialiser *s, void *data) {
     return call(s, args[0], ARGS(args[1]));
 }
 
+/* Whether an op changes something that is neither an array nor a list, as printing or a random draw does. */
+static bool changes_world(const Op *op, void *data) {
+    if (op->code == OP_RUNTIME)
+        return (op_flags(op) & WRITES) && !strspn(runtime_info[op->runtime.call].parameters, "BL");
+    Map *seen = data;
+    if (op->code != OP_CALL || op->callee->is_primitive) return false;
+    void **mark = map_slot(seen, (const void *)&op->callee, sizeof(Func *));
+    if (*mark) return false;
+    *mark = seen;
+    return region_find(op->callee->body, changes_world, seen) != NULL;
+}
+
+static const char *effects_since(Specialiser *s, const Checkpoint *start) {
+    Map seen = {.arena = s->arena};
+    bool writes = false;
+    for (const Op *op = start->b.region->last; op != start->last; op = op->prev) {
+        if (changes_world(op, &seen)) return "world";
+        EACH_REGION (inner, op)
+            if (region_find(inner, changes_world, &seen)) return "world";
+        writes |= (op_effects(op) & WRITES) != 0;
+    }
+    EACH (i, start->slots) writes |= !same_term(start->slots.items[i], s->at.unit->slots.items[i]);
+    return writes ? "memory" : "none";
+}
+
 /* rehearse(function): the notebook is a handle whose identity is the tuple of notes. Being new each time, it keeps a
  * function that takes it from being served by an earlier version, whose notes would be lost. */
 INTRINSIC(rehearse) {
     Term *notes = make_tuple(s, (TermList){0});
     Checkpoint start = checkpoint(s);
     run_path(s, call_with_notebook, (Term *[]){args[0], term_new(s, TERM_HANDLE, notes)});
+    Term *effects = make_string(s, effects_since(s, &start));
     roll_back(s, &start);
-    return notes;
+    return make_tuple(s, TERMS(notes, effects));
 }
 
 /* note(notebook, value): only a constant means anything once the code is gone. */

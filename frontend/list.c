@@ -109,6 +109,7 @@ Term *make_list(Specialiser *s, const void *site, TermList items) {
     ListType **type = (ListType **)map_slot(&s->list_types, &key, sizeof key);
     if (!*type) *type = NEW(s->arena, ListType);
     (*type)->is_numbas = !s->at.user_rules.scalars->has_weak_scalars;
+    (*type)->constants.count = 0;
     Term *list = term_new(s, TERM_LIST, *type), *pattern = NULL;
     EACH (i, items) pattern = i ? join(s, pattern, items.items[i]) : items.items[i];
     if (pattern && (stays_mixed(s, items, pattern) || !admit(s, list_type(list), item_pattern(s, pattern)))) {
@@ -159,6 +160,7 @@ void list_store(Specialiser *s, Term *list, Value *position, Term *value, bool i
     value = thaw(s, s, value);
     bool fits = type->item && value->kind == TERM_NUMBER && is_constant(value) &&
                 same_pattern(join(s, type->item, value), type->item);
+    PUSH(s->arena, type->constants, inserts && is_constant(value) ? value : s->none);
     fits |= type->is_fixed && converts_to(value, type->item);
     if (!fits && !admit(s, type, item_pattern(s, value)))
         fail(s, "TypeError", "a list's items must have one type; use a tuple, or two lists", "%s cannot hold %s",

@@ -104,7 +104,12 @@ INTRINSIC(test_typed) {
     return make_constant_bool(s, list_type(args[0])->is_typed);
 }
 
+INTRINSIC(list_constants) {
+    return make_tuple(s, list_type(args[0])->constants);
+}
+
 const Intrinsic sequence_intrinsics[] = {
+    {"list_constants", list_constants, 0},
     {"make_typed", make_typed, 0},
     {"is_typed_list", test_typed, 0},
     {"tuple_length", tuple_length, 0},

@@ -75,6 +75,7 @@ typedef struct ListType {
     bool is_numbas;    /* so undecorated code finds Python's numbers in it */
     bool is_typed;  /* a numba.typed.List */
     bool is_fixed;  /* numbers are converted to its item type, and do not widen it */
+    TermList constants; /* those put in it since it was made, in the order of the program's text */
 } ListType;
 
 typedef struct Class {

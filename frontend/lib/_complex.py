@@ -84,6 +84,14 @@ def _moderated(x, y):
     return x * factor, y * factor, select(is_large, exponent, select(is_small, -exponent, 0.0))
 
 
+def size(z):
+    """The absolute value, within an ulp: quicker than hypot, which nearly always rounds correctly."""
+    a, b, n = _moderated(z.real, z.imag)
+    shrink = like(a, pick(a, SHRINK))
+    root = real_sqrt(fma(a, a, b * b)) * select(n > 0, 1 / shrink, select(n < 0, shrink, 1.0))
+    return select((fabs(a) == INF) | (fabs(b) == INF), INF, root)
+
+
 def _log_of_size(x, y):
     """The squares are summed as pairs, since near the unit circle the answer is in their last digits."""
     a, b, n = _moderated(x, y)
@@ -123,8 +131,8 @@ def sqrt(z):
     x, y = z.real, z.imag
     a, b, n = _moderated(x, y)
     shrink = real_sqrt(like(x, pick(x, SHRINK)))
-    size = real_sqrt(fma(a, a, b * b))
-    major = real_sqrt(0.5 * (fabs(a) + size)) * select(n > 0, 1 / shrink, select(n < 0, shrink, 1.0))
+    radius = real_sqrt(fma(a, a, b * b))
+    major = real_sqrt(0.5 * (fabs(a) + radius)) * select(n > 0, 1 / shrink, select(n < 0, shrink, 1.0))
     major = select(fabs(x) == INF, INF, major)
     minor = select(major == 0, major, fabs(y) / (2 * major))
     is_upright = fabs(y) == INF
@@ -242,9 +250,9 @@ def atanh(z):
     along = 0.25 * real.log1p(4 * x / fma(y, y, (1 - x) * (1 - x)))
     across = 0.5 * real.atan2(2 * y, fma(-y, y, (1 - x) * (1 + x)))
     if _is_large(x, y):
-        size = real.hypot(0.5 * x, 0.5 * y)
-        along = select(size == INF, 0.0, 0.25 * x / size / size)
-        across = select((y != y) | (size != size), NAN, copysign(HALF_PI, y))
+        half = real.hypot(0.5 * x, 0.5 * y)
+        along = select(half == INF, 0.0, 0.25 * x / half / half)
+        across = select((y != y) | (half != half), NAN, copysign(HALF_PI, y))
     elif (x == 1) & (fabs(y) < 1 / pick(x, LARGE)):
         along = 0.5 * (LN2 - real.log(fabs(y)))
     return make_complex(copysign(select(x == 0, x, along), z.real), across)

@@ -106,6 +106,29 @@ def set_num_threads(n):
     runtime("set_thread_count", _akc.as_index(n))
 
 
+def set_parallel_chunksize(n):
+    """akc shares out the iterations itself, so the size is always the default."""
+    if _akc.as_index(n) < 0:
+        raise ValueError("chunksize must be greater than or equal to zero")
+    return 0
+
+
+def get_parallel_chunksize():
+    return 0
+
+
+class parallel_chunksize:
+    def __new__(cls, n):
+        set_parallel_chunksize(n)
+        return make(cls)
+
+    def __enter__(self):
+        pass
+
+    def __exit__(self):
+        pass
+
+
 def get_thread_id():
     return runtime("thread_index")
 

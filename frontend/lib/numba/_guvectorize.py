@@ -164,6 +164,12 @@ class GUFunc:
             refuse(None, "axes must be known at compile time", "write the list in the call")
         return (*axes, *(None,) * (len(cores) - len(axes)))
 
+    def _takes_turns(self, shape, call):
+        """Numba's default target is serial, which shows if the function prints or draws random numbers."""
+        if self._target != "cpu":
+            return not shape and self._target == "parallel"
+        return not shape or self._order == "fixed" or _akc.rehearse(lambda _: call(*shape))[1] == "world"
+
     def _run(self, shape, arrays, declared):
         cores = self._inputs + self._outputs
         takes_array = tuple(i >= self.nin or kind_of(declared[i]) == "ArrayType" for i in unrolled(len(cores)))
@@ -174,7 +180,7 @@ class GUFunc:
                 args += (a if kind_of(a) == "number" else _core_of(a, len(core), index, as_array),)
             _akc.call_from_numba(self._function, *args)
 
-        if not shape or self._order == "fixed":
+        if self._takes_turns(shape, call):
             for index in ndindex(shape):
                 call(*index)
         else:

@@ -7,7 +7,6 @@ _NUMBA = (
     ("experimental jitclass", "keep the fields in arrays or tuples, and write the methods as functions"),
     ("objmode", "call the code directly: compiled functions can print, format and read the clock"),
     ("cfunc overload intrinsic", "write a plain @njit function"),
-    ("set_parallel_chunksize parallel_chunksize", "leave it out: akc shares out the iterations itself"),
     ("float16", "use float32"),
 )
 

@@ -13,6 +13,7 @@ from _akc import (
     is_list_display,
     is_weak,
     kind_of,
+    list_constants,
     plain_tuple,
     promote_types,
     refuse,
@@ -144,12 +145,23 @@ def _parse_one(signature):
     return Signature(None, signature)
 
 
+def _known_items(signatures):
+    items = list_constants(signatures)
+    if any(one is None for one in items):
+        refuse(None, "this list of signatures is not known at compile time", "write the list in the decorator")
+    if len(items) != len(signatures):
+        raise TypeError("this list of signatures is not known at compile time; write it in the decorator")
+    return items
+
+
 def parse(signatures):
     if signatures is None:
         return None
     if kind_of(signatures) == "list":
-        refuse(None, "a list of signatures in a variable is not supported", "write the list in the decorator")
-    is_several = kind_of(signatures) == "tuple" and is_list_display(signatures)
+        return tuple(_parse_one(one) for one in _known_items(signatures))
+    is_several = kind_of(signatures) == "tuple" and (
+        is_list_display(signatures) or any(kind_of(one) in ("str", "Signature") for one in signatures)
+    )
     return tuple(_parse_one(one) for one in (signatures if is_several else (signatures,)))
 
 

@@ -7,12 +7,21 @@ from numpy._creation import empty
 from numba._signatures import typeof
 
 
-def _shifted(entry, position):
-    if kind_of(entry) != "slice":
-        return position + as_index(entry)
-    if entry.start is None or entry.stop is None:
-        refuse(None, "a relative slice needs both of its ends", "write it as a[-1:2]")
-    return slice(position + entry.start, position + entry.stop, entry.step)
+def _window(a, centre, offsets):
+    """A subscript with slices. They are never clipped, so their lengths are as constant as their ends."""
+    offset, shape, strides = _akc.offset_of(a), (), ()
+    for entry, position, extent, stride in zip(offsets, centre, a.shape, _akc.strides_of(a)):
+        is_slice = kind_of(entry) == "slice"
+        if is_slice and (entry.start is None or entry.stop is None):
+            refuse(None, "a relative slice needs both of its ends", "write it as a[-1:2]")
+        steps = range(entry.start, entry.stop, entry.step or 1) if is_slice else range(entry, entry + 1)
+        first, last = position + steps.start, position + steps._item(len(steps) - 1)
+        if len(steps) > 0 and not ((0 <= first < extent) & (0 <= last < extent)):
+            raise IndexError("a relative slice leaves the array, so the stencil's neighborhood is too small")
+        offset += first * stride
+        if is_slice:
+            shape, strides = (*shape, len(steps)), (*strides, stride * steps.step)
+    return _akc.view(a, offset, shape, strides, a.dtype)
 
 
 class _Neighbours:
@@ -29,9 +38,12 @@ class _Neighbours:
         offsets = offsets if kind_of(offsets) == "tuple" else (offsets,)
         if len(offsets) != self.ndim:
             refuse(ValueError, f"Stencil index does not match array dimensionality, which is {self.ndim}")
+        has_slice = any(kind_of(entry) == "slice" for entry in offsets)
         if self._notebook is not None:
-            _akc.note(self._notebook, None if any(kind_of(entry) != "number" for entry in offsets) else offsets)
-        index = tuple(_shifted(entry, position) for entry, position in zip(offsets, self._centre))
+            _akc.note(self._notebook, None if has_slice else offsets)
+        if has_slice:
+            return _window(self._array, self._centre, offsets)
+        index = tuple(position + as_index(entry) for entry, position in zip(offsets, self._centre))
         return load(self._array, index) if self._reach == "found" else self._array[index]
 
     def __setitem__(self, offsets, value):
@@ -105,7 +117,7 @@ class StencilFunc:
 
     def _found_neighborhood(self, args):
         a = args[0]
-        subscripts = _akc.rehearse(lambda notebook: self._elements(args, a.shape, (0,) * a.ndim, notebook, "unknown"))
+        subscripts, _ = _akc.rehearse(lambda book: self._elements(args, a.shape, (0,) * a.ndim, book, "unknown"))
         if not subscripts:
             refuse(ValueError, "Stencil kernel with no accesses to relatively indexed arrays.")
         if any(offsets is None for offsets in subscripts):

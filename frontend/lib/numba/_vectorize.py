@@ -3,6 +3,7 @@
 import _akc
 from _akc import cast, describe, dtype_of, kind_of, refuse
 from numpy import _folding, _ufunc_methods
+from numpy._callbacks import apply_in_order, try_out
 from numpy._creation import asarray
 from numpy._ufunc import operands_from, outputs_of, require_count, ufunc
 
@@ -57,10 +58,16 @@ class DUFunc(ufunc):
         return result
 
     def _result_type(self, types):
-        def look(notebook):
-            _akc.note(notebook, dtype_of(_akc.map_elements(lambda: self._element(types, (1,) * len(types)), (1,))))
+        return try_out(lambda *elements: self._element(types, elements), (1,) * len(types))[0]
 
-        return _akc.rehearse(look)[-1]
+    def _map(self, function, operands, out, where, casting):
+        """Numba's default target is serial, which shows if the function prints or draws random numbers."""
+        if self._target == "cpu" and any(kind_of(x) == "array" for x in operands):
+            dtype, effects = try_out(function, operands)
+            if effects == "world":
+                results = apply_in_order(lambda *elements: (function(*elements),), operands, (dtype,))
+                return ufunc._map(self, lambda x: x, results, out, where, casting)
+        return ufunc._map(self, function, operands, out, where, casting)
 
     def __call__(self, *args, out=None, where=None, dtype=None, casting="same_kind", stream=0):
         require_count(self.__name__, self.nin, 1, len(args))

@@ -121,18 +121,23 @@ def _apply_into(function, operands, out, casting):
     return out
 
 
-def apply(function, operands, out=None, casting="same_kind"):
-    if out is not None:
-        return _apply_into(function, operands, out, casting)
+def broadcast_shape(operands):
     shape, may_grow = (), False
     for x in operands:
         if kind_of(x) == "array":
             shape, may_grow = (_common_shape(shape, shape_of(x)), True) if shape else (shape_of(x), False)
+    if may_grow and len(shape) > 1:
+        checked_shape(shape, complex)
+    return shape
+
+
+def apply(function, operands, out=None, casting="same_kind"):
+    if out is not None:
+        return _apply_into(function, operands, out, casting)
+    shape = broadcast_shape(operands)
     if not shape:
         result = function(*operands)
         return cast(result, dtype_of(result))
-    if may_grow and len(shape) > 1:
-        checked_shape(shape, complex)
     return materialise(elements(function, operands, shape))
 
 

@@ -1,9 +1,10 @@
 """Functions that apply a user's function, or a polynomial, to each element."""
 
 import _akc
-from _akc import cast, describe, dtype_kind, kind_of, make, note, python_scalar, refuse, rehearse, unrolled
+from _akc import cast, describe, dtype_kind, kind_of, make, python_scalar, refuse, unrolled
 
 from numpy._broadcasting import apply, operand
+from numpy._callbacks import apply_in_order, try_out
 from numpy._creation import asarray, zeros_like
 from numpy._dtypes import dtype as as_dtype
 from numpy._ufunc import operands_from
@@ -38,43 +39,25 @@ class vectorize:
             values = tuple(
                 python_scalar(elements[varying.index(i)]) if i in varying else given[i] for i in unrolled(len(keys))
             )
-            return self.pyfunc(*values[: len(args)], **make(dict, named.keys(), values[len(args) :]))
+            return self._numbers(self.pyfunc(*values[: len(args)], **make(dict, named.keys(), values[len(args) :])))
 
-        count = _result_count(call, operands)
-        if count is None:
-            return self._output(call, operands, 0)
-        return tuple(self._output(_part_of(call, i), operands, i) for i in unrolled(count))
+        dtypes, effects = try_out(call, operands)
+        dtypes = dtypes if kind_of(dtypes) == "tuple" else (dtypes,)
+        if effects == "none" and len(dtypes) == 1:
+            return asarray(apply(lambda *elements: call(*elements)[0], operands))
+        results = apply_in_order(call, operands, dtypes)
+        return results[0] if len(results) == 1 else results
 
     def _varies(self, key, value):
         return key not in self.excluded and kind_of(value) in ("array", "list", "tuple", "range")
 
-    def _output(self, function, operands, position):
-        def element(*elements):
-            result = function(*elements)
-            if kind_of(result) != "number":
-                refuse(TypeError, f"a vectorised function must return numbers, not {describe(result)}")
-            return result if self.otypes is None else cast(result, self.otypes[position])
-
-        return asarray(apply(element, operands))
-
-
-def _part_of(function, position):
-    return lambda *elements: function(*elements)[position]
-
-
-def _result_count(function, operands):
-    """The length of the tuple that the function returns, or None."""
-
-    def look(notebook):
-        def element(*elements):
-            result = function(*elements)
-            note(notebook, len(result) if kind_of(result) == "tuple" else None)
-            return 0
-
-        apply(element, operands)
-
-    notes = rehearse(look)
-    return notes[-1] if notes else None
+    def _numbers(self, result):
+        numbers = result if kind_of(result) == "tuple" else (result,)
+        if any(kind_of(x) != "number" for x in numbers):
+            refuse(TypeError, f"a vectorised function must return numbers, not {describe(result)}")
+        if self.otypes is not None and len(self.otypes) != len(numbers):
+            refuse(ValueError, f"there are {len(self.otypes)} otypes, but the function has {len(numbers)} results")
+        return numbers if self.otypes is None else tuple(cast(x, dtype) for x, dtype in zip(numbers, self.otypes))
 
 
 def _is_callable(piece):

@@ -34,6 +34,10 @@ def sqrt(x):
     return _complex.sqrt(x) if dtype_kind(x) == "c" else _akc.sqrt(x)
 
 
+def size(x):
+    return _complex.size(x) if dtype_kind(x) == "c" else absolute(x)
+
+
 def by_parts(function, x):
     """Applies a function of floats, which leaves integers as they are."""
     if dtype_kind(x) == "c":
@@ -184,11 +188,11 @@ def is_finite(x):
 
 
 def _direction(z):
-    size = absolute(z)
+    radius = size(z)
     is_along, is_across = fabs(z.real) == INF, fabs(z.imag) == INF
     if is_along != is_across:
         return make_complex(select(is_along, copysign(1.0, z.real), 0.0), select(is_along, 0.0, copysign(1.0, z.imag)))
-    return select(size == 0, cast(0, z), make_complex(z.real / size, z.imag / size))
+    return select(radius == 0, cast(0, z), make_complex(z.real / radius, z.imag / radius))
 
 
 def sign(x):

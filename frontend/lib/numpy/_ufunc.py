@@ -103,6 +103,9 @@ class ufunc:
         require_fits(operands[-1], types[-1])
         return apply(lambda *elements: self._element(types, elements), operands, out)
 
+    def _map(self, function, operands, out, where, casting):
+        return apply_where(where, function, operands, out, casting)
+
     def _apply_with(self, operands, outputs, where, dtype, casting):
         types = self._loop(operands, None if dtype is None else as_dtype(dtype))
         for x, wanted in zip(operands, types):
@@ -110,7 +113,7 @@ class ufunc:
             if (dtype is not None or casting in ("no", "equiv")) and "?" not in self._kinds:
                 _require_castable(self.__name__, x, wanted, casting)
         if self.nout == 1:
-            return apply_where(where, lambda *elements: self._element(types, elements), operands, outputs[0], casting)
+            return self._map(lambda *elements: self._element(types, elements), operands, outputs[0], where, casting)
         # An output may be an input too, so both results are complete before either is stored.
         first = apply(lambda *elements: self._element(types, elements)[0], operands)
         second = apply(lambda *elements: self._element(types, elements)[1], operands)
