@@ -94,11 +94,18 @@ static void add_bindings(Context *cx, const Stmt *stmt, NameList *names) {
         EACH (i, stmt->import.names) PUSH(&cx->arena, *names, import_binding(cx, &stmt->import.names.items[i]));
 }
 
+/* The end of the names that an assignment binds, which come before the last " = " of its first line. */
+static const char *end_of_targets(const Piece *piece) {
+    const char *line_end = next_line(piece->start, piece->end), *end = piece->start;
+    for (const char *at = end; (at = memmem(at, (size_t)(line_end - at), " = ", 3)); at++) end = at;
+    return end;
+}
+
 static bool may_bind(const Piece *piece, Name name, size_t length) {
     if (piece->name)
         return piece->name[0] == name[0] && strncmp(piece->name, name, length) == 0 && !is_in_word(piece->name[length]);
     bool is_import = starts_with(piece->start, "from ") || starts_with(piece->start, "import ");
-    const char *end = is_import ? piece->end : next_line(piece->start, piece->end);
+    const char *end = is_import ? piece->end : end_of_targets(piece);
     for (const char *at = piece->start; (at = memmem(at, (size_t)(end - at), name, length)); at += length)
         if ((at == piece->start || !is_in_word(at[-1])) && !is_in_word(at[length])) return true;
     return false;

@@ -33,6 +33,7 @@ from numpy._joining import *
 from numpy._left_out import advice as _advice
 from numpy._masks import *
 from numpy._ndarray import Array as ndarray
+from numpy._polynomials import *
 from numpy._positions import *
 from numpy._products import *
 from numpy._quantiles import *
@@ -43,6 +44,7 @@ from numpy._searching import *
 from numpy._selecting import *
 from numpy._sets import *
 from numpy._shapes import *
+from numpy._signals import *
 from numpy._sorting import *
 from numpy._spacing import *
 from numpy._statistics import *

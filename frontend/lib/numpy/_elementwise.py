@@ -50,7 +50,15 @@ def _ufunc_for(symbol):
     return left_shift if symbol == "<<" else right_shift
 
 
+def _is_square_of_booleans(x, y):
+    """NumPy takes `x ** 2` for np.square, which shows in the type of this result alone."""
+    is_two = kind_of(y) == "number" and dtype_of(y) is _akc.int64 and _akc.is_weak(y) and _akc.is_constant(y) and y == 2
+    return is_two and dtype_kind(x) == "b" and not _akc.caller_is_numba()
+
+
 def operate(symbol, x, y, out=None):
+    if symbol == "**" and _is_square_of_booleans(x, y):
+        return square(x, out)
     return _ufunc_for(symbol)._apply((operand(x), operand(y)), out)
 
 

@@ -1,15 +1,15 @@
-"""Functions that apply a user's function, or a polynomial, to each element."""
+"""Functions that apply a user's function to each element."""
 
 import _akc
-from _akc import cast, describe, dtype_kind, kind_of, make, python_scalar, refuse, unrolled
+from _akc import cast, describe, kind_of, make, python_scalar, refuse, unrolled
 
-from numpy._broadcasting import apply, operand
+from numpy._broadcasting import apply
 from numpy._callbacks import apply_in_order, try_out
 from numpy._creation import asarray, zeros_like
 from numpy._dtypes import dtype as as_dtype
 from numpy._ufunc import operands_from
 
-__all__ = ("piecewise", "polyval", "unwrap", "vectorize")
+__all__ = ("piecewise", "vectorize")
 
 
 class vectorize:
@@ -80,38 +80,4 @@ def piecewise(x, condlist, funclist, *args, **named):
             results[mask] = piece
         elif mask.any():
             results[mask] = piece(x[mask], *args, **named)
-    return results
-
-
-def polyval(p, x):
-    """Horner's rule runs within the element, so the array is read once however long the polynomial is."""
-    coefficients, x = asarray(p), operand(x)
-    if coefficients.ndim != 1:
-        refuse(ValueError, f"the coefficients must be a vector, not {describe(coefficients)}")
-    dtype = _akc.promote_types(x, coefficients)
-
-    def evaluate(point):
-        total = cast(0, dtype)
-        for i in range(len(coefficients)):
-            total = total * cast(point, dtype) + _akc.load(coefficients, (i,))
-        return total
-
-    return apply(evaluate, (x,))
-
-
-def unwrap(p, discont=None, axis=-1, *, period=6.283185307179586):
-    phases = asarray(p).swapaxes(axis, -1)
-    steps = phases[..., 1:] - phases[..., :-1]
-    dtype = _akc.promote_elements(steps, period)
-    is_whole = dtype_kind(dtype) in "iu"
-    half, is_ambiguous = (period // 2, period % 2 == 0) if is_whole else (period / 2, True)
-    least = period / 2 if discont is None else discont
-
-    def correction(step):
-        wrapped = (step + half) % period - half
-        wrapped = _akc.select(is_ambiguous & (wrapped == -half) & (step > 0), half, wrapped)
-        return _akc.select(abs(step) < least, 0, wrapped - step)
-
-    results = asarray(p).astype(dtype)
-    results.swapaxes(axis, -1)[..., 1:] = phases[..., 1:] + apply(correction, (steps,)).cumsum(-1)
     return results

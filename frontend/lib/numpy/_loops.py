@@ -49,16 +49,21 @@ def _float_for_integers(operands, shared):
     return promote_types(inexact(x), inexact(y))
 
 
-def common(ufunc, operands):
-    """The narrowest loop that holds every operand."""
-    dtype = dtype_of(operands[0]) if len(operands) == 1 else promote_elements(*operands)
-    if dtype_kind(dtype) in ufunc._kinds:
-        return (dtype,) if len(operands) == 1 else (dtype, dtype)
+def _richer_type(ufunc, operands, dtype):
+    """For operands of a kind that the ufunc has no loop for."""
     if dtype_kind(dtype) == "b" and "i" in ufunc._kinds and ("!" not in ufunc._kinds or caller_is_numba()):
-        return (_akc.int8,) * len(operands)
+        return _akc.int8
     if dtype_kind(dtype) not in "biu" or "f" not in ufunc._kinds or "!" in ufunc._kinds:
         refuse_types(ufunc, operands)
-    return (_float_for_integers(operands, dtype),) * len(operands)
+    return _float_for_integers(operands, dtype)
+
+
+def common(ufunc, operands):
+    """The narrowest loop that holds every operand."""
+    dtype = promote_elements(operands[0], operands[-1])
+    if dtype_kind(dtype) not in ufunc._kinds:
+        dtype = _richer_type(ufunc, operands, dtype)
+    return (dtype,) if _akc.tuple_length(operands) == 1 else (dtype, dtype)
 
 
 def _are_integers(operands):

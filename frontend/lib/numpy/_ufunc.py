@@ -1,7 +1,7 @@
 """The ufunc object: a function of scalars, and a rule for the types in which it works."""
 
 import _akc
-from _akc import cast, dtype_kind, dtype_of, dtype_size, is_list_display, kind_of, refuse
+from _akc import cast, dtype_kind, dtype_of, dtype_size, is_list_display, is_weak, kind_of, refuse, tuple_length
 
 from numpy import _loops, _ufunc_methods
 from numpy._broadcasting import apply, apply_where, can_cast, operand
@@ -35,20 +35,22 @@ def operands_from(args):
 
 
 def _require_castable(name, x, dtype, casting):
-    own = _akc.promote_elements(x, dtype) if _akc.is_weak(x) else dtype_of(x)
+    own = _akc.promote_elements(x, dtype) if is_weak(x) else dtype_of(x)
     if not can_cast(own, dtype, casting):
         message = f"Cannot cast ufunc '{name}' input from {own!r} to {dtype!r} with casting rule '{casting}'"
         refuse(TypeError, message, 'convert with .astype(), or pass casting="unsafe"')
 
 
-def _is_half(x):
-    return dtype_kind(x) == "f" and dtype_size(x) == 2
+def _through_float32(function, values):
+    """NumPy's way with float16."""
 
+    def converted(x, dtype):
+        return cast(x, dtype) if dtype_kind(x) == "f" else x
 
-def _narrowed(result, half):
-    if kind_of(result) == "tuple":
-        return tuple(_narrowed(part, half) for part in result)
-    return cast(result, half) if dtype_kind(result) == "f" else result
+    result = function(*(converted(x, _akc.float32) for x in values))
+    return (
+        tuple(converted(x, values[0]) for x in result) if kind_of(result) == "tuple" else converted(result, values[0])
+    )
 
 
 class ufunc:
@@ -66,7 +68,7 @@ class ufunc:
 
     @property
     def nin(self):
-        return len(_akc.parameter_names(self._function))
+        return tuple_length(_akc.parameter_names(self._function))
 
     @property
     def nargs(self):
@@ -78,10 +80,10 @@ class ufunc:
     def _element(self, types, elements):
         """The result for one element of each operand."""
         x = cast(elements[0], types[0])
-        if _is_half(x) and "e" not in self._kinds:
-            values = tuple(cast(value, dtype) for value, dtype in zip(elements, types))
-            return _narrowed(self._function(*(_akc.float32(y) if _is_half(y) else y for y in values)), x)
-        return self._function(x) if len(types) == 1 else self._function(x, cast(elements[1], types[1]))
+        values = (x,) if tuple_length(types) == 1 else (x, cast(elements[1], types[1]))
+        if dtype_size(x) == 2 and dtype_kind(x) == "f" and "e" not in self._kinds:
+            return _through_float32(self._function, values)
+        return self._function(*values)
 
     def _result_type(self, types):
         result = self._element(types, (1,) * len(types))
@@ -99,8 +101,9 @@ class ufunc:
     def _apply(self, operands, out=None):
         """The common call, in few steps, since every operator on arrays comes here."""
         types = self._choose(self, operands)
-        require_fits(operands[0], types[0])
-        require_fits(operands[-1], types[-1])
+        if dtype_kind(types[0]) in "iu":
+            require_fits(operands[0], types[0])
+            require_fits(operands[-1], types[-1])
         return apply(lambda *elements: self._element(types, elements), operands, out)
 
     def _map(self, function, operands, out, where, casting):
@@ -122,17 +125,22 @@ class ufunc:
             apply_where(where, lambda x: x, (second,), outputs[1], casting),
         )
 
-    def __call__(self, *args, out=None, where=None, dtype=None, casting=None, order=None):
+    def _call_in_full(self, args, out, where, dtype, casting, order):
         nin = self.nin
-        is_plain = out is None and where is None and dtype is None and casting is None and order is None
-        if is_plain and len(args) == nin and self.nout == 1:
-            return self._apply(operands_from(args))
         require_count(self.__name__, nin, self.nout, len(args))
         outputs = outputs_of(self.__name__, self.nout, args[nin:], out)
-        result = self._apply_with(operands_from(args[:nin]), outputs, where, dtype, casting or "same_kind")
-        if is_fortran(order, "K A") and self.nout == 1 and outputs[0] is None and kind_of(result) == "array":
-            return result.copy("F")
-        return result
+        if where is None and dtype is None and casting is None and self.nout == 1:
+            result = self._apply(operands_from(args[:nin]), outputs[0])
+        else:
+            result = self._apply_with(operands_from(args[:nin]), outputs, where, dtype, casting or "same_kind")
+        is_new_array = outputs[0] is None and kind_of(result) == "array"
+        return result.copy("F") if is_fortran(order, "K A") and is_new_array else result
+
+    def __call__(self, *args, out=None, where=None, dtype=None, casting=None, order=None):
+        is_plain = out is None and where is None and dtype is None and casting is None and order is None
+        if is_plain and tuple_length(args) == self.nin and self.nout == 1:
+            return self._apply(operands_from(args))
+        return self._call_in_full(args, out, where, dtype, casting, order)
 
     accumulate = _ufunc_methods.accumulate
     at = _ufunc_methods.at

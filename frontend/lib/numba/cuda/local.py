@@ -14,5 +14,7 @@ def array(shape, dtype, alignment=None):
     dtype = as_dtype(dtype)
     shape, size = constant_shape("local", shape, dtype, _MOST_BYTES)
     # A gufunc or a prange loop has no CUDA thread, and an ordinary temporary serves.
-    buffer = either(local_memory, lambda size: allocate(size, False), size) if caller_is_parallel() else local_memory(size)
+    buffer = (
+        either(local_memory, lambda size: allocate(size, False), size) if caller_is_parallel() else local_memory(size)
+    )
     return view(buffer, 0, shape, None, dtype)
