@@ -8,7 +8,6 @@ from _akc import (
     describe,
     dtype_kind,
     dtype_of,
-    is_constant,
     is_weak,
     kind_of,
     load,
@@ -18,13 +17,13 @@ from _akc import (
     promote_types,
     read,
     refuse,
-    select,
     shape_of,
     unrolled,
 )
 
 from numpy._creation import asarray, checked_shape
 from numpy._dtypes import require_fits
+from numpy._strides import common_shape, shape_text, stretches_to
 from numpy._views import row
 
 __all__ = ("copyto",)
@@ -44,20 +43,15 @@ def operand(x):
     return asarray(x)
 
 
-def _text(shape):
-    return "(" + ",".join(tuple(str(extent) for extent in shape)) + (",)" if len(shape) == 1 else ")")
+def _raise_mismatch(*shapes):
+    listed = " ".join(tuple(shape_text(shape) for shape in shapes))
+    raise ValueError(f"operands could not be broadcast together with shapes {listed}")
 
 
 def _common_shape(first, second):
-    long, short = (first, second) if len(first) >= len(second) else (second, first)
-    shape, fits, extra = (), True, len(long) - len(short)
-    for axis in unrolled(len(long)):
-        x, y = long[axis], short[axis - extra] if axis >= extra else 1
-        fits &= (x == y) | (x == 1) | (y == 1)
-        is_settled = (is_constant(x == y) and x == y) or (is_constant(y) and y == 1)
-        shape = (*shape, x if is_settled else y if is_constant(y) else select(x == 1, y, x))
+    shape, fits = common_shape((first, second))
     if not fits:
-        raise ValueError(f"operands could not be broadcast together with shapes {_text(first)} {_text(second)}")
+        _raise_mismatch(first, second)
     return shape
 
 
@@ -75,14 +69,6 @@ def elements(function, operands, shape):
         return function(*args)
 
     return map_elements(with_numbers, shape, *tensors)
-
-
-def _stretches(shape, target):
-    extra = len(target) - len(shape)
-    fits = extra >= 0
-    for axis in unrolled(len(shape) if fits else 0):
-        fits &= (shape[axis] == target[extra + axis]) | (shape[axis] == 1)
-    return fits
 
 
 def can_cast(source, target, casting):
@@ -113,10 +99,8 @@ def _apply_into(function, operands, out, casting):
         refuse(TypeError, f"the output must be an array, not {describe(out)}")
     shape = shape_of(out)
     for x in operands:
-        if kind_of(x) == "array" and not _stretches(shape_of(x), shape):
-            raise ValueError(
-                f"operands could not be broadcast together with shapes {_text(shape)} {_text(x.shape)} {_text(shape)}"
-            )
+        if kind_of(x) == "array" and not stretches_to(shape_of(x), shape):
+            _raise_mismatch(shape, shape_of(x), shape)
     assign(out, elements(lambda *args: _stored_as(function(*args), dtype_of(out), casting), operands, shape))
     return out
 
@@ -168,9 +152,10 @@ def apply_where(where, function, operands, out, casting):
 def _fitted_to(value, shape):
     """The array without any leading axes of length 1 that the shape lacks."""
     fitted, extra = value, value.ndim - len(shape)
-    fits = _stretches(shape_of(value), (1,) * extra + shape if extra > 0 else shape)
+    fits = stretches_to(shape_of(value), (1,) * extra + shape if extra > 0 else shape)
     if not fits:
-        raise ValueError(f"could not broadcast input array from shape {_text(value.shape)} into shape {_text(shape)}")
+        given, wanted = shape_text(value.shape), shape_text(shape)
+        raise ValueError(f"could not broadcast input array from shape {given} into shape {wanted}")
     for _ in unrolled(extra):
         fitted = row(fitted, 0)
     return fitted

@@ -139,7 +139,7 @@ around = round
 
 def sinc(x):
     """At 0 it takes an angle so small that the quotient is 1."""
-    angles = multiply(pi, x)
+    angles = _each(lambda a: a * pi, x)
     angles = _each(lambda a: select(a == 0, cast(finfo(a).eps, a), a), angles)
     return _each(lambda a: divide(sin(a), a), angles)
 

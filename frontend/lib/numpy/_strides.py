@@ -39,20 +39,20 @@ def common_shape(shapes):
     """The shape that they broadcast to, and whether they do."""
     common, fits = shapes[0] if shapes else (), True
     for shape in shapes[1:]:
-        extra = tuple_length(shape) - tuple_length(common)
-        pairs, common = zip((1,) * extra + common, (1,) * -extra + shape), ()
-        for x, y in pairs:
+        long, short = (common, shape) if tuple_length(common) >= tuple_length(shape) else (shape, common)
+        common, extra = (), tuple_length(long) - tuple_length(short)
+        for axis in unrolled(tuple_length(long)):
+            x, y = long[axis], short[axis - extra] if axis >= extra else 1
             fits &= (x == y) | (x == 1) | (y == 1)
-            common += (x if is_surely((x == y) | (y == 1)) else select(x == 1, y, x),)
+            common += (x if is_surely((x == y) | (y == 1)) else y if is_constant(y) else select(x == 1, y, x),)
     return common, fits
 
 
 def stretches_to(shape, target):
-    if len(shape) > len(target):
-        return False
-    fits = True
-    for extent, wanted in zip(shape[::-1], target[::-1]):
-        fits &= (extent == wanted) | (extent == 1)
+    extra = tuple_length(target) - tuple_length(shape)
+    fits = extra >= 0
+    for axis in unrolled(tuple_length(shape) if fits else 0):
+        fits &= (shape[axis] == target[extra + axis]) | (shape[axis] == 1)
     return fits
 
 
