@@ -92,6 +92,16 @@ def size(z):
     return select((fabs(a) == INF) | (fabs(b) == INF), INF, root)
 
 
+def direction(z):
+    """z / |z|. One infinite part gives its axis, and zero gives zero."""
+    a, b, _ = _moderated(z.real, z.imag)
+    is_along, is_across = fabs(a) == INF, fabs(b) == INF
+    if is_along != is_across:
+        return make_complex(select(is_along, copysign(1.0, a), 0.0), select(is_along, 0.0, copysign(1.0, b)))
+    radius = real_sqrt(fma(a, a, b * b))
+    return make_complex(select(radius == 0, 0.0, a / radius), select(radius == 0, 0.0, b / radius))
+
+
 def _log_of_size(x, y):
     """The squares are summed as pairs, since near the unit circle the answer is in their last digits."""
     a, b, n = _moderated(x, y)

@@ -6,6 +6,12 @@ from numpy._creation import empty
 
 from numba._signatures import typeof
 
+_FARTHEST = 1 << 60  # beyond any array, yet the sum of two does not overflow
+
+
+def _within(offset, lowest, highest):
+    return _akc.smaller(larger(as_index(offset), lowest), highest)
+
 
 def _window(a, centre, offsets):
     """A subscript with slices. They are never clipped, so their lengths are as constant as their ends."""
@@ -14,9 +20,12 @@ def _window(a, centre, offsets):
         is_slice = kind_of(entry) == "slice"
         if is_slice and (entry.start is None or entry.stop is None):
             refuse(None, "a relative slice needs both of its ends", "write it as a[-1:2]")
-        steps = range(entry.start, entry.stop, entry.step or 1) if is_slice else range(entry, entry + 1)
+        start, stop, step = (entry.start, entry.stop, entry.step) if is_slice else (entry, entry + 1, None)
+        steps = range(
+            _within(start, -_FARTHEST, _FARTHEST), _within(stop, -_FARTHEST, _FARTHEST), 1 if step is None else step
+        )
         first, last = position + steps.start, position + steps._item(len(steps) - 1)
-        if len(steps) > 0 and not ((0 <= first < extent) & (0 <= last < extent)):
+        if (len(steps) > 0 or not is_slice) and not ((0 <= first < extent) & (0 <= last < extent)):
             raise IndexError("a relative slice leaves the array, so the stencil's neighborhood is too small")
         offset += first * stride
         if is_slice:
@@ -136,6 +145,8 @@ class StencilFunc:
             if kind_of(out) != "array":
                 refuse(TypeError, f"the output must be an array, not {describe(out)}")
             _require_covers(out, args[0], "The output array")
+        if self.neighborhood is not None and any(kind_of(pair) != "tuple" for pair in self.neighborhood):
+            refuse(ValueError, "a neighborhood is a tuple of (low, high) for each axis", "write it as ((-1, 1),)")
         if self.neighborhood is not None and len(self.neighborhood) != args[0].ndim:
             given = len(self.neighborhood)
             refuse(ValueError, f"{given} dimensional neighborhood specified for {args[0].ndim} dimensional input array")
@@ -144,11 +155,9 @@ class StencilFunc:
         args = _akc.bind_arguments(self._function, args)
         self._require_arguments(args, out)
         a, neighborhood = args[0], self.neighborhood or self._found_neighborhood(args)
-        starts = tuple(larger(-as_index(low), 0) for low, _ in neighborhood)
-        shape = tuple(
-            larger(extent - start - larger(as_index(high), 0), 0)
-            for extent, start, (_, high) in zip(a.shape, starts, neighborhood)
-        )
+        starts = tuple(-_within(low, -_FARTHEST, 0) for low, _ in neighborhood)
+        ends = tuple(_within(high, 0, _FARTHEST) for _, high in neighborhood)
+        shape = tuple(larger(extent - start - end, 0) for extent, start, end in zip(a.shape, starts, ends))
         elements = self._elements(args, shape, starts, None, "given" if self.neighborhood else "found")
         result = empty(a.shape, _akc.dtype_of(elements)) if out is None else out
         strides = _akc.strides_of(result)

@@ -142,12 +142,14 @@ def vectorize(
     def decorate(function, signatures):
         function = _akc.set_signatures(compiled_as(function, target, fastmath, boundscheck), signatures)
         name = function.__name__
+        if not _akc.parameter_names(function):
+            refuse(TypeError, f"{name}() must have a named parameter for each input of the ufunc")
         for signature in signatures or ():
             _require_numbers(name, signature, len(_akc.parameter_names(function)))
         if not (identity is None or identity == "reorderable" or kind_of(identity) == "number"):
             refuse(ValueError, f"Invalid identity value {identity!r}", 'use a number, None or "reorderable"')
         start, order = identity if kind_of(identity) == "number" else None, "fixed" if identity is None else "free"
-        return DUFunc(name, "", function, _choose, start, None, signatures, target, order)
+        return DUFunc(name, "", function, _choose, lambda: start, None, signatures, target, order)
 
     if kind_of(ftylist_or_function) == "function":
         return decorate(ftylist_or_function, None)

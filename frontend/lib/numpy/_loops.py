@@ -91,4 +91,8 @@ def float_and_exponent(ufunc, operands):
     fraction, exponent = operands
     if dtype_kind(fraction) == "c" or dtype_kind(exponent) not in "biu":
         refuse_types(ufunc, operands)
-    return inexact(fraction), _akc.int64
+    # Beside a typed integer, a Python one gives way to the narrowest float of all.
+    gives_way = (
+        is_weak(fraction) and not is_weak(exponent) and dtype_kind(fraction) == "i" and dtype_kind(exponent) != "b"
+    )
+    return inexact(_akc.int8 if gives_way and not caller_is_numba() else fraction), _akc.int64

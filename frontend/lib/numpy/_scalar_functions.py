@@ -187,16 +187,8 @@ def is_finite(x):
     return (absolute(x.real) < INF) & (absolute(x.imag) < INF) if dtype_kind(x) in "fc" else True
 
 
-def _direction(z):
-    radius = size(z)
-    is_along, is_across = fabs(z.real) == INF, fabs(z.imag) == INF
-    if is_along != is_across:
-        return make_complex(select(is_along, copysign(1.0, z.real), 0.0), select(is_along, 0.0, copysign(1.0, z.imag)))
-    return select(radius == 0, cast(0, z), make_complex(z.real / radius, z.imag / radius))
-
-
 def sign(x):
-    return _direction(x) if dtype_kind(x) == "c" else select(x == x, cast(x > 0, x) - cast(x < 0, x), x)
+    return _complex.direction(x) if dtype_kind(x) == "c" else select(x == x, cast(x > 0, x) - cast(x < 0, x), x)
 
 
 def heaviside(x, at_zero):

@@ -58,7 +58,7 @@ class ufunc:
     _kinds: str  # see _loops.py
     _function: object
     _choose: object
-    identity: object
+    _identity: object  # a function that gives it, or None: a number would not stay constant in a call
     _neutral: object  # for a type, the value that the function leaves others unchanged by; None if order matters
 
     _description = "ufunc"
@@ -69,6 +69,10 @@ class ufunc:
     @property
     def nin(self):
         return tuple_length(_akc.parameter_names(self._function))
+
+    @property
+    def identity(self):
+        return None if self._identity is None else self._identity()
 
     @property
     def nargs(self):

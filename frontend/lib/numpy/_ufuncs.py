@@ -115,7 +115,7 @@ def _new(name, kinds, function, choose=_loops.common):
 
 def _binary(name, kinds, function, identity, choose=_loops.common):
     """One that is associative and commutative."""
-    return ufunc(name, kinds, function, choose, identity, lambda dtype: cast(identity, dtype))
+    return ufunc(name, kinds, function, choose, lambda: identity, lambda dtype: cast(identity, dtype))
 
 
 def _extreme(name, function, neutral):
