@@ -4,27 +4,13 @@ from math import e, inf, nan, pi, tau
 
 import _complex
 import _elementary
-from _akc import (
-    caller_is_numba,
-    caller_is_strict,
-    cast,
-    complex64,
-    complex128,
-    describe,
-    dtype_name,
-    kind_of,
-    make_complex,
-    python_scalar,
-    refuse,
-)
+from _akc import caller_is_numba, caller_is_strict, cast, complex64, complex128, dtype_name, make_complex, python_scalar
 
 infj = make_complex(0.0, inf)
 nanj = make_complex(0.0, nan)
 
 
 def _operand(z):
-    if kind_of(z) != "number":
-        refuse(TypeError, f"must be a number, not {describe(z)}", "use NumPy for an array")
     return cast(z, complex64 if caller_is_numba() and dtype_name(z) in ("float32", "complex64") else complex128)
 
 
