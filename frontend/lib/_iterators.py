@@ -1,6 +1,18 @@
 """The built-ins that walk sequences. Tuples give tuples, so that their items may differ in type."""
 
-from _akc import as_index, callers_rules, describe, has_member, kind_of, list_sample, refuse, takes_spread, unrolled
+from _akc import (
+    as_index,
+    callers_rules,
+    describe,
+    has_member,
+    kind_of,
+    list_sample,
+    refuse,
+    smaller,
+    takes_spread,
+    tuple_length,
+    unrolled,
+)
 from _sequences import LongTuple
 
 
@@ -46,8 +58,28 @@ def _by_position(items):
     return items if has_member(items, "_item") else list(items)
 
 
+def _zip_tuples(tuples):
+    """In plain loops, since the library zips shapes and types all the time."""
+    count, rows = tuple_length(tuples[0]), ()
+    for items in tuples:
+        count = smaller(count, tuple_length(items))
+    for i in unrolled(count):
+        row = ()
+        for items in tuples:
+            row += (items[i],)
+        rows += (row,)
+    return rows
+
+
 @takes_spread
 def zip(*iterables, strict=False):
+    are_tuples = tuple_length(iterables) > 0
+    for items in iterables:
+        are_tuples &= kind_of(items) == "tuple"
+    return _zip_tuples(iterables) if are_tuples and not strict else _zip_any(iterables, strict)
+
+
+def _zip_any(iterables, strict):
     for i in unrolled(len(iterables)):
         if kind_of(iterables[i]) == "_Spread" and len(iterables) == 1 and not strict:
             return _transpose(iterables[i].items)
@@ -62,7 +94,7 @@ def zip(*iterables, strict=False):
     if strict and any(len(sequence) != count for sequence in sequences):
         raise ValueError("zip() arguments have different lengths")
     if all(kind_of(sequence) == "tuple" for sequence in sequences):
-        return tuple(tuple(sequence[i] for sequence in sequences) for i in unrolled(count))
+        return _zip_tuples(sequences) if sequences else ()
     return _zip(sequences, count)
 
 

@@ -7,8 +7,8 @@ from numpy._callbacks import apply_in_order, try_out
 from numpy._creation import asarray
 from numpy._ufunc import operands_from, outputs_of, require_count, ufunc
 
-from numba._signatures import ArrayType, parse
-from numba._wrappers import compiled_as, letters, matching_loop, placed_like
+from numba._signatures import ArrayType, convert_result, parse
+from numba._wrappers import compiled_as, holds_all, letters, matching_loop, placed_like
 
 
 def _choose(self, operands):
@@ -55,7 +55,13 @@ class DUFunc(ufunc):
         if kind_of(result) != "number":
             hint = "return a number on every path, or use guvectorize"
             refuse(TypeError, f"the ufunc '{self.__name__}' must return a number, not {describe(result)}", hint)
-        return result
+        declared = self._declared_result(types)
+        return result if declared is None else convert_result(result, declared)
+
+    def _declared_result(self, types):
+        for signature in self._signatures or ():
+            if holds_all(signature.parameters, types, "exact"):
+                return signature.result
 
     def _result_type(self, types):
         return try_out(lambda *elements: self._element(types, elements), (1,) * len(types))[0]
@@ -115,7 +121,7 @@ class DUFunc(ufunc):
 
     @property
     def _wrapped(self):
-        return self._function
+        return _akc.set_signatures(self._function, self._signatures)
 
     def _whole_types(self, *samples):
         return tuple(ArrayType(dtype_of(x), 1, True) for x in samples)
@@ -140,7 +146,7 @@ def vectorize(
     boundscheck=None,
 ):
     def decorate(function, signatures):
-        function = _akc.set_signatures(compiled_as(function, target, fastmath, boundscheck), signatures)
+        function = compiled_as(function, target, fastmath, boundscheck)
         name = function.__name__
         if not _akc.parameter_names(function):
             refuse(TypeError, f"{name}() must have a named parameter for each input of the ufunc")

@@ -5,7 +5,7 @@ turns the function's arguments into the types of a call of the wrapper on arrays
 """
 
 import _akc
-from _akc import caller_is_numba, dtype_kind, dtype_of, is_weak, kind_of, promote_types, refuse
+from _akc import caller_is_numba, dtype_kind, dtype_of, is_weak, kind_of, larger, promote_types, refuse
 
 
 def caller_of(wrapper):
@@ -41,13 +41,20 @@ def _casting_rule(operands):
         return "mixed" if 1 in categories and 2 in categories else "safe"
     typed, weak = -1, 0
     for x in operands:
-        typed, weak = (typed, max(weak, _category(x))) if is_weak(x) else (max(typed, _category(x)), weak)
+        typed, weak = (typed, larger(weak, _category(x))) if is_weak(x) else (larger(typed, _category(x)), weak)
     return "weak" if weak <= typed else "safe"
+
+
+def holds_all(types, operands, rule):
+    for i in _akc.unrolled(len(operands)):
+        if not _holds(types[i], operands[i], rule):
+            return False
+    return True
 
 
 def _first_loop(loops, operands, rule):
     for types in loops:
-        if all(_holds(dtype, x, rule) for dtype, x in zip(types, operands)):
+        if holds_all(types, operands, rule):
             return types
 
 
