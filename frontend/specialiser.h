@@ -71,10 +71,10 @@ typedef struct ListType {
     Term *item; /* NULL until known */
     bool was_read_blind;
     Region *made_in;
-    int likely_length; /* so far, if it has only grown in the region that made it; else -1 */
-    bool is_numbas;    /* so undecorated code finds Python's numbers in it */
-    bool is_typed;  /* a numba.typed.List */
-    bool is_fixed;  /* numbers are converted to its item type, and do not widen it */
+    int likely_length;  /* so far, if it has only grown in the region that made it; else -1 */
+    bool is_numbas;     /* so undecorated code finds Python's numbers in it */
+    bool is_typed;      /* a numba.typed.List */
+    bool is_fixed;      /* numbers are converted to its item type, and do not widen it */
     TermList constants; /* those put in it since it was made, in the order of the program's text */
 } ListType;
 

@@ -155,9 +155,9 @@ class _Sequence:
         return sum(1 for item in self if item == value)
 
     def index(self, value, start=None, stop=None, /):
-        first, end, _ = slice(start, stop).indices(len(self))
+        bounds = None if start is None and stop is None else slice(start, stop).indices(len(self))
         for position, item in enumerate(self):
-            if (start is None or first <= position) and (stop is None or position < end) and item == value:
+            if (bounds is None or bounds[0] <= position < bounds[1]) and item == value:
                 return position
         raise ValueError(f"{value!r} is not in list" if is_list(self) else "tuple.index(x): x not in tuple")
 
