@@ -158,7 +158,7 @@ test:
 
 SOURCE_FOLDERS := $(wildcard support frontend ir backend_* api cli runtime tests bench examples tools)
 C_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.[ch]')
-TYPED_PYTHON := $(wildcard bench/*.py tools/*.py tests/gpu/*.py)
+TYPED_PYTHON := $(wildcard bench/*.py bench/registers/table.py tools/*.py tests/gpu/*.py)
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.ok,$(filter %.c,$(C_FILES)))
 CLANG_FORMAT ?= $$(tools/setup --find clang-format)
 CLANG_TIDY ?= $$(tools/setup --find clang-tidy)

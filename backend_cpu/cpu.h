@@ -5,6 +5,7 @@
 #include "ir/linear.h"
 #include "ir/rewrite.h"
 
+void check_races(Module *module);
 void build_chunks(Module *module);
 void choose_effort(Module *module);
 void optimise_loops(Module *module);

@@ -3,8 +3,7 @@
 #include "backend_cpu/host.h"
 
 const Pass cpu_passes[] = {
-    {"outline", outline_regions},     {"workload", measure_workload},
-    {"chunks", build_chunks},         {"effort", choose_effort},
-    {"vectorise", optimise_loops},    {"residency", track_residency},
-    {"references", count_references}, {NULL, NULL},
+    {"outline", outline_regions},   {"races", check_races},           {"workload", measure_workload},
+    {"chunks", build_chunks},       {"effort", choose_effort},        {"vectorise", optimise_loops},
+    {"residency", track_residency}, {"references", count_references}, {NULL, NULL},
 };

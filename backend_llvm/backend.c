@@ -142,6 +142,7 @@ AkcProgram backend_program(Backend *backend, const char *ptx) {
                                  .is_grid = launch->is_grid,
                                  .shared_bytes = launch->shared_bytes,
                                  .takes = launch->takes,
+                                 .offsets = launch->offsets,
                                  .spread_capture = launch->spread_capture,
                                  .prints = launch->prints,
                                  .cost = launch->lanes > 1 ? (launch->cost + 3) / 4 : launch->cost,

@@ -202,6 +202,7 @@ void build_kernel(Host *host, Launch *launch) {
         PUSH(module->arena, k.captures, add_bounded_param(b, param(launch->body->body, i), site->captures[i]));
     launch->is_grid ? run_grid(&k) : run_flat(&k);
     if (!region_ended(fn->body)) build_op(b, OP_YIELD, (ValueList){0});
+    fold_offsets(host, launch);
     remove_dead(module, fn);
     remove_checks_func(module, fn);
     hoist_func(module, fn);

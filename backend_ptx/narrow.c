@@ -134,6 +134,7 @@ static void count_in(Rewriter *rw, const Op *op, Type type) {
     carried = copy_inline(rw, op->regions[0], prepend(b, index, values_from(body->params, 1)));
     if (!region_ended(body)) {
         Value *next = build_exact(b, OP_ADD, param(body, 0), step);
+        if (!step->is_constant) next->op->marks |= MARK_OPAQUE;
         exit_unless(b, build2(b, OP_SLT, next, stop), done, carried);
         carried = prepend(b, next, carried);
     }
@@ -146,7 +147,7 @@ static void count_in(Rewriter *rw, const Op *op, Type type) {
 /* floor((2**64 - 1) / divisor), or NULL if the host does not know the divisor or the kernel has no room. */
 static Value *reciprocal_of(Narrowing *n, Value *divisor) {
     Region *body = n->launch->kernel->body;
-    if (divisor->region != body || divisor->op || divisor->position < FIRST_CAPTURE) return NULL;
+    if (!is_parameter(divisor) || divisor->position < FIRST_CAPTURE) return NULL;
     Value **known = &n->reciprocals[divisor->position];
     if (*known || n->launch->capture_count == MOST_CAPTURES) return *known;
     Builder host = before_launch(n->host, n->launch);
@@ -172,11 +173,26 @@ static bool divide_by_reciprocal(Rewriter *rw, const Op *op) {
     return true;
 }
 
+/* (i + 1) * stride is i * stride + stride, so a stencil's rows share one wide product. */
+static bool share_product(Rewriter *rw, const Op *op) {
+    Builder *b = &rw->b;
+    const Op *sum = arg(op, 0)->op;
+    Value *stride = mapped(rw, arg(op, 1));
+    if (!sum || sum->code != OP_ADD || !arg(sum, 1)->is_constant || !is_parameter(stride)) return false;
+    Value *product = build2(b, OP_MUL, mapped(rw, arg(sum, 0)), stride);
+    map_value(rw, result(op), build2(b, OP_ADD, product, build2(b, OP_MUL, stride, arg(sum, 1))));
+    return true;
+}
+
+static bool cheapen_wide_op(Rewriter *rw, const Op *op) {
+    if (op->results.count != 1 || result(op)->type != TY_I64) return false;
+    if (op->code == OP_MUL) return share_product(rw, op);
+    return (op->code == OP_UDIV || op->code == OP_UMOD) && divide_by_reciprocal(rw, op);
+}
+
 static bool apply(Rewriter *rw, Op *op) {
     Finding finding = ((const Narrowing *)rw->data)->findings[op->id];
-    if (finding == KEEP)
-        return (op->code == OP_UDIV || op->code == OP_UMOD) && result(op)->type == TY_I64 &&
-               divide_by_reciprocal(rw, op);
+    if (finding == KEEP) return cheapen_wide_op(rw, op);
     if (op->code == OP_FOR)
         count_in(rw, op, finding == NARROW ? TY_I32 : TY_I64);
     else

@@ -46,7 +46,7 @@ static const Op *sole_loop(const Region *region) {
 /* NULL if the value differs between iterations. */
 static Value *on_host(const Search *s, Value *value) {
     if (value->is_constant) return value;
-    bool is_captured = !value->op && !value->region->owner && value->position < s->launch->capture_count;
+    bool is_captured = is_parameter(value) && value->position < s->launch->capture_count;
     return is_captured ? captured_value(s->host, s->launch, value->position) : NULL;
 }
 

@@ -33,12 +33,22 @@ static void lower_wide_shift(Lowering *l, const Op *op) {
     define(l, result(op), LLVMBuildSelect(l->b, fits, shifted, const_i64(l, 0), ""));
 }
 
+/* Passes an integer through empty assembly. */
+static LLVMValueRef hide(Lowering *l, LLVMValueRef value) {
+    LLVMTypeRef type = LLVMTypeOf(value), function = LLVMFunctionType(type, &type, 1, false);
+    const char *constraints = type == l->i64 ? "=l,0" : "=r,0";
+    LLVMValueRef code = LLVMGetInlineAsm(function, "", 0, constraints, strlen(constraints), false, false,
+                                         LLVMInlineAsmDialectATT, false);
+    return LLVMBuildCall2(l->b, function, code, &value, 1, "");
+}
+
 static void lower_without_wrapping(Lowering *l, const Op *op) {
     LLVMValueRef (*build)(LLVMBuilderRef, LLVMValueRef, LLVMValueRef, const char *) =
         op->code == OP_ADD   ? LLVMBuildNSWAdd
         : op->code == OP_SUB ? LLVMBuildNSWSub
                              : LLVMBuildNSWMul;
-    define(l, result(op), build(l->b, value_of(l, arg(op, 0)), value_of(l, arg(op, 1)), ""));
+    LLVMValueRef value = build(l->b, value_of(l, arg(op, 0)), value_of(l, arg(op, 1)), "");
+    define(l, result(op), op->marks & MARK_OPAQUE ? hide(l, value) : value);
 }
 
 static bool lower_device_op(Lowering *l, const Op *op) {
@@ -54,22 +64,27 @@ static bool lower_device_op(Lowering *l, const Op *op) {
     return true;
 }
 
-static LLVMTypeRef word_type(Lowering *l, Type type) {
-    if (type == TY_BUFFER) return LLVMPointerTypeInContext(l->part->context, GLOBAL_SPACE);
-    return type == TY_F64 ? lower_type(l, type) : l->i64;
+static LLVMTypeRef global_pointer(Lowering *l) {
+    return LLVMPointerTypeInContext(l->part->context, GLOBAL_SPACE);
+}
+
+/* A parameter that fits is only the low half of its word. */
+static LLVMTypeRef parameter_type(Lowering *l, const Value *value) {
+    if (value->type == TY_BUFFER) return global_pointer(l);
+    if (value->type == TY_F32 || value->type == TY_F64) return lower_type(l, value->type);
+    return value->type < TY_I64 || (value->known_bits && value->known_bits < 32) ? l->i32 : l->i64;
 }
 
 static LLVMValueRef from_parameter(Lowering *l, LLVMValueRef word, const Value *value) {
     if (value->type == TY_BUFFER) return LLVMBuildAddrSpaceCast(l->b, word, l->pointer, "");
-    if (value->known_bits && value->known_bits < 32) return LLVMBuildSExt(l->b, from_word(l, word, TY_I32), l->i64, "");
-    return value->type == TY_F64 ? word : from_word(l, word, value->type);
+    return LLVMTypeOf(word) == lower_type(l, value->type) ? word : from_word(l, to_word(l, word), value->type);
 }
 
 static LLVMTypeRef kernel_type(Lowering *l, const Func *fn) {
     ValueList params = fn->body->params;
     LLVMTypeRef *types = NEW_ARRAY(l->backend->module->arena, LLVMTypeRef, params.count + 1);
-    types[0] = word_type(l, TY_BUFFER);
-    EACH (i, params) types[i + 1] = word_type(l, params.items[i]->type);
+    types[0] = global_pointer(l);
+    EACH (i, params) types[i + 1] = parameter_type(l, params.items[i]);
     return LLVMFunctionType(LLVMVoidTypeInContext(l->part->context), types, (unsigned)params.count + 1, false);
 }
 

@@ -14,10 +14,15 @@ enum { FIRST_CAPTURE = 2, MOST_CAPTURES = 500 };
 
 /* Marks that these passes leave for the code generator. */
 enum {
+    MARK_OPAQUE = 1 << 27,    /* add: LLVM must not derive further counters from it, as each would take registers */
     MARK_MAY_WAIT = 1 << 28,  /* loop: other threads may decide when it ends */
     MARK_NO_WRAP = 1 << 29,   /* add, sub, mul: the signed result fits */
     MARK_READ_ONLY = 1 << 30, /* load: nothing writes to the buffer while the kernel runs */
 };
+
+static inline bool is_parameter(const Value *value) {
+    return !value->is_constant && !value->op && !value->region->owner;
+}
 
 /* ---- passes.c */
 
@@ -78,6 +83,7 @@ void build_kernel(Host *host, Launch *launch);
 Nest spread_nest(Host *host, Launch *launch);
 /* An interceptor. */
 bool unroll_for_gpu(Rewriter *rw, Op *op);
+void fold_offsets(Host *host, Launch *launch);
 void narrow_integers(Host *host, Launch *launch);
 void mark_read_only(const Host *host, const Launch *launch);
 

@@ -20,7 +20,7 @@ typedef struct {
     double least_saving; /* the seconds that the GPU must promise before --device=auto starts it */
     bool compare, mixes;
     bool help, version, devices;
-    bool time, report, fast_math, unchecked;
+    bool time, report, fast_math, unchecked, check_races;
 } Options;
 
 typedef struct {

@@ -26,6 +26,7 @@ static FrontendOptions frontend_options(const Command *command) {
         .kept_results = options->results.count,
         .fast_math = options->fast_math,
         .unchecked = options->unchecked,
+        .checks_races = options->check_races,
     };
 }
 

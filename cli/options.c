@@ -75,6 +75,7 @@ static void set_option(Context *cx, Options *options, OptionId id, const char *v
     case OPT_TIME: options->time = true; break;
     case OPT_FAST_MATH: options->fast_math = true; break;
     case OPT_UNCHECKED: options->unchecked = true; break;
+    case OPT_CHECK_RACES: options->check_races = true; break;
     case OPT_DEVICES: options->devices = true; break;
     case OPT_VERSION: options->version = true; break;
     case OPT_HELP: options->help = true; break;
@@ -130,6 +131,9 @@ static void check_combination(const Parser *p) {
         refuse(p->cx, STATUS_USAGE, "leave --device out", "--compare needs both devices, not --device=cpu");
     require(p, OPT_RTOL, OPT_COMPARE, NULL);
     require(p, OPT_ATOL, OPT_COMPARE, NULL);
+    forbid_with_emit(p, OPT_CHECK_RACES, NULL);
+    if (p->options.check_races && (p->options.device == DEVICE_GPU || p->options.compare))
+        refuse(p->cx, STATUS_USAGE, "leave out --device=gpu and --compare", "--check-races runs on the CPU");
     require(p, OPT_OUTPUT, OPT_EMIT, "to save a function's results, use --entry and --out");
     require(p, OPT_SIG, OPT_EMIT, "a function that is run takes its types from --arg");
     const OptionId of_a_call[] = {OPT_ARG, OPT_OUT, OPT_GRID, OPT_BLOCK};
@@ -165,6 +169,7 @@ Options parse_options(Context *cx, int argc, char **argv) {
     if (p.options.help || p.options.version || p.options.devices) return p.options;
     check_combination(&p);
     read_environment(&p);
+    if (p.options.check_races) p.options.device = DEVICE_CPU;
     if (!p.file && isatty(STDIN_FILENO))
         print_message("akc: note: reading the program from the terminal; end it with Ctrl-D, or see akc --help\n");
     return p.options;

@@ -82,6 +82,7 @@ Specialiser *specialiser_new(Context *cx, const Source *source, StmtList body, c
                        .skipped = empty};
     s->b.module->report = options->report;
     s->none = term_new(s, TERM_NONE, NULL);
+    s->b.module->checks_races = options->checks_races;
     user_module_new(s, intern(cx, "__main__"), source, body);
     return s;
 }

@@ -27,7 +27,7 @@ typedef struct {
     int argument_count;
     const char *grid, *block; /* for a kernel: Python expressions */
     int kept_results;         /* how many results the call returns as arrays; with 0, they are printed */
-    bool fast_math, unchecked;
+    bool fast_math, unchecked, checks_races;
     Text *report; /* becomes the module's */
 } FrontendOptions;
 

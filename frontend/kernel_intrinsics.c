@@ -121,11 +121,13 @@ INTRINSIC(atomic) {
     Value *position = element_position(s, args[1], args[2]->kind == TERM_TUPLE ? args[2]->items : TERMS(args[2]), true);
     Value *expected = count > 4 ? leaf(cast(s, args[4], type), 0) : NULL;
     Term *operand = cast(s, args[3], type), *old = term_copy(s, operand);
-    EACH (part, operand->leaves)
+    EACH (part, operand->leaves) {
         old->leaves.items[part] =
             build_atomic(&s->b, atomic_kind(name, dtype_kind(type.dtype)), leaf(args[1], 0),
                          build2(&s->b, OP_ADD, position, build_i64(&s->b, part)),
                          streq(name, "sub") ? negated(&s->b, leaf(operand, part)) : leaf(operand, part), expected);
+        note_array(s, args[1]);
+    }
     return old;
 }
 

@@ -4,6 +4,7 @@
  * is only ever combined by one operator is a reduction, and so is a flag that is only ever set to one constant. One
  * that is never read, or that may have no value before the loop, is private. Any other is an error. */
 #include "ir/reduction.h"
+#include "ir/races.h"
 
 #include "frontend/specialiser.h"
 
@@ -145,6 +146,7 @@ void make_parallel(Specialiser *s, const Loop *loop, Op *op) {
     keep_reductions(s, op, roles, count);
     op->code = OP_PARALLEL;
     op->number = 1;
+    note_iteration(s->b.module, body, index);
     if (op->results.count) build_combiner(s, op, roles);
     s->b.before = NULL;
 }

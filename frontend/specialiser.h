@@ -509,6 +509,8 @@ void set_item(Specialiser *s, Term *object, Term *index, Term *value);
 void write_back(Specialiser *s, Term *object, Term *index, Term *changed);
 Value *checked_index(Specialiser *s, Term *index, Value *length, int axis);
 Value *element_position(Specialiser *s, Term *array, TermList indices, bool is_checked);
+/* Tells the race checker which array the access that was built last is to. */
+void note_array(Specialiser *s, Term *array);
 Term *load_element(Specialiser *s, Term *array, Value *position);
 void store_element(Specialiser *s, Term *array, Value *position, Term *value);
 /* One of several terms, by a run-time index that is in range. Returns a problem if they have no common type. */

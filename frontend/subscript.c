@@ -1,5 +1,6 @@
 /* Subscripts. Single elements of arrays, tuples and lists are handled here, and everything else by the library. */
 #include "frontend/specialiser.h"
+#include "ir/races.h"
 
 static Value *check_index(Specialiser *s, Value *index, Value *length, const char *message) {
     if (s->at.user_rules.options & OPTION_UNCHECKED) return build_wrap(&s->b, index, length);
@@ -24,14 +25,20 @@ Value *element_position(Specialiser *s, Term *array, TermList indices, bool is_c
     return position;
 }
 
+void note_array(Specialiser *s, Term *array) {
+    if (s->b.module->checks_races) note_layout(&s->b, leaf(array, 1), array_shape(array), array_strides(array), false);
+}
+
 Term *load_element(Specialiser *s, Term *array, Value *position) {
     Term *element = term_new(s, TERM_NUMBER, NULL);
     element->dtype = array->dtype;
     element->dialect = DIALECT_NUMPY;
-    for (int part = 0; part < dtype_info[array->dtype].parts; part++)
+    for (int part = 0; part < dtype_info[array->dtype].parts; part++) {
         PUSH(s->arena, element->leaves,
              build_load(&s->b, dtype_info[array->dtype].type, leaf(array, 0),
                         build2(&s->b, OP_ADD, position, build_i64(&s->b, part))));
+        note_array(s, array);
+    }
     return element;
 }
 
@@ -40,8 +47,10 @@ void store_element(Specialiser *s, Term *array, Value *position, Term *value) {
         fail(s, "TypeError", "store its .real or its abs()", "cannot store a complex number in %s", describe(s, array));
     if (is_integer(value) && s->at.rules.scalars->is_strict) value = as_python_scalars(s, value);
     value = cast_checked(s, value, (NumberType){array->dtype, DIALECT_NUMPY});
-    EACH (part, value->leaves)
+    EACH (part, value->leaves) {
         build_store(&s->b, leaf(array, 0), build2(&s->b, OP_ADD, position, build_i64(&s->b, part)), leaf(value, part));
+        note_array(s, array);
+    }
 }
 
 static TermList entries_of(Term *const *index) {

@@ -138,7 +138,8 @@ typedef struct Launch {
     uint8_t *access;
     int lanes, cost;
     int shared_bytes; /* of a block's static shared arrays */
-    bool *takes;      /* these three describe the kernel, as in AkcRegion */
+    bool *takes;      /* these four describe the kernel, as in AkcRegion */
+    int32_t *offsets;
     int spread_capture;
     bool prints;
     bool is_grid, is_array_op;
@@ -233,7 +234,7 @@ typedef struct {
     VEC(Launch *) launches;
     Map constants, symbols;
     unsigned stamps;
-    bool targets_gpu;
+    bool targets_gpu, checks_races;
     bool keeps_cpu_code; /* a region that gets a kernel keeps its body too, and the runtime chooses */
     Text *report;        /* where passes explain themselves, or NULL */
 } Module;

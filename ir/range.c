@@ -228,6 +228,8 @@ static void define_binary(Ranges *r, const Op *op) {
     Interval x = bounds(r, left), y = bounds(r, right);
     switch (op->code) {
     case OP_MUL: {
+        if (x.low == 0 && y.low >= 0 && ranges_prove(r, NULL, 1, left)) x.low = 1;
+        if (y.low == 0 && x.low > 0 && ranges_prove(r, NULL, 1, right)) y.low = 1;
         Wide a = x.low * y.low, b = x.low * y.high, c = x.high * y.low, d = x.high * y.high;
         set_bounds(r, value, least(least(a, b), least(c, d)), most(most(a, b), most(c, d)));
         break;

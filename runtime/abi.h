@@ -129,11 +129,11 @@ static inline int32_t akc_undeclared_shared_bytes(int32_t static_bytes) {
 
 enum { AKC_MOST_FLAT_THREADS = (1 << 30) - 1 };
 
-/* A kernel's parameters are all 8 bytes: the address of the AkcKernelFault, and then those that it takes of the address
- * of the partial results (block by block) or of the print log, `count`, and the captures, with each buffer replaced by
- * its device address. A flat kernel strides over its iterations, so any one-dimensional grid is right, if its blocks
- * are whole warps and it has at most AKC_MOST_FLAT_THREADS. With reductions each warp takes one block of iterations at
- * a time. */
+/* A kernel's parameters are words, or their low halves: the address of the AkcKernelFault, and then those that it takes
+ * of the address of the partial results (block by block) or of the print log, `count`, and the captures, with each
+ * buffer replaced by its device address. A flat kernel strides over its iterations, so any one-dimensional grid is
+ * right, if its blocks are whole warps and it has at most AKC_MOST_FLAT_THREADS. With reductions each warp takes one
+ * block of iterations at a time. */
 typedef struct {
     const char *kernel;    /* the PTX entry, or NULL to run on the CPU */
     const uint8_t *access; /* for each capture, the AKC_ACCESS bits of a buffer, or 0 for any other value */
@@ -147,6 +147,7 @@ typedef struct {
     int32_t is_array_op;
     int32_t shared_bytes;   /* of a block's static shared arrays */
     const bool *takes;      /* for each possible parameter after the first, whether the kernel has it; NULL for all */
+    const int32_t *offsets; /* for each buffer, if not 0, a capture with bytes to add to its address; or NULL */
     int32_t spread_capture; /* if not 0, this capture says how many GPU threads share an iteration */
     int32_t prints;         /* on a GPU */
 } AkcRegion;
@@ -154,6 +155,13 @@ typedef struct {
 static inline int64_t akc_region_block(const AkcRegion *region, int64_t count) {
     return region->is_array_op ? AKC_ARRAY_BLOCK : akc_reduction_block(count);
 }
+
+/* ---- --check-races. A kernel's thread is named by its block's number, shifted up, plus its own; both count along x
+ * first. A prange loop's is named by its index. */
+enum { AKC_RACE_THREAD_BITS = 10 };
+typedef enum { AKC_RACE_NONE, AKC_RACE_LOOP, AKC_RACE_GRID } AkcRaceScope;
+/* A fetch is an atomic whose result is used. */
+typedef enum { AKC_RACE_READ, AKC_RACE_WRITE, AKC_RACE_ATOMIC, AKC_RACE_FETCH } AkcRaceAccess;
 
 /* The tables that generated code refers to by index. */
 typedef struct {

@@ -7,6 +7,7 @@
 
 #include "runtime/format.h"
 #include "runtime/object.h"
+#include "runtime/races.h"
 #include "runtime/spares.h"
 #include "runtime/transfer.h"
 
@@ -17,6 +18,7 @@ static const int64_t LARGEST = INT64_C(1) << 56;
 static Buffer *start_buffer(Buffer *buffer, char *data, int64_t size, Pages pages) {
     buffer->header = (AkcBufferHeader){{1, AKC_OBJECT_BUFFER, data, size}, ACCESS_ALL};
     buffer->pages = pages;
+    buffer->shadow = NULL;
     buffer->gpu = NULL;
     return buffer;
 }
@@ -62,6 +64,7 @@ AkcObject *akc_buffer_create(int64_t bytes) {
 
 void akc_buffer_free(AkcObject *object) {
     Buffer *buffer = as_buffer(object);
+    if (buffer->shadow) akc_shadow_free(buffer->shadow);
     if (buffer->gpu) akc_transfer_forget(buffer);
     if (!buffer->pages.start) {
         akc_spare_give(buffer, small_block_size(object->length));

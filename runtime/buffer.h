@@ -12,6 +12,7 @@ typedef enum { CONTENTS_WRITTEN, CONTENTS_UNDEFINED, CONTENTS_ZERO } Contents;
 
 typedef struct Buffer Buffer;
 typedef struct DeviceBlock DeviceBlock;
+typedef struct Shadow Shadow;
 
 struct Buffer {
     AkcBufferHeader header;
@@ -24,6 +25,8 @@ struct Buffer {
     Contents contents;
     int peeks; /* since a kernel last wrote it */
     bool host_current, device_current;
+
+    Shadow *shadow; /* only with --check-races */
 };
 
 static inline Buffer *as_buffer(AkcObject *object) {

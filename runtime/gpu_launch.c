@@ -69,6 +69,8 @@ static int32_t place_captures(const GpuAccess *access, const Launch *launch, CUd
         Buffer *buffer = captured_buffer(launch, i, ACCESS_ALL);
         if (buffer && akc_transfer_to_device(access, buffer)) return FAILED;
         words[i] = buffer ? buffer->block->address : launch->captures[i];
+        const int32_t *offsets = launch->region->offsets;
+        if (offsets && offsets[i]) words[i] += launch->captures[offsets[i]];
     }
     return OK;
 }

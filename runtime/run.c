@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "runtime/gpu.h"
+#include "runtime/races.h"
 
 /* Lost output is an error unless the program has already failed. */
 static void finish_output(AkcThread *thread) {
@@ -32,6 +33,7 @@ AkcOutcome akc_run(const AkcProgram *program, AkcEntryFn entry, uint64_t *words,
         outcome.status = thread.error.exit_status;
         outcome.message = akc_error_report(&thread.error, &own);
     }
+    akc_races_finish(&run, &outcome);
     akc_error_clear(&thread.error);
     free(run.placer);
     return outcome;

@@ -7,6 +7,7 @@
 
 typedef struct Gpu Gpu;
 typedef struct Placer Placer;
+typedef struct Races Races;
 
 typedef struct {
     AkcProgram *program; /* the run's own copy, which may get its kernels late */
@@ -16,6 +17,7 @@ typedef struct {
     AkcGpuTraffic traffic;
     Placer *placer; /* NULL until automatic placement has a choice to make */
     Output output;
+    Races *races;     /* only with --check-races */
     int thread_limit; /* 0 until it is needed */
 } Run;
 

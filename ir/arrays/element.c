@@ -1,5 +1,6 @@
 /* Computes one element of a tensor from the leaves of its expression. */
 #include "ir/arrays/arrays.h"
+#include "ir/races.h"
 
 Value *build_product(Builder *b, ValueList factors) {
     Value *total = build_i64(b, 1);
@@ -53,14 +54,19 @@ static Value *position_in(Builder *b, const View *view, const Place *place, int 
 }
 
 void append_loaded(Builder *b, const View *view, const Place *place, ValueList *parts) {
-    for (int part = 0; part < view->type.parts; part++)
+    for (int part = 0; part < view->type.parts; part++) {
         PUSH(b->module->arena, *parts,
              build_load(b, view->type.element, view->buffer, position_in(b, view, place, part)));
+        note_layout(b, view->offset, view->shape, view->strides, true);
+    }
 }
 
 void store_parts(Builder *b, const View *view, const Place *place, ValueList parts) {
     if (region_ended(b->region)) return;
-    EACH (i, parts) build_store(b, view->buffer, position_in(b, view, place, i), parts.items[i]);
+    EACH (i, parts) {
+        build_store(b, view->buffer, position_in(b, view, place, i), parts.items[i]);
+        note_layout(b, view->offset, view->shape, view->strides, true);
+    }
 }
 
 /* One element of an expression. A tensor with several users in it is computed once. */
