@@ -80,7 +80,7 @@ static Value *enter_axis(Block *k, int depth, Value *start, Value *stop) {
         index = param(b->region, 0);
         index->known_bits = 10;
     }
-    map_value(&k->rw, index_param(k->roles.body, k->axes[depth]), k->indices[k->axes[depth]] = index);
+    map_value(&k->rw, k->roles.indices[k->axes[depth]], k->indices[k->axes[depth]] = index);
     return index;
 }
 

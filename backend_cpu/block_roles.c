@@ -183,11 +183,14 @@ static bool describe_op(const Op *op, void *data) {
 
 Roles assign_roles(Module *module, Func *body) {
     func_number(module, body);
-    Roles roles = {body, NEW_ARRAY(module->arena, OpRole, body->size),
-                   NEW_ARRAY(module->arena, bool, body->value_count), region_find(body->body, may_spin, NULL) != NULL,
-                   false};
+    ValueList params = body->body->params;
+    Roles roles = {.body = body,
+                   .indices = params.items + params.count - INDEX_COUNT,
+                   .of_op = NEW_ARRAY(module->arena, OpRole, body->size),
+                   .varies = NEW_ARRAY(module->arena, bool, body->value_count),
+                   .may_spin = region_find(body->body, may_spin, NULL) != NULL};
     region_find(body->body, describe_op, &roles);
-    for (int place = THREAD_Z; place <= THREAD_X; place++) roles.varies[index_param(body, place)->id] = true;
+    for (int place = THREAD_Z; place <= THREAD_X; place++) roles.varies[roles.indices[place]->id] = true;
     settle(&roles);
     release_unneeded(&roles, body->body, NEW_ARRAY(module->arena, bool, body->value_count));
     settle(&roles);

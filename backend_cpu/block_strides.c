@@ -10,7 +10,7 @@
 enum { MOST_DEPTH = 6, SHORTEST_STRIDE = 32 };
 
 static bool follows_thread(const Roles *roles, const Value *value, int depth) {
-    if (!depth || !defined_by(value, OP_ADD)) return value == index_param(roles->body, THREAD_X);
+    if (!depth || !defined_by(value, OP_ADD)) return value == roles->indices[THREAD_X];
     int fixed = !varies(roles, arg(value->op, 1));
     return !varies(roles, arg(value->op, fixed)) && follows_thread(roles, arg(value->op, !fixed), depth - 1);
 }
@@ -19,12 +19,6 @@ static Value *in_first_thread(Rewriter *rw, const Value *value) {
     if (!value->op) return build_i64(&rw->b, 0);
     int fixed = !varies(rw->data, arg(value->op, 1));
     return build2(&rw->b, OP_ADD, in_first_thread(rw, arg(value->op, !fixed)), mapped(rw, arg(value->op, fixed)));
-}
-
-static bool is_natural(const Value *value) {
-    if (value->is_constant) return value->integer >= 0;
-    return value->known_bits ||
-           (defined_by(value, OP_MUL) && is_natural(arg(value->op, 0)) && is_natural(arg(value->op, 1)));
 }
 
 /* Inside anything but a plain block, the loop would make the threads wait for each other there too. */
@@ -39,7 +33,7 @@ static bool is_stride_loop(const Op *op, void *data) {
     if (op->code != OP_FOR || roles->of_op[op->id].has_collective || !is_reached_together(roles, op)) return false;
     const Value *start = arg(op, 0), *step = arg(op, 2);
     if (varies(roles, arg(op, 1)) || varies(roles, step) || op_has_escape(op)) return false;
-    return follows_thread(roles, start, MOST_DEPTH) && is_modest(start) && is_modest(step) && is_natural(step) &&
+    return follows_thread(roles, start, MOST_DEPTH) && is_modest(start) && is_natural(step) &&
            (!step->is_constant || step->integer >= SHORTEST_STRIDE);
 }
 
@@ -48,7 +42,7 @@ static bool turn_inside_out(Rewriter *rw, Op *op) {
     if (!is_stride_loop(op, rw->data)) return false;
     Builder *b = &rw->b;
     ValueList args = mapped_list(rw, op->args);
-    Value *thread = mapped(rw, index_param(roles->body, THREAD_X)), *stop = args.items[1];
+    Value *thread = mapped(rw, roles->indices[THREAD_X]), *stop = args.items[1];
     Op *loop = build_for(b, in_first_thread(rw, arg(op, 0)), stop, args.items[2], values_from(args, 3));
     ValueList params = b->region->params, inputs = mapped_list(rw, params);
     Value *left = build2(b, OP_UMIN, build2(b, OP_SUB, stop, params.items[0]), build_i64(b, MOST_BLOCK_THREADS));

@@ -157,7 +157,7 @@ static void order_axes(Block *k, Value *const *extents) {
     for (int place = THREAD_Y; place >= THREAD_Z && !region_find(body->body, fixes_thread_order, NULL); place--) {
         bool is_short = extents[place]->is_constant && extents[place]->integer < FEWEST_LANES;
         if (!is_short &&
-            contiguity(body->body, index_param(body, place)) > contiguity(body->body, index_param(body, fastest)))
+            contiguity(body->body, k->roles.indices[place]) > contiguity(body->body, k->roles.indices[fastest]))
             fastest = place;
     }
     for (int place = THREAD_Z, depth = 0; place <= THREAD_X; place++) k->axes[place == fastest ? 2 : depth++] = place;
@@ -173,7 +173,7 @@ static void enter_blocks(Block *k, Value *const *extents, Value *begin, Value *e
     for (int place = 2; place >= 0; place--) {
         Value *index = k->indices[place] = param(b->region, 1 + place), *moved = build2(b, OP_ADD, index, carry);
         index->known_bits = 31;
-        map_value(&k->rw, index_param(k->roles.body, place), index);
+        map_value(&k->rw, k->roles.indices[place], index);
         Value *wraps = build2(b, OP_EQ, moved, extents[place]);
         next[place] = build_select(b, wraps, build_i64(b, 0), moved);
         carry = build_convert(b, OP_ZEXT, TY_I64, wraps);
@@ -184,20 +184,36 @@ static bool is_this_launch(const Op *op, void *launch) {
     return op->code == OP_LAUNCH && op->launch == launch;
 }
 
-/* The extents as constants, where the launch has them so. */
-static ValueList known_extents(Module *module, const Launch *launch, ValueList captures) {
-    ValueList extents = launch_extents(module, launch, captures);
-    const Op *op = NULL;
-    for (int i = 0; i < module->funcs.count && !op; i++)
-        op = region_find(module->funcs.items[i]->body, is_this_launch, (void *)launch);
-    for (int place = 0; op && place < extents.count; place++)
-        if (arg(op, 1 + launch_extent(launch, place))->is_constant)
-            extents.items[place] = arg(op, 1 + launch_extent(launch, place));
-    return extents;
+/* What the launcher passes for each capture; none if the launch has been removed. */
+static ValueList find_arguments(const Module *module, const Launch *launch) {
+    EACH (i, module->funcs) {
+        const Op *op = region_find(module->funcs.items[i]->body, is_this_launch, (void *)launch);
+        if (op) return values_from(op->args, 1);
+    }
+    return (ValueList){0};
+}
+
+static void bound_captures(const Func *body, ValueList arguments) {
+    EACH (i, arguments)
+        if (is_natural(arguments.items[i]))
+            param(body->body, i)->known_bits = (uint8_t)magnitude_of(arguments.items[i]);
+}
+
+/* The extents are constants where the launch has them so. */
+static ValueList copy_captures(Block *k, ValueList arguments) {
+    ValueList captures = {0};
+    for (int i = 0; i < k->launch->capture_count; i++) {
+        Value *capture = copy_param(&k->rw, param(k->roles.body->body, i));
+        PUSH(k->rw.b.module->arena, captures,
+             i < arguments.count && arguments.items[i]->is_constant ? arguments.items[i] : capture);
+    }
+    return launch_extents(k->rw.b.module, k->launch, captures);
 }
 
 void build_blocks(Module *module, Launch *launch) {
     Func *fn = launch->chunk, *body = launch->body;
+    ValueList arguments = find_arguments(module, launch);
+    bound_captures(body, arguments);
     interchange_stride_loops(module, body);
     Block block = {.launch = launch, .roles = straighten_branches(module, body), .all_active = true}, *k = &block;
     k->has_collectives = region_find(body->body, is_collective, NULL) != NULL;
@@ -206,8 +222,7 @@ void build_blocks(Module *module, Launch *launch) {
     k->rw = rewriter_new(module, fn, intercept_in_phase, k);
     Builder *b = &k->rw.b;
     Value *begin = region_add_param(module, fn->body, TY_I64), *end = region_add_param(module, fn->body, TY_I64);
-    for (int i = 0; i < launch->capture_count; i++) copy_param(&k->rw, param(body->body, i));
-    ValueList extents = known_extents(module, launch, values_from(fn->body->params, 2));
+    ValueList extents = copy_captures(k, arguments);
     order_axes(k, extents.items);
     k->threads = build2(b, OP_MUL, build2(b, OP_MUL, k->sizes[0], k->sizes[1]), k->sizes[2]);
     bool is_known = k->threads->is_constant && (uint64_t)k->threads->integer - 1 < MOST_BLOCK_THREADS;

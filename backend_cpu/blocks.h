@@ -27,8 +27,12 @@ typedef struct {
     bool is_divergent; /* any other block that some threads leave before others */
 } OpRole;
 
+/* The places of a thread's indices, which follow those of its block: z, y, x. */
+enum { THREAD_Z = 3, THREAD_Y, THREAD_X, INDEX_COUNT };
+
 typedef struct {
     const Func *body;
+    Value *const *indices; /* the body's parameters for them */
     OpRole *of_op;
     bool *varies; /* by value. Only the active threads count */
     bool may_spin, changed;
@@ -43,11 +47,6 @@ bool loses_threads(const Roles *roles, const Op *op);
 bool is_collective(const Op *op, void *unused);
 /* Whether nothing with an effect comes between an op and the end of `outer`'s body, or of the function for NULL. */
 bool nothing_follows(const Op *op, const Op *outer);
-enum { THREAD_Z = 3, THREAD_Y, THREAD_X };
-/* The index of the thread or of its block, by its place in the order block z, y, x, thread z, y, x. */
-static inline Value *index_param(const Func *body, int place) {
-    return param(body->body, body->body->params.count - 6 + place);
-}
 
 /* ---- block_strides.c, block_branches.c: rewriting the body first. */
 
@@ -68,12 +67,12 @@ typedef struct {
     Rewriter rw;
     const Launch *launch;
     Roles roles;
-    Kept *kept;                             /* by value */
-    bool *is_spread;                        /* by op: a local array whose copies are interleaved */
-    int axes[3];                            /* the places of the thread's indices, from the slowest to change */
-    Value *sizes[3], *threads, *indices[6]; /* the sizes are in the order of `axes` */
-    int capacity;                           /* the most threads that a block can have, in whole warps */
-    Value *tags, *census;                   /* as runtime/calls.def describes them; NULL until needed */
+    Kept *kept;      /* by value */
+    bool *is_spread; /* by op: a local array whose copies are interleaved */
+    int axes[3];     /* the places of the thread's indices, from the slowest to change */
+    Value *sizes[3], *threads, *indices[INDEX_COUNT]; /* the sizes are in the order of `axes` */
+    int capacity;                                     /* the most threads that a block can have, in whole warps */
+    Value *tags, *census;                             /* as runtime/calls.def describes them; NULL until needed */
     bool has_collectives;
     bool all_active;       /* no thread can have returned or be waiting */
     Op *scope, *scope_end; /* the innermost divergent block or NULL, and the copy of it or of the body */

@@ -45,6 +45,8 @@ int magnitude_of(const Value *value);
 static inline bool is_modest(const Value *value) {
     return magnitude_of(value) <= MODEST_BITS;
 }
+/* Whether it is also not negative. */
+bool is_natural(const Value *value);
 
 /* ---- shapes.c: how each value in a loop differs between neighbouring iterations. */
 

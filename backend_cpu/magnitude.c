@@ -22,8 +22,8 @@ static int magnitude(const Value *value, int depth) {
     case OP_FOR:
     case OP_SMIN:
     case OP_SMAX: return larger;
+    case OP_ZEXT: return 8 * type_bytes(arg(op, 0)->type);
     case OP_SEXT:
-    case OP_ZEXT:
     case OP_SDIV:
     case OP_ASHR: return left;
     case OP_UDIV:
@@ -34,4 +34,17 @@ static int magnitude(const Value *value, int depth) {
 
 int magnitude_of(const Value *value) {
     return magnitude(value, MOST_DEPTH);
+}
+
+static bool has_natural_parts(const Value *value, int depth) {
+    if (value->is_constant) return value->integer >= 0;
+    if (value->known_bits || defined_by(value, OP_ZEXT)) return true;
+    bool keeps_sign = defined_by(value, OP_ADD) || defined_by(value, OP_MUL) || defined_by(value, OP_ASHR) ||
+                      defined_by(value, OP_LSHR);
+    return keeps_sign && depth && has_natural_parts(arg(value->op, 0), depth - 1) &&
+           has_natural_parts(arg(value->op, 1), depth - 1);
+}
+
+bool is_natural(const Value *value) {
+    return value->type == TY_I64 && is_modest(value) && has_natural_parts(value, MOST_DEPTH);
 }

@@ -10,13 +10,13 @@ enum { FROM_LANE, FROM_BELOW, FROM_ABOVE, FROM_XOR };
 #define EACH_WARP(first, threads) for (int64_t first = 0; first < (threads); first += WARP)
 
 /* A bit for each of a warp's bytes that equals `byte`. */
-static uint32_t lanes_with(const void *bytes, int64_t first, int64_t byte) {
+static inline uint32_t lanes_with(const void *bytes, int64_t first, int64_t byte) {
     const __m128i *halves = (const __m128i *)((const char *)bytes + first), wanted = _mm_set1_epi8((char)byte);
     return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128(halves), wanted)) |
            (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128(halves + 1), wanted)) << WARP / 2;
 }
 
-static uint32_t active_lanes(const void *tags, int64_t first) {
+static inline uint32_t active_lanes(const void *tags, int64_t first) {
     return lanes_with(tags, first, TAG_ACTIVE);
 }
 

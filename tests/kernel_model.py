@@ -1,4 +1,4 @@
-"""CUDA's rules for barriers and warp operations, on CPython. Each thread is a generator that yields what it waits at."""
+"""CUDA's rules for barriers and warp operations, on CPython. A thread is a generator that yields what it waits at."""
 
 import re
 from itertools import product

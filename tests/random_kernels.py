@@ -1,4 +1,4 @@
-"""Random CUDA kernels with barriers, warp operations and early returns. They have no races, and no undefined results."""
+"""Random CUDA kernels with barriers, warp operations and early returns. They have no races or undefined results."""
 
 import random
 from dataclasses import dataclass, replace
@@ -128,7 +128,7 @@ class Writer:
         return [*head, f"if {test}:", *self.suite(arms[0]), *otherwise]
 
     def loop(self, place):
-        k, inner, kind = self.name("k"), replace(place, in_loop=True), self.small(5)
+        k, inner, kind = self.name("k"), replace(place, in_loop=True), self.pick(0, 1, 2, 3, 4, 4)
         apart = replace(inner, is_whole_block=False)
         if kind == 0:
             tail = indent([f"if {self.test()}:", "    continue", f"c = (c + {k}) % 1009"])
@@ -138,6 +138,9 @@ class Writer:
         if kind == 2:
             bounds = self.pick("t // 32, 3", "cuda.laneid, 32 * (t // 32 + 1), 32", "2, t // 32, -1")
             return [f"for {k} in range({bounds}):", f"    b = (b + {k}) % 1009", *self.suite(apart)]
+        if kind == 4 and self.small(2):
+            bounds = f"cuda.threadIdx.x + {self.small(3)}, {self.uniform()} % 200, {self.pick('33', 'cuda.blockDim.x')}"
+            return [f"for {k} in range({bounds}):", f"    b = (b + {k}) % 1009", *self.suite(replace(apart, mask=None))]
         if kind == 3 and place.mask:
             mask = self.name("mask")
             head = [f"{mask} = cuda.ballot_sync({mask}, {k} > 0)", f"if {k} <= 0:", "    break", f"{k} -= 1"]
