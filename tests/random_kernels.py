@@ -76,7 +76,7 @@ class Writer:
         target, barrier = self.variable(), "cuda.syncthreads()"
         return self.pick(
             [barrier, f"{target} = s[{self.value()} % n]", barrier],
-            [barrier, f"if t < n // 2 and {self.test()}:", "    s[t] = (s[t] + s[t + n // 2]) % 1009", barrier],
+            [barrier, f"if t < n // 2 and ({self.test()}):", "    s[t] = (s[t] + s[t + n // 2]) % 1009", barrier],
             [barrier, f"cuda.atomic.add(s, {target} % n, 1)", barrier],
             [barrier, "s, spare = spare, s"],
             [f"u = cuda.syncthreads_count({self.test()})"],
