@@ -36,7 +36,7 @@ static bool uses(const Op *op, void *value) {
 }
 
 static bool outlives_phase(const Block *k, const Op *local) {
-    bool has_ended = false, escapes = local->code == OP_LOCAL && !can_interleave(local);
+    bool has_ended = k->roles.may_spin, escapes = local->code == OP_LOCAL && !can_interleave(local);
     for (const Op *op = local->next; op; op = op->next) {
         Role role = k->roles.of_op[op->id].role;
         has_ended |= role != FOR_EACH_THREAD && role != UNIFORM_PURE;

@@ -110,11 +110,12 @@ void end_phase(Block *k) {
     if (!k->phase.home) return;
     Builder *b = &k->rw.b;
     while (b->region != k->phase.home) {
-        Op *owner = b->region->owner;
+        Op *owner = k->phase.nest = b->region->owner;
         build_close(b, (ValueList){0});
         if (owner->code == OP_IF && !owner->regions[1]) build_enter(b, owner);
     }
     k->phase.home = NULL;
+    if (k->roles.may_spin) note_spinning(k, k->phase);
     if (!k->phase.loses_threads) return;
     k->all_active = false;
     take_census(k, NULL);

@@ -236,6 +236,7 @@ void build_blocks(Module *module, Launch *launch) {
     start_block(k, &(Builder){.module = module, .region = whole->parent, .before = whole});
     build_close(b, (ValueList){next, 3, 0});
     build_op(b, OP_YIELD, (ValueList){0});
+    let_threads_step_aside(k);
     hoist_func(module, fn);
     narrow_thread_loops(module, fn);
     gather_totals(module, fn, k->capacity);

@@ -64,6 +64,13 @@ typedef struct {
 } Kept;
 
 typedef struct {
+    Region *home;   /* NULL once it has ended */
+    Op *nest, *end; /* its outermost loop, and the block that is one thread's part */
+    Value *thread;  /* its number in the block */
+    bool names_thread, loses_threads;
+} Phase;
+
+typedef struct {
     Rewriter rw;
     const Launch *launch;
     Roles roles;
@@ -76,12 +83,8 @@ typedef struct {
     bool has_collectives;
     bool all_active;       /* no thread can have returned or be waiting */
     Op *scope, *scope_end; /* the innermost divergent block or NULL, and the copy of it or of the body */
-    struct {
-        Region *home; /* NULL if no phase is open */
-        Op *end;
-        Value *thread;
-        bool names_thread, loses_threads;
-    } phase;
+    Phase phase;
+    VEC(Phase) spinning; /* the finished phases in which a thread may spin */
 } Block;
 
 /* Memory that lasts for the whole chunk. */
@@ -116,7 +119,9 @@ bool access_spread_local(Block *k, Op *op);
 /* ---- block_collectives.c */
 void run_collective(Block *k, const Op *op);
 
-/* ---- block_guards.c, block_totals.c: improving the finished chunk. */
+/* ---- block_spins.c, block_guards.c, block_totals.c: rewriting the finished chunk. */
+void note_spinning(Block *k, Phase phase);
+void let_threads_step_aside(Block *k);
 void narrow_thread_loops(Module *module, Func *chunk);
 void gather_totals(Module *module, Func *chunk, int most_threads);
 

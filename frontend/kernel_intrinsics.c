@@ -19,6 +19,10 @@ INTRINSIC(storage) {
     return term_with_leaves(s, (Term){.kind = TERM_HANDLE}, VALUES(op_add_result(s->b.module, op, TY_BUFFER)));
 }
 
+INTRINSIC(shared_offset) {
+    return finish_word(s, build_kernel_op(s, OP_SHARED_OFFSET, VALUES(as_index(s, args[0]))));
+}
+
 /* A function that returns a kernel has hidden its constant arguments from it. Expanding it in place shows them. */
 INTRINSIC(expand_factories) {
     for (const Frame *frame = s->at.frame; frame; frame = frame->caller) {
@@ -138,6 +142,7 @@ INTRINSIC(atomic_add) {
 const Intrinsic kernel_intrinsics[] = {
     {"shared_memory", storage, OP_SHARED},
     {"dynamic_shared_memory", storage, OP_DYNAMIC_SHARED},
+    {"shared_offset", shared_offset, 0},
     {"local_memory", storage, OP_LOCAL},
     {"expand_factories", expand_factories, 0},
     {"barrier", barrier, 0},

@@ -81,7 +81,7 @@ static void refuse_calls(Module *module, const Launch *launch) {
 void place_shared_arrays(Builder *b, Launch *launch, Value *dynamic_bytes) {
     static const Failure too_much = {
         "ValueError", "too much shared memory: a block needs {i} static and {i} dynamic bytes, and the limit is {i}",
-        "ask for fewer bytes in kernel[blocks, threads, stream, bytes]"};
+        "use smaller arrays, or ask for fewer bytes in kernel[blocks, threads, stream, bytes]"};
     refuse_calls(b->module, launch);
     if (!region_find(launch->body->body, is_shared, NULL)) return;
     Layout layout = {0};

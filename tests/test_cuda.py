@@ -72,7 +72,7 @@ def test_mistake_on_the_host(error_at, launch, message):
         ("cuda.atomic.add(a[0], 0, 1)", "cannot update a float64"),
         ("cuda.atomic.add(a, 0, 1j)", "needs a real number"),
         ("cuda.atomic.xor(a, 0, 1)", "32-bit or 64-bit integers"),
-        ("cuda.shared.array(len(a), np.float32)", "must be known at compile time"),
+        ("cuda.local.array(len(a), np.float32)", "must be known at compile time"),
         ("cuda.cg.this_grid().sync()", "second launch"),
     ],
 )

@@ -1,8 +1,10 @@
-/* Constant block sizes.
+/* The sizes of a block and of its shared memory.
  *
  * A kernel has one launcher for all its launches, which takes the sizes as arguments. Where every launch gives the same
  * constant for a size of the block or of its dynamic memory, the launcher gets that constant. It then decides checks on
  * shared arrays, and the trip counts of loops that depend on cuda.blockDim.
+ *
+ * A shared array whose shape is no constant, but is the same throughout the launch, goes after the dynamic memory.
  *
  * Needs: inlining, which brings the constants to the calls. */
 #include "ir/kernel.h"
@@ -31,20 +33,49 @@ static bool substitute(const Op *op, void *data) {
 }
 
 static void fix_size(const Module *module, const Func *launcher, Value *size) {
-    if (size->region != launcher->body) return;
+    if (launcher->is_root || size->region != launcher->body) return;
     Search search = {size, NULL, launcher};
     EACH (i, module->funcs)
         if (region_find(module->funcs.items[i]->body, passes_another, &search)) return;
     if (search.common) region_find(launcher->body, substitute, &search);
 }
 
+/* The value as it can be computed ahead of a launch, or NULL. */
+static Value *compute_ahead(Builder *b, Value *value, const Op *launch) {
+    if (!value_is_inside(value, launch)) return value;
+    if (!value->op || !(op_info[value->op->code].flags & SPECULATES)) return NULL;
+    Value *operands[3];
+    EACH (i, value->op->args)
+        if (!(operands[i] = compute_ahead(b, arg(value->op, i), launch))) return NULL;
+    return build_pure(b, value->op->code, value->type, (ValueList){operands, value->op->args.count, 0});
+}
+
+static bool append_shared_array(const Op *found, void *builder) {
+    Builder *b = builder;
+    Op *op = (Op *)found, *launch = b->before;
+    if (op->code != OP_SHARED_OFFSET) return false;
+    Value *bytes = compute_ahead(b, arg(op, 0), launch);
+    if (!bytes) {
+        diag_error(b->module->cx, *op->loc, "TypeError", "the shape of a shared array must be known before the launch");
+        diag_hint(b->module->cx, "use a global variable or an argument of the kernel");
+        diag_raise(b->module->cx);
+    }
+    Value *padded = build2(b, OP_ADD, arg(launch, GRID_DYNAMIC_BYTES), build_i64(b, STORAGE_ALIGNMENT - 1));
+    Value *offset = build2(b, OP_AND, padded, build_i64(b, -STORAGE_ALIGNMENT));
+    launch->args.items[GRID_DYNAMIC_BYTES] = build2(b, OP_ADD, offset, bytes);
+    op->code = OP_ADD;
+    op->args.items[0] = offset;
+    PUSH(b->module->arena, op->args, build_i64(b, 0));
+    return false;
+}
+
 void fix_block_sizes(Module *module) {
     EACH (i, module->funcs) {
         const Func *fn = module->funcs.items[i];
-        if (fn->is_root) continue;
         EACH_OP (op, fn->body) {
             if (op->code != OP_PARALLEL || !(op->marks & MARK_GRID)) continue;
             for (int k = FIRST_BLOCK_EXTENT; k <= GRID_DYNAMIC_BYTES; k++) fix_size(module, fn, arg(op, k));
+            region_find(op->regions[0], append_shared_array, &(Builder){module, fn->body, op, .loc = op->loc});
         }
     }
 }
