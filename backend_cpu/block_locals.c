@@ -29,22 +29,15 @@ bool can_interleave(const Op *local) {
     return !region_find(local->parent, is_irregular_use, &(Use){result(local), 0});
 }
 
-static bool uses(const Op *op, void *value) {
-    EACH (i, op->args)
-        if (arg(op, i) == value) return true;
-    return false;
-}
-
 static bool outlives_phase(const Block *k, const Op *local) {
     bool has_ended = k->roles.may_spin, escapes = local->code == OP_LOCAL && !can_interleave(local);
     for (const Op *op = local->next; op; op = op->next) {
         Role role = k->roles.of_op[op->id].role;
         has_ended |= role != FOR_EACH_THREAD && role != UNIFORM_PURE;
-        bool is_used = uses(op, result(local));
-        EACH_REGION (inner, op) is_used |= region_find(inner, uses, result(local)) != NULL;
-        if (has_ended && (is_used || escapes) && (op->args.count || op->next || op->regions[0])) return true;
+        bool is_bare_yield = op->code == OP_YIELD && !op->args.count;
+        if (has_ended && (escapes ? !is_bare_yield : op_uses(op, result(local)))) return true;
     }
-    return escapes && local->parent->owner;
+    return false;
 }
 
 static Value *reserve(Block *k, int64_t bytes) {

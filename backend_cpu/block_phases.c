@@ -170,15 +170,18 @@ Value *give_array(Block *k, const Value *value) {
     return k->kept[value->id].array = block_scratch(k, k->capacity * type_bytes(value->type));
 }
 
-static Value *keep(Block *k, const Value *value) {
-    const Kept *kept = &k->kept[value->id];
-    if (kept->array) return kept->array;
-    Value *array = give_array(k, value);
+static Value *keep_in(Block *k, const Value *value, Value *array) {
+    Kept *kept = &k->kept[value->id];
+    kept->array = array;
     if (!kept->region) return array; /* no thread gets as far as making it */
     Builder at = {k->rw.b.module, kept->region, kept->after ? kept->after->next : kept->region->first,
                   .loc = value->op->loc};
     build_store(&at, array, kept->thread, kept->copy);
     return array;
+}
+
+static Value *keep(Block *k, const Value *value) {
+    return k->kept[value->id].array ? k->kept[value->id].array : keep_in(k, value, give_array(k, value));
 }
 
 /* Makes a value available in the open phase. */
@@ -214,6 +217,15 @@ Value *array_of(Block *k, Value *value) {
     return array;
 }
 
+/* Whether a loop's next value can go straight to the array of its parameter, which saves a phase that only copies. */
+static bool can_replace(const Block *k, const Value *next, const Value *parameter) {
+    if (!next->op || next->op->parent != parameter->region || !k->kept[next->id].region || k->kept[next->id].array)
+        return false;
+    for (const Op *later = next->op->next; later; later = later->next)
+        if (op_uses(later, parameter)) return false;
+    return true;
+}
+
 static bool needs_store(const Block *k, const Value *value, const Value *target) {
     return varies(&k->roles, target) && (value->is_constant || k->kept[value->id].array != k->kept[target->id].array);
 }
@@ -223,6 +235,8 @@ ValueList pass_values(Block *k, ValueList values, ValueList targets) {
     ValueList stored = {0}, arrays = {0}, uniform = {0};
     EACH (i, targets) {
         if (!varies(&k->roles, targets.items[i])) PUSH(arena, uniform, mapped(&k->rw, values.items[i]));
+        if (can_replace(k, values.items[i], targets.items[i]))
+            keep_in(k, values.items[i], k->kept[targets.items[i]->id].array);
         if (!needs_store(k, values.items[i], targets.items[i])) continue;
         PUSH(arena, stored, values.items[i]);
         PUSH(arena, arrays, k->kept[targets.items[i]->id].array);

@@ -57,6 +57,16 @@ static Op *find_inside(const Op *op, bool (*test)(const Op *op, void *data), voi
     return found;
 }
 
+static bool has_operand(const Op *op, void *value) {
+    EACH (i, op->args)
+        if (arg(op, i) == value) return true;
+    return false;
+}
+
+bool op_uses(const Op *op, const Value *value) {
+    return find_inside(op, has_operand, (void *)value) != NULL;
+}
+
 bool loses_threads(const Roles *roles, const Op *op) {
     return find_inside(op, is_own_exit, &(Search){(Roles *)roles, op}) != NULL;
 }

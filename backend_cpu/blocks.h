@@ -44,6 +44,8 @@ static inline bool varies(const Roles *roles, const Value *value) {
 }
 /* Whether some threads may leave an op, by an exit of their own, for a block outside it. */
 bool loses_threads(const Roles *roles, const Op *op);
+/* Whether an op, or one inside it, has a value as an operand. */
+bool op_uses(const Op *op, const Value *value);
 bool is_collective(const Op *op, void *unused);
 /* Whether nothing with an effect comes between an op and the end of `outer`'s body, or of the function for NULL. */
 bool nothing_follows(const Op *op, const Op *outer);
