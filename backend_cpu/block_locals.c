@@ -30,12 +30,12 @@ bool can_interleave(const Op *local) {
 }
 
 static bool outlives_phase(const Block *k, const Op *local) {
-    bool has_ended = k->roles.may_spin, escapes = local->code == OP_LOCAL && !can_interleave(local);
+    bool has_ended = k->roles.may_spin;
+    if (!can_interleave(local) && (k->has_collectives || has_ended)) return true;
     for (const Op *op = local->next; op; op = op->next) {
         Role role = k->roles.of_op[op->id].role;
         has_ended |= role != FOR_EACH_THREAD && role != UNIFORM_PURE;
-        bool is_bare_yield = op->code == OP_YIELD && !op->args.count;
-        if (has_ended && (escapes ? !is_bare_yield : op_uses(op, result(local)))) return true;
+        if (has_ended && op_uses(op, result(local))) return true;
     }
     return false;
 }

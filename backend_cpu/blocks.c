@@ -131,7 +131,8 @@ static bool fixes_thread_order(const Op *op, void *unused) {
 }
 
 static bool moves_by_one(const Value *value, const Value *index, int depth) {
-    const Op *op = value->op;
+    const Op *op = value->op, *loop = value->region ? value->region->owner : NULL;
+    if (loop && loop->code == OP_FOR && !value->position) return moves_by_one(arg(loop, 0), index, depth);
     if (!op || !depth) return value == index;
     if (op->code == OP_ADD && moves_by_one(arg(op, 1), index, depth - 1)) return true;
     bool follows_first = op->code == OP_ADD || op->code == OP_SUB || op->code == OP_INDEX;
