@@ -124,43 +124,7 @@ static void split_region(Block *k, const Region *region) {
     if (!region_ended(copy)) build_exit(b, k->scope_end, (ValueList){0}); /* every thread has left or failed */
 }
 
-static bool fixes_thread_order(const Op *op, void *unused) {
-    (void)unused;
-    bool is_warp_op = is_collective(op, NULL) && op->code != OP_BARRIER && op->code != OP_BARRIER_COUNT;
-    return is_warp_op || (op_flags(op) & HOST && op->code != OP_ALLOC);
-}
-
-static bool moves_by_one(const Value *value, const Value *index, int depth) {
-    const Op *op = value->op, *loop = value->region ? value->region->owner : NULL;
-    if (loop && loop->code == OP_FOR && !value->position) return moves_by_one(arg(loop, 0), index, depth);
-    if (!op || !depth) return value == index;
-    if (op->code == OP_ADD && moves_by_one(arg(op, 1), index, depth - 1)) return true;
-    bool follows_first = op->code == OP_ADD || op->code == OP_SUB || op->code == OP_INDEX;
-    return follows_first && moves_by_one(arg(op, 0), index, depth - 1);
-}
-
-/* How much of a region's accessing is contiguous along an index. */
-static double contiguity(const Region *region, const Value *index) {
-    enum { DEPTH = 8, LOOP_WEIGHT = 8 };
-    double total = 0;
-    EACH_OP (op, region) {
-        if (op->code == OP_LOAD || op->code == OP_STORE) total += moves_by_one(arg(op, 1), index, DEPTH);
-        EACH_REGION (inner, op) total += (op_is_loop(op) ? LOOP_WEIGHT : 1) * contiguity(inner, index);
-    }
-    return total;
-}
-
-/* In `a[x, y]` it is y that runs along memory, so the vector lanes had better follow y. */
-static void order_axes(Block *k, Value *const *extents) {
-    enum { FEWEST_LANES = 4 };
-    const Func *body = k->roles.body;
-    int fastest = THREAD_X;
-    for (int place = THREAD_Y; place >= THREAD_Z && !region_find(body->body, fixes_thread_order, NULL); place--) {
-        bool is_short = extents[place]->is_constant && extents[place]->integer < FEWEST_LANES;
-        if (!is_short &&
-            contiguity(body->body, k->roles.indices[place]) > contiguity(body->body, k->roles.indices[fastest]))
-            fastest = place;
-    }
+static void order_axes(Block *k, Value *const *extents, int fastest) {
     for (int place = THREAD_Z, depth = 0; place <= THREAD_X; place++) k->axes[place == fastest ? 2 : depth++] = place;
     for (int depth = 0; depth < 3; depth++) k->sizes[depth] = extents[k->axes[depth]];
 }
@@ -215,7 +179,8 @@ void build_blocks(Module *module, Launch *launch) {
     Func *fn = launch->chunk, *body = launch->body;
     ValueList arguments = find_arguments(module, launch);
     bound_captures(body, arguments);
-    interchange_stride_loops(module, body);
+    int fastest = fastest_axis(launch, arguments);
+    if (fastest == THREAD_X) interchange_stride_loops(module, body);
     Block block = {.launch = launch, .roles = straighten_branches(module, body), .all_active = true}, *k = &block;
     k->has_collectives = region_find(body->body, is_collective, NULL) != NULL;
     k->kept = NEW_ARRAY(module->arena, Kept, body->value_count);
@@ -224,7 +189,7 @@ void build_blocks(Module *module, Launch *launch) {
     Builder *b = &k->rw.b;
     Value *begin = region_add_param(module, fn->body, TY_I64), *end = region_add_param(module, fn->body, TY_I64);
     ValueList extents = copy_captures(k, arguments);
-    order_axes(k, extents.items);
+    order_axes(k, extents.items, fastest);
     k->threads = build2(b, OP_MUL, build2(b, OP_MUL, k->sizes[0], k->sizes[1]), k->sizes[2]);
     bool is_known = k->threads->is_constant && (uint64_t)k->threads->integer - 1 < MOST_BLOCK_THREADS;
     k->capacity = is_known ? ((int)k->threads->integer + WARP_SIZE - 1) & -WARP_SIZE : MOST_BLOCK_THREADS;

@@ -50,6 +50,11 @@ bool is_collective(const Op *op, void *unused);
 /* Whether nothing with an effect comes between an op and the end of `outer`'s body, or of the function for NULL. */
 bool nothing_follows(const Op *op, const Op *outer);
 
+/* ---- block_axes.c */
+
+/* Gives a place. The arguments are those of the launch, if it still has any. */
+int fastest_axis(const Launch *launch, ValueList arguments);
+
 /* ---- block_strides.c, block_branches.c: rewriting the body first. */
 
 void interchange_stride_loops(Module *module, Func *body);
