@@ -259,7 +259,9 @@ static void leave_early(Block *k, const Op *exit) {
 
 bool intercept_in_phase(Rewriter *rw, Op *op) {
     Block *k = rw->data;
-    if (op->code != OP_EXIT || k->roles.of_op[op->target->id].role != STRUCTURE) return access_spread_local(k, op);
+    if (!k->phase.home) return false;
+    if (op->code != OP_EXIT || k->roles.of_op[op->target->id].role != STRUCTURE)
+        return spread_local(k, op) || access_spread_local(k, op);
     leave_early(k, op);
     return true;
 }
@@ -278,7 +280,7 @@ void run_in_phase(Block *k, Op *op) {
         name_thread(k);
         k->phase.names_thread = true;
     }
-    if (!spread_local(k, op) && !intercept_in_phase(&k->rw, op)) copy_op(&k->rw, op);
+    if (!intercept_in_phase(&k->rw, op)) copy_op(&k->rw, op);
     if (!region_ended(b->region))
         EACH (i, op->results) note_made(k, op->results.items[i]);
 }

@@ -3,7 +3,7 @@
  * Each thread of a block keeps a total of its own, and the chunk ends by combining them and updating the element once.
  * That takes the locks out of the loop, which can then be vectorised, and keeps the cores from fighting over one cache
  * line. It is done only in a kernel that could not tell: one with no fence, that uses no atomic's result and touches
- * that array in no other way.
+ * that array in no other way. If it is also passed under another name, the original loop runs instead.
  *
  * Needs: hoisting, so that a fixed position is defined outside every loop. */
 #include "backend_cpu/blocks.h"
@@ -19,6 +19,8 @@ typedef struct {
     int width;         /* of the longest loop over threads */
     bool *is_gathered; /* by op */
     VEC(Total) totals;
+    Value *are_separate;
+    bool is_original; /* the loop that is being copied keeps its atomics */
 } Gathering;
 
 /* The op that combines two operands, or OP_ATOMIC if there is none. */
@@ -39,7 +41,7 @@ static bool observes_order(const Op *op, void *unused) {
     (void)unused;
     EACH (i, op->args)
         if (defined_by(arg(op, i), OP_ATOMIC)) return true;
-    return op->code == OP_FENCE;
+    return op->code == OP_FENCE || op->code == OP_LIST_LOAD || (op->code == OP_CALL && !op->callee->is_primitive);
 }
 
 static bool touches_otherwise(const Op *op, void *data) {
@@ -104,6 +106,38 @@ static void close_total(Rewriter *rw, const Gathering *g, const Total *total) {
     build_close(b, (ValueList){0});
 }
 
+static bool is_gathered(const Op *op, void *gathering) {
+    return ((const Gathering *)gathering)->is_gathered[op->id];
+}
+
+static bool require_separate(const Op *op, void *rewriter) {
+    Rewriter *rw = rewriter;
+    Gathering *g = rw->data;
+    ValueList params = g->chunk->body->params;
+    for (int i = 0; i < params.count && is_gathered(op, g); i++) {
+        Value *buffer = mapped(rw, arg(op, 0));
+        if (params.items[i]->type == TY_BUFFER && params.items[i] != buffer)
+            g->are_separate = build2(&rw->b, OP_AND, g->are_separate, build2(&rw->b, OP_NE, params.items[i], buffer));
+    }
+    return false;
+}
+
+static void copy_both_ways(Rewriter *rw, Op *loop) {
+    Gathering *g = rw->data;
+    Builder *b = &rw->b;
+    g->are_separate = build_bool(b, true);
+    region_find(loop->regions[0], require_separate, rw);
+    Op *branch = build_if(b, g->are_separate);
+    copy_op(rw, loop);
+    build_close(b, (ValueList){0});
+    build_enter(b, branch);
+    g->is_original = true;
+    loop->marks = MARK_RARE;
+    copy_op(rw, loop);
+    g->is_original = false;
+    build_close(b, (ValueList){0});
+}
+
 static bool gather(Rewriter *rw, Op *op) {
     Gathering *g = rw->data;
     Builder *b = &rw->b;
@@ -112,7 +146,11 @@ static bool gather(Rewriter *rw, Op *op) {
         for (int i = 0; i < g->totals.count && !region_ended(b->region); i++) close_total(rw, g, &g->totals.items[i]);
         return true;
     }
-    if (!g->is_gathered[op->id]) return false;
+    if ((op->marks & MARK_GRID) && region_find(op->regions[0], is_gathered, g)) {
+        copy_both_ways(rw, op);
+        return true;
+    }
+    if (g->is_original || !is_gathered(op, g)) return false;
     Total total = open_total(rw, g, op);
     PUSH(b->module->arena, g->totals, total);
     Value *thread = mapped(rw, param(thread_loop_of(op)->regions[0], 0));
@@ -129,7 +167,7 @@ static bool choose(const Op *op, void *data) {
 }
 
 void gather_totals(Module *module, Func *chunk, int most_threads) {
-    Gathering g = {chunk, most_threads, NEW_ARRAY(module->arena, bool, chunk->size), {0}};
+    Gathering g = {.chunk = chunk, .width = most_threads, .is_gathered = NEW_ARRAY(module->arena, bool, chunk->size)};
     if (region_find(chunk->body, observes_order, NULL) || !region_find(chunk->body, can_gather, &g)) return;
     region_find(chunk->body, choose, &g);
     rewrite_func(module, chunk, gather, &g);

@@ -36,7 +36,8 @@ static void lower_storage(Lowering *l, const Op *op) {
     set_field(l, header, offsetof(AkcObject, data), data);
     set_field(l, header, offsetof(AkcBufferHeader, host_access), const_i64(l, AKC_ACCESS_READ | AKC_ACCESS_WRITE));
     LLVMBuildMemSet(l->b, data, LLVMConstNull(l->i8),
-                    is_dynamic ? value_of(l, arg(op, 0)) : const_i64(l, op->storage.bytes), STORAGE_ALIGNMENT);
+                    is_dynamic && op->args.count ? value_of(l, arg(op, 0)) : const_i64(l, op->storage.bytes),
+                    STORAGE_ALIGNMENT);
     l->values[result(op)->id] = header;
     l->data[result(op)->id] = data;
 }
@@ -49,11 +50,23 @@ static void lower_unshared_atomic(Lowering *l, const Op *op) {
     define(l, result(op), old);
 }
 
+/* A device function that is compiled on its own has no block, so it is taken for a block's only thread. */
+static void lower_lone_collective(Lowering *l, const Op *op) {
+    if (op->code == OP_SHUFFLE)
+        define(l, result(op), value_of(l, arg(op, 1)));
+    else if (op->code == OP_BARRIER_COUNT || op->code == OP_BALLOT)
+        define(l, result(op), to_word(l, value_of(l, arg(op, op->args.count - 1))));
+    else if (op->results.count)
+        define(l, result(op), const_i64(l, 1));
+}
+
 bool lower_kernel_op(Lowering *l, const Op *op) {
     if (op_is_storage(op))
         lower_storage(l, op);
     else if (op->code == OP_ATOMIC && op_is_storage(arg(op, 0)->op))
         lower_unshared_atomic(l, op);
+    else if (op_info[op->code].flags & CONVERGENT)
+        lower_lone_collective(l, op);
     else if (op->code == OP_FENCE)
         LLVMBuildFence(l->b, LLVMAtomicOrderingSequentiallyConsistent, op->number == FENCE_BLOCK, "");
     else

@@ -4,7 +4,9 @@ Each .out file is what Numba 0.68 prints for the program beside it, with NUMBA_E
 warps, so the other answers are worked out here, in Python.
 """
 
+from itertools import product
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from kernel_model import as_int32
@@ -96,6 +98,47 @@ for start in {starts}:
     rows = [[start * 65535 + t for t in range(16)] for start in starts]
     want = [[x // d for x in row] + [x % d for x in row] for row in rows for d in divisors]
     assert rows_printed(akc(program, device="cpu", env={"AKC_VECTORISE": "always"})) == want
+
+
+def test_guards_select_the_right_threads(akc):
+    sides = ["x - 3 {} n", "n {} x + 8 * block", "x {} np.int32(n)", "y {} n and x {} 5", "x {} n or y {} 1"]
+    tests = [side.replace("{}", relation) for side in sides for relation in ("<", "<=", "==", "!=", ">", ">=")]
+    limits, threads = [-(2**63), -1, 0, 4, 11, 2**63 - 1], list(product(range(2), range(3), range(8)))
+    lines, want = ["import numpy as np", "from numba import cuda"], []
+    for test in tests:
+        lines.append(f"""
+@cuda.jit
+def kernel(n, hits):
+    block, y, x = cuda.blockIdx.x, cuda.threadIdx.y, cuda.threadIdx.x
+    if {test}:
+        hits[block, y, x] += 1
+    cuda.syncthreads()
+    if {test}:
+        return
+    hits[block, y, x] += 2
+for n in {limits}:
+    hits = np.zeros((2, 3, 8), int)
+    kernel[2, (8, 3)](n, hits)
+    print(*hits.ravel())""")
+        scope = {"np": SimpleNamespace(int32=as_int32)}
+        holds = eval(f"lambda n, block, y, x: {test}", scope)
+        want += [[1 if holds(n, *thread) else 2 for thread in threads] for n in limits]
+    assert rows_printed(akc("-", stdin="\n".join(lines), device="cpu")) == want
+
+
+@pytest.mark.parametrize("stage", ["asm", "ptx"])
+def test_a_device_function_compiles_on_its_own(akc, stage):
+    source = """from numba import cuda, int32
+@cuda.jit(device=True)
+def exchange(n):
+    s = cuda.shared.array(n, int32)
+    s[0] = cuda.shfl_sync(-1, n, 1) + cuda.ballot_sync(-1, n > 0)
+    cuda.syncthreads()
+    return s[0]
+"""
+    result = akc("-", f"--emit={stage}", "--sig=i64", stdin=source)
+    assert result.returncode == 0, result.stderr
+    assert "py_exchange" in result.stdout
 
 
 def test_a_kernel_prints_in_the_order_of_its_threads_on_the_cpu(akc):

@@ -50,9 +50,21 @@ static Value *compute_ahead(Builder *b, Value *value, const Op *launch) {
     return build_pure(b, value->op->code, value->type, (ValueList){operands, value->op->args.count, 0});
 }
 
-static bool append_shared_array(const Op *found, void *builder) {
+static void set_offset(Module *module, Op *op, Value *offset) {
+    op->code = OP_ADD;
+    op->args.items[0] = offset;
+    PUSH(module->arena, op->args, const_int(module, TY_I64, 0));
+}
+
+/* A device function that is compiled on its own is only ever printed, and has no launch to make room in. */
+static bool place_at_start(const Op *op, void *module) {
+    if (op->code == OP_SHARED_OFFSET) set_offset(module, (Op *)op, const_int(module, TY_I64, 0));
+    return false;
+}
+
+static bool append_shared_array(const Op *op, void *builder) {
     Builder *b = builder;
-    Op *op = (Op *)found, *launch = b->before;
+    Op *launch = b->before;
     if (op->code != OP_SHARED_OFFSET) return false;
     Value *bytes = compute_ahead(b, arg(op, 0), launch);
     if (!bytes) {
@@ -63,9 +75,7 @@ static bool append_shared_array(const Op *found, void *builder) {
     Value *padded = build2(b, OP_ADD, arg(launch, GRID_DYNAMIC_BYTES), build_i64(b, STORAGE_ALIGNMENT - 1));
     Value *offset = build2(b, OP_AND, padded, build_i64(b, -STORAGE_ALIGNMENT));
     launch->args.items[GRID_DYNAMIC_BYTES] = build2(b, OP_ADD, offset, bytes);
-    op->code = OP_ADD;
-    op->args.items[0] = offset;
-    PUSH(b->module->arena, op->args, build_i64(b, 0));
+    set_offset(b->module, (Op *)op, offset);
     return false;
 }
 
@@ -77,5 +87,6 @@ void fix_block_sizes(Module *module) {
             for (int k = FIRST_BLOCK_EXTENT; k <= GRID_DYNAMIC_BYTES; k++) fix_size(module, fn, arg(op, k));
             region_find(op->regions[0], append_shared_array, &(Builder){module, fn->body, op, .loc = op->loc});
         }
+        region_find(fn->body, place_at_start, module);
     }
 }

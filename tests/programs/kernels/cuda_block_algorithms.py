@@ -218,3 +218,26 @@ def smallest_two(x, out):
 out = np.zeros(38)
 smallest_two[2, 19](x, out)
 print("local", digest(out))
+
+
+@cuda.jit(device=True)
+def one_of_two(t):
+    even, odd = cuda.local.array(1, int64), cuda.local.array(1, int64)
+    even[0], odd[0] = t, -t
+    if t % 2:
+        return odd
+    return even
+
+
+@cuda.jit
+def count_and_look(counter, alias, out):
+    t = cuda.threadIdx.x
+    own = one_of_two(t)
+    cuda.atomic.add(counter, 0, 10)
+    cuda.syncthreads()
+    out[t] = alias[0] + own[0]
+
+
+counter, out = cuda.to_device(np.zeros(1, np.int64)), np.zeros(4, np.int64)
+count_and_look[1, 4](counter, counter, out)
+print("alias", out)
