@@ -18,6 +18,8 @@ int gpu_best_arch(int capability) {
 }
 
 const Launch *launch_of(const Lowering *l) {
+    static const Launch none; /* for a device function that is compiled on its own */
+    if (l->fn->kind != FUNC_KERNEL) return &none;
     Launch *const *launch = l->backend->module->launches.items;
     while ((*launch)->kernel != l->fn) launch++;
     return *launch;
