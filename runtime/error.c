@@ -177,7 +177,7 @@ static const struct {
     {"RuntimeError", "NotImplementedError RecursionError"},
     {"SyntaxError", "IndentationError"},
     {"IndentationError", "TabError"},
-    {"ValueError", "UnicodeError"},
+    {"ValueError", "LinAlgError UnicodeError"},
     {"UnicodeError", "UnicodeDecodeError UnicodeEncodeError UnicodeTranslateError"},
     {"Warning", "BytesWarning DeprecationWarning EncodingWarning FutureWarning ImportWarning PendingDeprecationWarning "
                 "ResourceWarning RuntimeWarning SyntaxWarning UnicodeWarning UserWarning"},

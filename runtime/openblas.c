@@ -12,6 +12,7 @@ static const char LIBRARY[] = "libopenblas.so.0", CORE_SETTING[] = "OPENBLAS_COR
 static struct {
     void *library; /* NULL if it is missing */
     bool is_ours;  /* nothing else in the process had loaded it */
+    bool has_lapack;
     Blas blas[4];
     int (*get_threads)(void);
     void (*set_threads)(int);
@@ -69,6 +70,7 @@ static bool find_functions(void *library) {
                        (Syrk *)find_typed(library, letter, "syrk")};
         found &= blas->gemm && blas->gemv && blas->syrk;
     }
+    openblas.has_lapack = find_typed(library, 'd', "gesdd") != NULL;
     openblas.get_threads = (int (*)(void))dlsym(library, "openblas_get_num_threads");
     openblas.set_threads = (void (*)(int))dlsym(library, "openblas_set_num_threads");
     openblas.stop_pool = (int (*)(void))dlsym(library, "blas_thread_shutdown_");
@@ -106,8 +108,24 @@ const Blas *akc_blas(AkcDtype dtype) {
     return &openblas.blas[dtype == AKC_FLOAT32 ? 0 : dtype == AKC_FLOAT64 ? 1 : dtype == AKC_COMPLEX64 ? 2 : 3];
 }
 
-void *akc_openblas_find(const char *symbol) {
-    return akc_openblas_load() ? dlsym(openblas.library, symbol) : NULL;
+bool akc_openblas_has_lapack(void) {
+    return akc_openblas_load() && openblas.has_lapack;
+}
+
+/* dlsym takes a lock, and as long as a small factorisation, so each thread remembers what it has found. */
+void *akc_openblas_find(char letter, const char *name) {
+    static _Thread_local struct {
+        char letter;
+        const char *name;
+        void *address;
+    } known[8];
+    static _Thread_local unsigned count;
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (known[i].letter == letter && known[i].name == name) return known[i].address;
+    size_t slot = count++ % COUNT_OF(known);
+    known[slot].letter = letter;
+    known[slot].name = name;
+    return known[slot].address = find_typed(openblas.library, letter, name);
 }
 
 bool akc_openblas_has_threads(void) {

@@ -28,8 +28,10 @@ typedef struct {
 bool akc_openblas_load(void);
 /* The routines for one type of float or complex number. */
 const Blas *akc_blas(AkcDtype dtype);
-/* A routine by its Fortran symbol, or NULL. */
-void *akc_openblas_find(const char *symbol);
+/* Loads it too. */
+bool akc_openblas_has_lapack(void);
+/* A routine by its type's letter and the rest of its name, which is a literal; or NULL. */
+void *akc_openblas_find(char letter, const char *name);
 
 /* Whether the host program loaded it first, and lets it use threads. That is left as it is, so it wants one caller. */
 bool akc_openblas_has_threads(void);
