@@ -279,4 +279,4 @@ def trace(a, offset=0, axis1=0, axis2=1, dtype=None, out=None):
     a = asarray(a)
     if a.ndim < 2:
         refuse(ValueError, "diag requires an array of at least two dimensions")
-    return deliver(sum(moveaxis(a, axis2, -1).diagonal(offset), -1, dtype), out)
+    return deliver(sum(a.diagonal(offset, axis1, axis2), -1, dtype), out)
