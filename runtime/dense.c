@@ -26,11 +26,9 @@ typedef struct {
 } Routine;
 
 static const Routine routines[] = {
-    {"solve", akc_dense_solve, 2, false}, {"inv", akc_dense_inv, 1, false},
-    {"det", akc_dense_det, 1, false},     {"cholesky", akc_dense_cholesky, 1, false},
-    {"qr", akc_dense_qr, 1, true},        {"svd", akc_dense_svd, 1, true},
-    {"eigh", akc_dense_eigh, 1, true},    {"eig", akc_dense_eig, 1, true},
-    {"lstsq", akc_dense_lstsq, 2, true},
+    {"solve", akc_dense_solve, 2, false},       {"inv", akc_dense_inv, 1, false}, {"det", akc_dense_det, 1, false},
+    {"cholesky", akc_dense_cholesky, 1, false}, {"qr", akc_dense_qr, 1, true},    {"svd", akc_dense_svd, 1, true},
+    {"eigh", akc_dense_eigh, 1, true},          {"eig", akc_dense_eig, 1, true},  {"lstsq", akc_dense_lstsq, 2, true},
 };
 
 /* ---- What a routine has to work with */

@@ -1,7 +1,7 @@
 /* The transforms of numpy.fft along an array's last axis, on the host.
  *
- * Lines are copied out a few at a time, transformed and copied back. Many lines are shared out over the pool, and so are
- * the parts of a single long one. A real line of even length is transformed as a complex one of half the length. */
+ * Lines are copied out a few at a time, transformed and copied back. Many lines are shared out over the pool, and so
+ * are the parts of a single long one. A real line of even length is transformed as a complex one of half the length. */
 #include "runtime/fft.h"
 
 #include "runtime/error.h"
@@ -63,7 +63,8 @@ SPECIALISED void copy_as(Copy copy, Complex *lines, int64_t gap, bool is_out, bo
 SPECIALISED void copy_lines(const Job *job, int64_t first, int count, int64_t length, Complex *lines, bool is_out) {
     const Strided *array = is_out ? &job->to : &job->from;
     const DtypeInfo *type = dtype_info(array->dtype);
-    bool is_packed = job->is_halved && type->kind != 'c', is_spectrum = !is_out && dtype_info(job->to.dtype)->kind != 'c';
+    bool is_packed = job->is_halved && type->kind != 'c',
+         is_spectrum = !is_out && dtype_info(job->to.dtype)->kind != 'c';
     Copy copy = {.count = count,
                  .length = length,
                  .stride = array->strides[array->rank - 1] * type->scalar_size,

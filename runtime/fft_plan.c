@@ -1,8 +1,8 @@
 /* Choosing how to transform a line, which depends on its length alone.
  *
  * A short line goes to the kernel whole. A long one is folded into a matrix, whose columns and then rows are short
- * lines: Bailey's four-step method, which keeps the work in the cache and fills the lanes and the threads. A length with
- * a large prime factor becomes a convolution with a chirp, by Bluestein's method. */
+ * lines: Bailey's four-step method, which keeps the work in the cache and fills the lanes and the threads. A length
+ * with a large prime factor becomes a convolution with a chirp, by Bluestein's method. */
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -90,7 +90,8 @@ void akc_dense_qr(DenseCall *call) {
     if (order) LAPACK(call, "geqrf", &a.rows, &a.columns, a.data, &a.rows, tau.data, WORK);
     if (order && q.columns) {
         memcpy(q.data, a.data, (size_t)a.rows * order * sizeof(double) << a.is_complex);
-        LAPACK(call, call->is_complex ? "ungqr" : "orgqr", &q.rows, &q.columns, &order, q.data, &q.rows, tau.data, WORK);
+        LAPACK(call, call->is_complex ? "ungqr" : "orgqr", &q.rows, &q.columns, &order, q.data, &q.rows, tau.data,
+               WORK);
     } else {
         set_diagonal(&q);
     }

@@ -26,7 +26,9 @@ from numpy._calculus import *
 from numpy._counting import *
 from numpy._creation import *
 from numpy._dtypes import *
+from numpy._einsum import *
 from numpy._elementwise import *
+from numpy._fitting import *
 from numpy._functional import *
 from numpy._grids import *
 from numpy._joining import *

@@ -100,7 +100,9 @@ def _parse(subscripts, arrays):
     groups = _split(symbols, ",")
     if len(groups) != len(arrays):
         fault = "fewer" if len(arrays) < len(groups) else "more"
-        refuse(ValueError, f"{fault} operands provided to einstein sum function than specified in the subscripts string")
+        refuse(
+            ValueError, f"{fault} operands provided to einstein sum function than specified in the subscripts string"
+        )
     inputs = tuple(_operand_labels(groups[i], arrays[i].ndim, i) for i in unrolled(len(arrays)))
     return inputs, _output_labels(output, _joined(inputs))
 

@@ -1,12 +1,24 @@
 """numpy.fft. The runtime transforms the lines of one axis at a time."""
 
-from _akc import as_index, complex64, describe, dtype_kind, kind_of, promote_types, refuse, runtime, select, sqrt, unrolled
+from _akc import (
+    as_index,
+    complex64,
+    describe,
+    dtype_kind,
+    kind_of,
+    promote_types,
+    refuse,
+    runtime,
+    select,
+    sqrt,
+    unrolled,
+)
 
 from numpy._broadcasting import apply
 from numpy._creation import arange, asarray, empty
-from numpy._joining import roll
 from numpy._native import inexact, real_type, words_of
 from numpy._products import deliver
+from numpy._repeating import roll
 from numpy._shapes import axis_in, moveaxis
 
 __all__ = (
