@@ -1,7 +1,8 @@
 /* The transforms of numpy.fft along an array's last axis, on the host.
  *
- * Lines are copied out a few at a time, transformed and copied back. Many lines are shared out over the pool, and so
- * are the parts of a single long one. A real line of even length is transformed as a complex one of half the length. */
+ * Lines are taken a few at a time, through a copy unless they are of doubles and lie well. Many lines are shared out
+ * over the pool, and so are the parts of a single long one. A real line of even length is transformed as a complex one
+ * of half the length. */
 #include "runtime/fft.h"
 
 #include "runtime/error.h"
@@ -11,16 +12,6 @@
 #define SPECIALISED static inline __attribute__((always_inline))
 
 enum { LONGEST_IN_GROUPS = 1 << 14, CYCLES_PER_ELEMENT = 12 };
-
-/* The elements of a few lines of an array, and what is done to them as they are copied. */
-typedef struct {
-    char *starts[FFT_LANES];
-    int count;
-    int64_t length, stride;
-    bool is_packed; /* the copy is of real numbers, two to a complex element */
-    bool swaps;     /* the real and imaginary parts, which turns a transform into its inverse */
-    double scale;
-} Copy;
 
 typedef struct {
     Strided from, to;
@@ -33,118 +24,154 @@ typedef struct {
     Complex *rooms;
 } Job;
 
+static bool is_real(const Strided *array) {
+    return dtype_info(array->dtype)->kind != 'c';
+}
+
+static int64_t line_length(const Strided *array) {
+    return array->shape[array->rank - 1];
+}
+
+static int64_t line_stride(const Strided *array) {
+    return array->strides[array->rank - 1];
+}
+
+static char *line_start(const Strided *array, int64_t line) {
+    return array->buffer->data + stack_offset(array, array->rank - 1, line);
+}
+
 /* ---- Copying */
 
-SPECIALISED void copy_element(const Copy *copy, char *at, double *line, int64_t j, bool is_out, bool is_double,
-                              bool is_complex) {
+typedef struct {
+    char *starts[FFT_LANES];
+    int count;
+    int64_t length, stride;
+    bool is_packed; /* the copy is of real numbers, two to a complex element */
+} Copy;
+
+SPECIALISED void copy_element(char *at, Complex *line, int64_t j, bool is_out, bool is_double, bool is_complex,
+                              bool is_packed) {
     char *imaginary = at + (is_double ? sizeof(double) : sizeof(float));
-    double *re = copy->is_packed ? line + (j ^ copy->swaps) : line + 2 * j + copy->swaps;
-    double *im = line + 2 * j + !copy->swaps;
+    double *re = (double *)line + (is_packed ? j : 2 * j);
     if (is_out) {
-        set_real(is_double, at, *re * copy->scale);
-        if (is_complex) set_real(is_double, imaginary, *im * copy->scale);
-    } else {
+        set_real(is_double, at, *re);
+        if (is_complex) set_real(is_double, imaginary, re[IM]);
+    } else if (is_packed) {
         *re = get_real(is_double, at);
-        if (is_complex || !copy->is_packed) *im = is_complex ? get_real(is_double, imaginary) : 0;
+    } else {
+        line[j] = (Complex){get_real(is_double, at), is_complex ? get_real(is_double, imaginary) : 0};
     }
 }
 
-/* Lines along an outer axis share their cache lines, so they are copied together. */
-SPECIALISED void copy_as(Copy copy, Complex *lines, int64_t gap, bool is_out, bool is_double, bool is_complex) {
-    bool is_together = copy.count > 1 && (copy.stride > CACHE_LINE || copy.stride < -CACHE_LINE);
-    for (int64_t j = 0; is_together && j < copy.length; j++)
-        for (int i = 0; i < copy.count; i++)
-            copy_element(&copy, copy.starts[i] + j * copy.stride, &lines[i * gap].re, j, is_out, is_double, is_complex);
-    for (int i = 0; !is_together && i < copy.count; i++)
-        for (int64_t j = 0; j < copy.length; j++)
-            copy_element(&copy, copy.starts[i] + j * copy.stride, &lines[i * gap].re, j, is_out, is_double, is_complex);
+/* Lines along an outer axis share their cache lines, so they are copied in turns. */
+SPECIALISED void copy_as(Copy copy, const FftLines *lines, bool is_out, bool is_double, bool is_complex) {
+    int64_t turn = copy.stride > CACHE_LINE || copy.stride < -CACHE_LINE ? 8 : copy.length;
+    for (int64_t first = 0; first < copy.length; first += turn)
+        for (int i = 0; i < copy.count; i++) {
+            char *start = copy.starts[i];
+            Complex *line = lines->starts[i];
+            for (int64_t j = first, end = min64(first + turn, copy.length); j < end; j++)
+                copy_element(start + j * copy.stride, line, j, is_out, is_double, is_complex,
+                             !is_complex && copy.is_packed);
+        }
 }
 
-SPECIALISED void copy_lines(const Job *job, int64_t first, int count, int64_t length, Complex *lines, bool is_out) {
+SPECIALISED void copy_lines(const Job *job, int64_t first, int count, int64_t length, const FftLines *lines,
+                            bool is_out) {
     const Strided *array = is_out ? &job->to : &job->from;
-    const DtypeInfo *type = dtype_info(array->dtype);
-    bool is_packed = job->is_halved && type->kind != 'c',
-         is_spectrum = !is_out && dtype_info(job->to.dtype)->kind != 'c';
-    Copy copy = {.count = count,
-                 .length = length,
-                 .stride = array->strides[array->rank - 1] * type->scalar_size,
-                 .is_packed = is_packed,
-                 .swaps = job->is_inverse && !is_spectrum,
-                 .scale = job->scale};
-    for (int i = 0; i < count; i++)
-        copy.starts[i] = array->buffer->data + stack_offset(array, array->rank - 1, first + i);
+    Copy copy = {{0}, count, length, line_stride(array) * dtype_info(array->dtype)->scalar_size, job->is_halved};
+    for (int i = 0; i < count; i++) copy.starts[i] = line_start(array, first + i);
     switch (array->dtype) {
-    case AKC_FLOAT32: copy_as(copy, lines, job->gap, is_out, false, false); break;
-    case AKC_FLOAT64: copy_as(copy, lines, job->gap, is_out, true, false); break;
-    case AKC_COMPLEX64: copy_as(copy, lines, job->gap, is_out, false, true); break;
-    default: copy_as(copy, lines, job->gap, is_out, true, true);
+    case AKC_FLOAT32: copy_as(copy, lines, is_out, false, false); break;
+    case AKC_FLOAT64: copy_as(copy, lines, is_out, true, false); break;
+    case AKC_COMPLEX64: copy_as(copy, lines, is_out, false, true); break;
+    default: copy_as(copy, lines, is_out, true, true);
     }
 }
 
 /* ---- Real lines */
 
 /* The transform of the packed line mixes those of the even and the odd samples, which symmetry tells apart. */
-static void unpack_spectrum(Complex *z, int64_t half, const Roots *roots) {
-    z[half] = (Complex){z[0].re - z[0].im, 0};
-    z[0] = (Complex){z[0].re + z[0].im, 0};
+static void unpack_spectrum(Complex *z, int64_t half, Roots roots) {
+    z[half] = (Complex){z[0][RE] - z[0][IM], 0};
+    z[0] = (Complex){z[0][RE] + z[0][IM], 0};
     for (int64_t k = 1; 2 * k <= half; k++) {
-        Complex x = z[k], y = z[half - k], even = {0.5 * (x.re + y.re), 0.5 * (x.im - y.im)};
-        Complex odd = complex_times((Complex){0.5 * (x.im + y.im), 0.5 * (y.re - x.re)}, root_of(roots, k));
-        z[half - k] = (Complex){even.re - odd.re, odd.im - even.im};
-        z[k] = (Complex){even.re + odd.re, even.im + odd.im};
+        Complex x = 0.5 * z[k], y = z[half - k] * (Complex){0.5, -0.5}, even = x + y;
+        Complex odd = complex_times(conjugate(swapped(x - y)), root_of(&roots, k));
+        z[half - k] = conjugate(even) - conjugate(odd);
+        z[k] = even + odd;
     }
 }
 
-/* The reverse. It leaves the parts swapped, ready for an inverse transform. */
-static void pack_spectrum(Complex *z, int64_t half, const Roots *roots) {
-    z[0] = (Complex){z[0].re - z[half].re, z[0].re + z[half].re};
+static void pack_spectrum(Complex *z, int64_t half, Roots roots) {
+    z[0] = (Complex){z[0][RE] + z[half][RE], z[0][RE] - z[half][RE]};
     for (int64_t k = 1; 2 * k <= half; k++) {
-        Complex x = z[k], y = z[half - k], root = root_of(roots, k), even = {x.re + y.re, x.im - y.im};
-        Complex odd = complex_times((Complex){x.re - y.re, x.im + y.im}, (Complex){root.re, -root.im});
-        z[half - k] = (Complex){odd.re - even.im, even.re + odd.im};
-        z[k] = (Complex){even.im + odd.re, even.re - odd.im};
+        Complex x = z[k], y = conjugate(z[half - k]), even = x + y;
+        Complex odd = swapped(complex_times(x - y, conjugate(root_of(&roots, k))));
+        z[half - k] = conjugate(even) + odd;
+        z[k] = even - conjugate(odd);
     }
 }
 
 static void mirror(Complex *z, int64_t length) {
-    z[0].im = 0;
-    for (int64_t k = 1; 2 * k < length; k++) z[length - k] = (Complex){z[k].re, 0 - z[k].im};
+    for (int64_t k = 1; 2 * k < length; k++) z[length - k] = conjugate(z[k]);
 }
 
 static void prepare_spectrum(const Job *job, Complex *z) {
-    if (job->is_halved) {
-        pack_spectrum(z, job->length / 2, akc_fft_real_roots(job->plan));
-        return;
-    }
-    mirror(z, job->length);
-    for (int64_t k = 0; k < job->length; k++) z[k] = (Complex){z[k].im, z[k].re};
+    z[0][IM] = 0;
+    if (job->is_halved)
+        pack_spectrum(z, job->length / 2, *akc_fft_real_roots(job->plan));
+    else
+        mirror(z, job->length);
 }
 
-static void finish_spectrum(const Job *job, Complex *z, int64_t wanted) {
-    if (job->is_halved) unpack_spectrum(z, job->length / 2, akc_fft_real_roots(job->plan));
-    z[0].im = 0;
-    if (wanted == job->length) mirror(z, job->length);
+static void finish_spectrum(const Job *job, Complex *z) {
+    if (job->is_halved) unpack_spectrum(z, job->length / 2, *akc_fft_real_roots(job->plan));
+    z[0][IM] = 0;
+    if (line_length(&job->to) == job->length) mirror(z, job->length);
 }
 
 /* ---- Running */
 
-static void run_group(void *argument, int64_t group, int thread) {
-    const Job *job = argument;
-    bool is_from_reals = dtype_info(job->from.dtype)->kind != 'c', is_to_reals = dtype_info(job->to.dtype)->kind != 'c';
-    int64_t first = group * job->group, wanted = job->to.shape[job->to.rank - 1];
-    int count = (int)min64(job->line_count - first, job->group);
-    int64_t needed = is_to_reals ? job->length / 2 + 1 : job->length;
-    int64_t given = min64(job->from.shape[job->from.rank - 1], needed), parts = is_from_reals && job->is_halved ? 1 : 2;
-    Complex *lines = job->rooms + thread * job->room;
+/* Whether a transform can address an array's lines as they are. A long line is worth gathering first. */
+static bool lies_well(const Job *job, const Strided *array) {
+    int64_t stride = line_stride(array);
+    if (array->dtype == AKC_FLOAT64) return job->is_halved && stride == 1;
+    bool may_be_strided = job->length <= LONGEST_WHOLE && !is_real(&job->from);
+    return array->dtype == AKC_COMPLEX128 && (stride == 2 || (stride % 2 == 0 && may_be_strided));
+}
+
+static void point_at(FftLines *lines, const Strided *array, int64_t first, int count) {
+    for (int i = 0; i < count; i++) lines->starts[i] = (Complex *)line_start(array, first + i);
+    lines->step = is_real(array) ? 1 : line_stride(array) / 2;
+}
+
+static void copy_in(const Job *job, int64_t first, int count, const FftLines *lines) {
+    int64_t needed = is_real(&job->to) ? job->length / 2 + 1 : job->length;
+    int64_t given = min64(line_length(&job->from), needed), parts = is_real(&job->from) && job->is_halved ? 1 : 2;
     copy_lines(job, first, count, given, lines, false);
     for (int i = 0; i < count; i++) {
-        memset(&lines[i * job->gap].re + given * parts, 0, (needed - given) * parts * sizeof(double));
-        if (is_to_reals) prepare_spectrum(job, lines + i * job->gap);
+        memset((double *)lines->starts[i] + given * parts, 0, (needed - given) * parts * sizeof(double));
+        if (is_real(&job->to)) prepare_spectrum(job, lines->starts[i]);
     }
-    akc_fft_run(job->plan, lines, job->gap, count, lines + job->group * job->gap, job->inner_threads);
-    for (int i = 0; is_from_reals && !job->is_inverse && i < count; i++)
-        finish_spectrum(job, lines + i * job->gap, wanted);
-    copy_lines(job, first, count, wanted, lines, true);
+}
+
+static void run_group(void *argument, int64_t group, int thread) {
+    const Job *job = argument;
+    int64_t first = group * job->group;
+    int count = (int)min64(job->line_count - first, job->group);
+    Complex *room = job->rooms + thread * job->room;
+    FftLines copies = spaced_lines(room, job->gap, count, 1, job->is_inverse);
+    FftBatch batch = {copies, copies, count, job->scale};
+    bool writes_directly = lies_well(job, &job->to) && (job->is_halved || line_length(&job->to) == job->length);
+    if (lies_well(job, &job->from) && line_length(&job->from) >= job->length && !is_real(&job->to))
+        point_at(&batch.from, &job->from, first, count);
+    else
+        copy_in(job, first, count, &copies);
+    if (writes_directly) point_at(&batch.to, &job->to, first, count);
+    akc_fft_run(job->plan, &batch, room + job->group * job->gap, job->inner_threads);
+    for (int i = 0; is_real(&job->from) && !job->is_inverse && i < count; i++) finish_spectrum(job, batch.to.starts[i]);
+    if (!writes_directly) copy_lines(job, first, count, line_length(&job->to), &copies, true);
 }
 
 static int32_t run_job(AkcThread *thread, int64_t site, Job *job) {
@@ -175,7 +202,7 @@ int32_t akc_rt_fft(AkcThread *thread, int64_t site, int64_t length, int64_t is_i
     if (akc_rt_buffer_to_host(thread, site, job.from.buffer, AKC_ACCESS_READ) ||
         akc_rt_buffer_to_host(thread, site, job.to.buffer, AKC_ACCESS_WRITE))
         return FAILED;
-    job.is_halved = length % 2 == 0 && dtype_info(is_inverse ? job.to.dtype : job.from.dtype)->kind != 'c';
+    job.is_halved = length % 2 == 0 && is_real(is_inverse ? &job.to : &job.from);
     job.plan = akc_fft_plan(length, job.is_halved);
     if (!job.plan) return akc_fail_no_memory(thread, site);
     int32_t status = run_job(thread, site, &job);

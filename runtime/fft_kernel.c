@@ -6,7 +6,7 @@
 
 #define SPECIALISED static inline __attribute__((always_inline))
 
-typedef double Lanes __attribute__((vector_size(FFT_LANES * sizeof(double)), aligned(16), may_alias));
+typedef double Lanes __attribute__((vector_size(FFT_LANES * sizeof(double)), aligned(sizeof(double)), may_alias));
 
 typedef struct {
     Lanes re, im;
@@ -29,7 +29,7 @@ SPECIALISED Quad minus_i(Quad x, Quad y) {
 }
 
 SPECIALISED Quad times(Quad x, Complex w) {
-    return (Quad){x.re * w.re - x.im * w.im, x.re * w.im + x.im * w.re};
+    return (Quad){x.re * w[RE] - x.im * w[IM], x.re * w[IM] + x.im * w[RE]};
 }
 
 SPECIALISED Quad plus_scaled(Quad x, Quad y, double factor) {
@@ -80,8 +80,8 @@ SPECIALISED void butterfly_odd(const Pass *pass, const Quad *x, Quad *y, int64_t
 #pragma GCC unroll 3
         for (int j = 0, turn = k; j < radix / 2; j++, turn += turn + k < radix ? k : k - radix) {
             Complex root = pass->roots[turn * pass->span];
-            even = plus_scaled(even, sums[j], root.re);
-            odd = plus_scaled(odd, gaps[j], root.im);
+            even = plus_scaled(even, sums[j], root[RE]);
+            odd = plus_scaled(odd, gaps[j], root[IM]);
         }
         put(pass, y, k, power, plus_i(even, odd));
         put(pass, y, radix - k, power, minus_i(even, odd));
@@ -110,12 +110,13 @@ SPECIALISED Quad *run_passes(const FftKernel *kernel, Quad *x, Quad *y) {
     for (int64_t stride = 1; stride < kernel->length;) {
         int radix = next_radix(kernel->length / stride);
         Pass pass = {kernel->roots, kernel->length / radix, stride};
-        Quad sums[2], gaps[2], more_sums[LARGEST_RADIX / 2], more_gaps[LARGEST_RADIX / 2];
+        Quad sums[3], gaps[3], more_sums[LARGEST_RADIX / 2], more_gaps[LARGEST_RADIX / 2];
         switch (radix) {
         case 2: run_pass(pass, x, y, 2, NULL, NULL); break;
         case 3: run_pass(pass, x, y, 3, sums, gaps); break;
         case 4: run_pass(pass, x, y, 4, NULL, NULL); break;
         case 5: run_pass(pass, x, y, 5, sums, gaps); break;
+        case 7: run_pass(pass, x, y, 7, sums, gaps); break;
         default: run_pass(pass, x, y, radix | 1, more_sums, more_gaps);
         }
         Quad *read = x;
@@ -128,42 +129,59 @@ SPECIALISED Quad *run_passes(const FftKernel *kernel, Quad *x, Quad *y) {
 
 /* ---- In and out of the lanes. Spare lanes repeat the last line. */
 
-SPECIALISED Quad gather(const Complex *a, const Complex *b, const Complex *c, const Complex *d) {
-    return (Quad){{a->re, b->re, c->re, d->re}, {a->im, b->im, c->im, d->im}};
-}
-
-SPECIALISED Quad twisted(const FftBatch *batch, int64_t k, Quad x) {
-    const Complex *lane = batch->lane_twists + k * FFT_LANES;
-    Quad w = times(gather(lane, lane + 1, lane + 2, lane + 3), root_of(batch->twist, k * batch->first_line));
-    return (Quad){x.re * w.re - x.im * w.im, x.re * w.im + x.im * w.re};
-}
-
-SPECIALISED void run_batch(const FftKernel *kernel, const FftBatch *given, Complex *room) {
-    FftBatch batch = *given;
-    Quad *x = (Quad *)room;
-    int64_t length = kernel->length, gaps[FFT_LANES];
-    for (int lane = 0; lane < FFT_LANES; lane++) gaps[lane] = min64(lane, batch.count - 1) * batch.from.gap;
-    const Complex *from = batch.from.first;
-    for (int64_t j = 0; j < length; j++, from += batch.from.step)
-        x[j] = gather(from, from + gaps[1], from + gaps[2], from + gaps[3]);
-    x = run_passes(kernel, x, x + length);
-    for (int64_t k = 0; k < length; k++) {
-        Quad value = batch.twist ? twisted(&batch, k, x[k]) : x[k];
-#pragma GCC unroll 4
-        for (int lane = 0; lane < FFT_LANES; lane++)
-            if (lane < batch.count)
-                batch.to.first[k * batch.to.step + lane * batch.to.gap] = (Complex){value.re[lane], value.im[lane]};
+SPECIALISED void gather(Quad *x, int64_t length, const FftLines *lines, int count) {
+    const Complex *a = lines->starts[0], *b = lines->starts[min64(1, count - 1)];
+    const Complex *c = lines->starts[min64(2, count - 1)], *d = lines->starts[count - 1];
+    Lanes *re = lines->is_swapped ? &x->im : &x->re, *im = lines->is_swapped ? &x->re : &x->im;
+    for (int64_t j = 0, at = 0, step = lines->step; j < length; j++, at += step) {
+        Lanes even = __builtin_shufflevector(a[at], c[at], 0, 1, 2, 3);
+        Lanes odd = __builtin_shufflevector(b[at], d[at], 0, 1, 2, 3);
+        re[2 * j] = __builtin_shufflevector(even, odd, 0, 4, 2, 6);
+        im[2 * j] = __builtin_shufflevector(even, odd, 1, 5, 3, 7);
     }
 }
 
-__attribute__((target("avx2"))) static void run_in_wide_vectors(const FftKernel *kernel, const FftBatch *batch,
-                                                                Complex *room) {
-    run_batch(kernel, batch, room);
+SPECIALISED Quad twisted(const FftTwist *twist, const Roots *roots, int64_t k, Quad x) {
+    Quad w = times(((const Quad *)twist->by_lane)[k], root_of(roots, k * twist->first_line));
+    return (Quad){x.re * w.re - x.im * w.im, x.re * w.im + x.im * w.re};
 }
 
-void akc_fft_run_kernel(const FftKernel *kernel, const FftBatch *batch, Complex *room) {
-    if (__builtin_cpu_supports("avx2"))
-        run_in_wide_vectors(kernel, batch, room);
+/* The last line's own lane is stored last. */
+SPECIALISED void scatter(const Quad *x, int64_t length, const FftBatch *batch, const FftTwist *twist) {
+    FftLines lines = batch->to;
+    Complex *a = lines.starts[0], *b = lines.starts[min64(1, batch->count - 1)];
+    Complex *c = lines.starts[min64(2, batch->count - 1)], *d = lines.starts[batch->count - 1];
+    const Lanes *re = lines.is_swapped ? &x->im : &x->re, *im = lines.is_swapped ? &x->re : &x->im;
+    Roots roots = twist ? *twist->roots : (Roots){0};
+    double scale = batch->scale;
+    for (int64_t k = 0, at = 0; k < length; k++, at += lines.step) {
+        Quad value = twist ? twisted(twist, &roots, k, x[k]) : (Quad){re[2 * k] * scale, im[2 * k] * scale};
+        Lanes even = __builtin_shufflevector(value.re, value.im, 0, 4, 2, 6);
+        Lanes odd = __builtin_shufflevector(value.re, value.im, 1, 5, 3, 7);
+        d[at] = __builtin_shufflevector(odd, odd, 2, 3);
+        c[at] = __builtin_shufflevector(even, even, 2, 3);
+        b[at] = __builtin_shufflevector(odd, odd, 0, 1);
+        a[at] = __builtin_shufflevector(even, even, 0, 1);
+    }
+}
+
+SPECIALISED void run_batch(const FftKernel *kernel, const FftBatch *batch, const FftTwist *twist, Quad *x) {
+    gather(x, kernel->length, &batch->from, batch->count);
+    x = run_passes(kernel, x, x + kernel->length);
+    if (twist)
+        scatter(x, kernel->length, batch, twist);
     else
-        run_batch(kernel, batch, room);
+        scatter(x, kernel->length, batch, NULL);
+}
+
+__attribute__((target("avx2"))) static void run_in_wide_vectors(const FftKernel *kernel, const FftBatch *batch,
+                                                                const FftTwist *twist, Quad *x) {
+    run_batch(kernel, batch, twist, x);
+}
+
+void akc_fft_run_kernel(const FftKernel *kernel, const FftBatch *batch, const FftTwist *twist, Complex *room) {
+    if (__builtin_cpu_supports("avx2"))
+        run_in_wide_vectors(kernel, batch, twist, (Quad *)room);
+    else
+        run_batch(kernel, batch, twist, (Quad *)room);
 }

@@ -10,7 +10,7 @@
 #include "runtime/fft.h"
 #include "runtime/pool.h"
 
-enum { LONGEST_WHOLE = 512, LONGEST_TABLE = 1024, MOST_KEPT_BYTES = 64 * MIB, MOST_KEPT_PLANS = 256 };
+enum { LONGEST_TABLE = 1024, MOST_KEPT_BYTES = 64 * MIB, MOST_KEPT_PLANS = 256 };
 
 typedef enum { WHOLE, FOLDED, CHIRPED } Method;
 
@@ -21,7 +21,7 @@ struct FftPlan {
     Method method;
     FftKernel first, second; /* a folded line has `first.length` rows */
     Roots twist, real_roots;
-    Complex *lane_twists;
+    double *lane_twists;
     FftPlan *padded;
     Complex *chirp, *filter;
 };
@@ -99,9 +99,13 @@ static void plan_folded(FftPlan *plan) {
     plan->first = new_kernel(plan, rows);
     plan->second = new_kernel(plan, length / rows);
     plan->twist = new_roots(plan, length, length);
-    plan->lane_twists = new_table(plan, rows * FFT_LANES);
-    for (int64_t i = 0; plan->lane_twists && i < rows * FFT_LANES; i++)
-        plan->lane_twists[i] = exact_root(i / FFT_LANES * (i % FFT_LANES), length);
+    plan->lane_twists = (double *)new_table(plan, rows * FFT_LANES);
+    for (int64_t k = 0; plan->lane_twists && k < rows; k++)
+        for (int lane = 0; lane < FFT_LANES; lane++) {
+            Complex root = exact_root(k * lane, length);
+            plan->lane_twists[2 * k * FFT_LANES + lane] = root[RE];
+            plan->lane_twists[(2 * k + 1) * FFT_LANES + lane] = root[IM];
+        }
 }
 
 static FftPlan *new_plan(int64_t length);
@@ -110,9 +114,10 @@ static void fill_chirp(FftPlan *plan, const Roots *roots, Complex *room) {
     int64_t length = plan->length, padded = plan->padded->length;
     for (int64_t j = 0, square = 0; j < length; square = (square + 2 * j++ + 1) % (2 * length)) {
         Complex w = plan->chirp[j] = root_of(roots, square);
-        plan->filter[j] = plan->filter[j ? padded - j : 0] = (Complex){w.re / (double)padded, -w.im / (double)padded};
+        plan->filter[j] = plan->filter[j ? padded - j : 0] = conjugate(w) / (double)padded;
     }
-    akc_fft_run(plan->padded, plan->filter, 0, 1, room, 1);
+    FftLines filter = {{plan->filter}, 1, false};
+    akc_fft_run(plan->padded, &(FftBatch){filter, filter, 1, 1}, room, 1);
 }
 
 static void plan_chirped(FftPlan *plan) {
@@ -204,59 +209,71 @@ int64_t akc_fft_room(const FftPlan *plan, int count, int threads) {
 /* Each step transforms the columns of a matrix. The first writes them out as rows. */
 typedef struct {
     const FftPlan *plan;
-    Complex *line, *between, *rooms;
-    bool is_first;
-} Step;
+    const FftBatch *whole;
+    int line;
+    Complex *between, *rooms;
+} Folding;
 
-static void run_columns(void *argument, int64_t group, int thread) {
-    const Step *step = argument;
-    const FftPlan *plan = step->plan;
+static FftLines columns_of(const FftLines *lines, int line, int64_t first, int count, int64_t width) {
+    return spaced_lines(lines->starts[line] + first * lines->step, lines->step, count, width * lines->step,
+                        lines->is_swapped);
+}
+
+static void run_first_step(void *argument, int64_t group, int thread) {
+    const Folding *f = argument;
+    const FftPlan *plan = f->plan;
     int64_t rows = plan->first.length, columns = plan->second.length, at = group * FFT_LANES;
-    Complex *room = step->rooms + thread * kernel_room(plan);
-    if (step->is_first) {
-        FftBatch batch = {{step->line + at, columns, 1},
-                          {step->between + at * rows, 1, rows},
-                          (int)min64(columns - at, FFT_LANES),
-                          &plan->twist,
-                          plan->lane_twists,
-                          at};
-        akc_fft_run_kernel(&plan->first, &batch, room);
-    } else {
-        FftBatch batch = {
-            {step->between + at, rows, 1}, {step->line + at, rows, 1}, .count = (int)min64(rows - at, FFT_LANES)};
-        akc_fft_run_kernel(&plan->second, &batch, room);
+    int count = (int)min64(columns - at, FFT_LANES);
+    FftBatch batch = {columns_of(&f->whole->from, f->line, at, count, columns),
+                      spaced_lines(f->between + at * rows, rows, count, 1, false), count, 1};
+    akc_fft_run_kernel(&plan->first, &batch, &(FftTwist){&plan->twist, plan->lane_twists, at},
+                       f->rooms + thread * kernel_room(plan));
+}
+
+static void run_second_step(void *argument, int64_t group, int thread) {
+    const Folding *f = argument;
+    int64_t rows = f->plan->first.length, at = group * FFT_LANES;
+    int count = (int)min64(rows - at, FFT_LANES);
+    FftBatch batch = {spaced_lines(f->between + at, 1, count, rows, false),
+                      columns_of(&f->whole->to, f->line, at, count, rows), count, f->whole->scale};
+    akc_fft_run_kernel(&f->plan->second, &batch, NULL, f->rooms + thread * kernel_room(f->plan));
+}
+
+static void run_folded(const FftPlan *plan, const FftBatch *batch, Complex *room, int threads) {
+    for (int line = 0; line < batch->count; line++) {
+        Folding folding = {plan, batch, line, room, room + round_up(plan->length, FFT_LANES)};
+        akc_pool_share(threads, divide_up(plan->second.length, FFT_LANES), run_first_step, &folding);
+        akc_pool_share(threads, divide_up(plan->first.length, FFT_LANES), run_second_step, &folding);
     }
 }
 
-static void run_folded(const FftPlan *plan, Complex *line, Complex *room, int threads) {
-    Step step = {plan, line, room, room + round_up(plan->length, FFT_LANES), true};
-    akc_pool_share(threads, divide_up(plan->second.length, FFT_LANES), run_columns, &step);
-    step.is_first = false;
-    akc_pool_share(threads, divide_up(plan->first.length, FFT_LANES), run_columns, &step);
-}
-
-static Complex swapped(Complex x) {
-    return (Complex){x.im, x.re};
-}
-
-static void run_chirped(const FftPlan *plan, Complex *lines, int64_t gap, int count, Complex *room, int threads) {
+static void run_chirped(const FftPlan *plan, const FftBatch *batch, Complex *room, int threads) {
     int64_t length = plan->length, padded = plan->padded->length;
-    for (int i = 0; i < count; i++) {
-        for (int64_t j = 0; j < length; j++) room[i * padded + j] = complex_times(lines[i * gap + j], plan->chirp[j]);
-        memset(room + i * padded + length, 0, (padded - length) * sizeof *room);
+    FftLines from = batch->from, to = batch->to, work = spaced_lines(room, padded, batch->count, 1, false);
+    for (int i = 0; i < batch->count; i++) {
+        for (int64_t j = 0; j < length; j++) {
+            Complex x = from.starts[i][j * from.step];
+            work.starts[i][j] = complex_times(from.is_swapped ? swapped(x) : x, plan->chirp[j]);
+        }
+        memset(work.starts[i] + length, 0, (padded - length) * sizeof *room);
     }
-    akc_fft_run(plan->padded, room, padded, count, room + count * padded, threads);
-    for (Complex *line = room; line < room + count * padded; line += padded)
-        for (int64_t k = 0; k < padded; k++) line[k] = swapped(complex_times(line[k], plan->filter[k]));
-    akc_fft_run(plan->padded, room, padded, count, room + count * padded, threads);
-    for (int i = 0; i < count; i++)
-        for (int64_t k = 0; k < length; k++)
-            lines[i * gap + k] = complex_times(swapped(room[i * padded + k]), plan->chirp[k]);
+    room += batch->count * padded;
+    akc_fft_run(plan->padded, &(FftBatch){work, work, batch->count, 1}, room, threads);
+    for (int i = 0; i < batch->count; i++)
+        for (int64_t k = 0; k < padded; k++) work.starts[i][k] = complex_times(work.starts[i][k], plan->filter[k]);
+    work.is_swapped = true;
+    akc_fft_run(plan->padded, &(FftBatch){work, work, batch->count, batch->scale}, room, threads);
+    for (int i = 0; i < batch->count; i++)
+        for (int64_t k = 0; k < length; k++) {
+            Complex x = complex_times(work.starts[i][k], plan->chirp[k]);
+            to.starts[i][k * to.step] = to.is_swapped ? swapped(x) : x;
+        }
 }
 
-void akc_fft_run(const FftPlan *plan, Complex *lines, int64_t gap, int count, Complex *room, int threads) {
-    FftLines place = {lines, 1, gap};
-    if (plan->method == WHOLE) akc_fft_run_kernel(&plan->first, &(FftBatch){place, place, .count = count}, room);
-    if (plan->method == CHIRPED) run_chirped(plan, lines, gap, count, room, threads);
-    for (int i = 0; plan->method == FOLDED && i < count; i++) run_folded(plan, lines + i * gap, room, threads);
+void akc_fft_run(const FftPlan *plan, const FftBatch *batch, Complex *room, int threads) {
+    switch (plan->method) {
+    case WHOLE: akc_fft_run_kernel(&plan->first, batch, NULL, room); break;
+    case FOLDED: run_folded(plan, batch, room, threads); break;
+    case CHIRPED: run_chirped(plan, batch, room, threads); break;
+    }
 }
