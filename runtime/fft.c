@@ -91,6 +91,11 @@ SPECIALISED void copy_lines(const Job *job, int64_t first, int count, int64_t le
 
 /* ---- Real lines */
 
+/* The conjugate, with no negative zero to show in print. */
+static Complex mirrored(Complex x) {
+    return conjugate(x) + (Complex){-0.0, 0.0};
+}
+
 /* The transform of the packed line mixes those of the even and the odd samples, which symmetry tells apart. */
 static void unpack_spectrum(Complex *z, int64_t half, Roots roots) {
     z[half] = (Complex){z[0][RE] - z[0][IM], 0};
@@ -98,7 +103,7 @@ static void unpack_spectrum(Complex *z, int64_t half, Roots roots) {
     for (int64_t k = 1; 2 * k <= half; k++) {
         Complex x = 0.5 * z[k], y = z[half - k] * (Complex){0.5, -0.5}, even = x + y;
         Complex odd = complex_times(conjugate(swapped(x - y)), root_of(&roots, k));
-        z[half - k] = conjugate(even) - conjugate(odd);
+        z[half - k] = mirrored(even - odd);
         z[k] = even + odd;
     }
 }
@@ -113,8 +118,9 @@ static void pack_spectrum(Complex *z, int64_t half, Roots roots) {
     }
 }
 
-static void mirror(Complex *z, int64_t length) {
-    for (int64_t k = 1; 2 * k < length; k++) z[length - k] = conjugate(z[k]);
+/* It is inlined, since GCC 12 can mistake this loop for one that does nothing, and drop a call to it. */
+SPECIALISED void mirror(Complex *z, int64_t length) {
+    for (Complex *low = z + 1, *high = z + length - 1; low < high; low++, high--) *high = mirrored(*low);
 }
 
 static void prepare_spectrum(const Job *job, Complex *z) {
