@@ -28,6 +28,7 @@ typedef struct {
     Module *module;
     Map profiles;
     bool reads_clock;
+    double product_terms; /* the multiply-adds of the matrix products that go to the runtime */
 } Run;
 
 typedef struct {
@@ -147,6 +148,14 @@ static void join_arms(const Activation *a, const Op *op) {
         a->of[op->results.items[i]->id] = hull(interval(a, arg(then, i)), interval(a, arg(otherwise, i)));
 }
 
+/* After three factors, each operand is four words, its shape and its strides. */
+static double product_terms(const Activation *a, const Op *op) {
+    int rank = (int)arg(op, 5)->integer;
+    double terms = fmax(interval(a, arg(op, op->args.count - rank - 1)).high, 1);
+    for (int axis = 0; axis < rank; axis++) terms *= fmax(interval(a, arg(op, 7 + axis)).high, 1);
+    return terms;
+}
+
 static void run_region(const Activation *a, const Region *region, double times) {
     EACH_OP (op, region) {
         a->profile->runs[op->id] += times;
@@ -160,6 +169,8 @@ static void run_region(const Activation *a, const Region *region, double times) 
             Interval value = evaluate(a, op);
             a->of[result(op)->id] = value.low <= value.high ? value : ANYTHING;
         }
+        if (op->code == OP_RUNTIME && op->runtime.call == RT_product)
+            a->run->product_terms += times * product_terms(a, op);
         a->run->reads_clock |= op->code == OP_RUNTIME && op->runtime.call == RT_clock;
     }
 }
@@ -179,7 +190,7 @@ static bool mark_rare(Module *module, const Region *region, const double *runs) 
 }
 
 static Run run_module(Module *module) {
-    Run run = {module, {.arena = module->arena}, false};
+    Run run = {module, {.arena = module->arena}, false, 0};
     EACH (i, module->funcs) {
         const Func *fn = module->funcs.items[i];
         double times = fn->kind == FUNC_ENTRY ? 1 : INFINITY;
@@ -190,8 +201,9 @@ static Run run_module(Module *module) {
 }
 
 double most_parallel_ops(Module *module) {
+    enum { TERMS_PER_OP = 30 };
     Run run = run_module(module);
-    double ops = 0;
+    double ops = run.product_terms / TERMS_PER_OP;
     EACH (i, module->launches) {
         const Func *body = module->launches.items[i]->body;
         const double *runs = profile_of(&run, body)->runs;

@@ -191,12 +191,26 @@ static bool takes_spread(const Term *callee) {
     return (callee->kind == TERM_METHOD ? item(callee, 0) : callee)->flags & OPTION_TAKES_SPREAD;
 }
 
+/* Whether it is a tuple of list displays alone, as in `axes=([1], [0])`. Those are frozen too. */
+static bool is_tuple_of_lists(const Expr *expr) {
+    if (expr->kind != EXPR_TUPLE) return false;
+    EACH (i, expr->items)
+        if (expr->items.items[i]->kind != EXPR_LIST || !expr->items.items[i]->items.count) return false;
+    return true;
+}
+
+static Term *eval_read_only(Specialiser *s, const Expr *expr) {
+    return is_tuple_of_lists(expr) ? make_tuple(s, eval_items(s, expr->items, eval_frozen)) : eval_frozen(s, expr);
+}
+
 Args eval_arguments(Specialiser *s, const Expr *call, const Term *callee) {
     bool only_reads = only_reads_arguments(s, callee);
-    Args args = {.positional = eval_items(s, call->call.args, only_reads ? eval_frozen : eval)};
+    Args args = {.positional = eval_items(s, call->call.args, only_reads ? eval_read_only : eval)};
     EACH (i, call->call.keywords) {
         const Keyword *keyword = &call->call.keywords.items[i];
-        if (keyword->name)
+        if (keyword->name && only_reads && is_tuple_of_lists(keyword->value))
+            add_keyword(s, &args, keyword->name, eval_read_only(s, keyword->value));
+        else if (keyword->name)
             add_keyword(s, &args, keyword->name, (only_reads ? eval_members : eval)(s, keyword->value));
         else
             add_keywords(s, &args, eval_members(s, keyword->value));

@@ -35,7 +35,7 @@ struct Placer {
     double losses; /* seconds that the GPU would have saved, until it is started */
     uint64_t launches;
     bool has_given_up, has_warned;
-    History regions[];
+    History library, regions[];
 };
 
 /* ---- Forecasts */
@@ -160,8 +160,7 @@ int32_t akc_fall_back_if_full(AkcThread *thread, int64_t site) {
     return warn_of_error(thread, site, "going on without the GPU") ? FAILED : akc_gpu_finish(thread, site, true);
 }
 
-/* Leaves the run without a GPU if there is none, or it does not start. */
-static int32_t try_to_start(AkcThread *thread, int64_t site) {
+int32_t akc_try_to_start_gpu(AkcThread *thread, int64_t site) {
     Run *run = thread->run;
     run->placer->has_given_up = akc_driver_finds_no_gpu();
     if (run->placer->has_given_up || akc_gpu_start(thread, site) == OK) return OK;
@@ -171,6 +170,34 @@ static int32_t try_to_start(AkcThread *thread, int64_t site) {
 }
 
 /* ---- Launching */
+
+/* NULL if the GPU is out of the question. */
+static Placer *placer_of(Run *run) {
+    if (!run->placer) run->placer = calloc(1, sizeof(Placer) + run->program->region_count * sizeof(History));
+    return run->placer && !run->placer->has_given_up ? run->placer : NULL;
+}
+
+/* A program without kernels was compiled for the host alone. */
+static bool has_kernels(const AkcProgram *program) {
+    for (int i = 0; i < program->region_count; i++)
+        if (program->regions[i].kernel) return true;
+    return false;
+}
+
+/* The result is expected to come home, unless an input is on the GPU alone. */
+bool akc_library_prefers_gpu(AkcThread *thread, const LibraryWork *work) {
+    Run *run = thread->run;
+    if (!has_kernels(run->program) || !placer_of(run)) return false;
+    Forecast forecast = {.cpu = work->cpu_seconds / (double)akc_rt_thread_count(thread),
+                         .gpu = LAUNCH_SECONDS + work->gpu_seconds};
+    for (size_t i = 0; i < COUNT_OF(work->inputs); i++) {
+        double copy = COPY_SECONDS + bytes_of(work->inputs[i]) / BUS_BYTES_PER_SECOND;
+        if (!is_on_device(work->inputs[i])) forecast.to_gpu += copy;
+        if (is_only_on_device(work->inputs[i])) forecast.to_cpu += copy;
+    }
+    if (forecast.to_cpu == 0) forecast.to_gpu += COPY_SECONDS + work->result_bytes / BUS_BYTES_PER_SECOND;
+    return chooses_gpu(run, &run->placer->library, forecast);
+}
 
 static int32_t run_on_cpu(AkcThread *thread, const Launch *launch, History *history) {
     if (!is_timed(launch->region)) return akc_launch_on_host(thread, launch);
@@ -201,14 +228,12 @@ int32_t akc_launch_where_faster(AkcThread *thread, const Launch *launch) {
     Run *run = thread->run;
     int64_t cost = launch->region->cost;
     bool is_tiny = !run->gpu && !run->options.mixes && cost && launch->count < OPS_WORTH_A_FORECAST / cost;
-    if (!is_tiny && !run->placer)
-        run->placer = calloc(1, sizeof(Placer) + run->program->region_count * sizeof(History));
-    if (is_tiny || !run->placer || run->placer->has_given_up) return akc_launch_on_host(thread, launch);
+    if (is_tiny || !placer_of(run)) return akc_launch_on_host(thread, launch);
     History *history = &run->placer->regions[launch->index];
     if (history->is_kept_on_cpu) return akc_launch_on_host(thread, launch);
     double ops = ops_per_iteration(run, launch, history);
     if (!chooses_gpu(run, history, forecast_of(thread, launch, history, ops)))
         return run_on_cpu(thread, launch, history);
-    if (!run->gpu && try_to_start(thread, launch->site)) return FAILED;
+    if (!run->gpu && akc_try_to_start_gpu(thread, launch->site)) return FAILED;
     return run->gpu ? run_on_gpu(thread, launch, history) : akc_launch_on_host(thread, launch);
 }

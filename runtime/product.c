@@ -8,6 +8,7 @@
 
 #include "runtime/openblas.h"
 #include "runtime/pool.h"
+#include "runtime/thread.h"
 
 enum {
     MOST_TILES = 256,
@@ -27,27 +28,13 @@ typedef struct {
 typedef struct {
     const Strided *a, *b;
     Product first;
-    int64_t count;  /* of products */
-    int64_t merged; /* matrices of `a` that each of them takes as one */
+    int64_t count; /* of products */
     Cuts cuts;
     char *layers; /* all but the first, which is the result */
     bool uses_blas, is_symmetric;
 } Job;
 
 /* ---- Planning */
-
-/* A stack of matrices that lie end to end, times one matrix, is one tall product. */
-static void merge_rows(Job *job) {
-    const Strided *a = job->a, *b = job->b;
-    int rows = a->rank - 2;
-    for (int axis = rows - 1; axis >= 0; axis--) {
-        bool follows = b->strides[axis] == 0 && a->strides[axis] == job->first.a.rows * a->strides[rows];
-        if (a->shape[axis] > 1 && !follows) break;
-        job->merged *= a->shape[axis];
-        job->count /= a->shape[axis];
-        job->first.c.rows = job->first.a.rows *= a->shape[axis];
-    }
-}
 
 static bool is_own_transpose(const Job *job) {
     const Matrix *a = &job->first.a, *b = &job->first.b;
@@ -117,8 +104,8 @@ static void run_tile(void *argument, int64_t tile, int thread) {
     Piece rows = piece_of(part.c.rows, cuts->rows, i), columns = piece_of(part.c.columns, cuts->columns, j);
     Piece depth = piece_of(part.a.columns, cuts->layers, layer);
     if (!rows.count || !columns.count || !depth.count || (job->is_symmetric && j > i)) return;
-    part.a.data = stacked_matrix(job->a, position * job->merged).data;
-    part.b.data = stacked_matrix(job->b, position * job->merged).data;
+    part.a.data = stacked_matrix(job->a, position).data;
+    part.b.data = stacked_matrix(job->b, position).data;
     part.c.data = layer ? job->layers + (layer - 1) * result_bytes(job) : part.c.data + position * result_bytes(job);
     Matrix mirror = submatrix(&part.c, columns.first, rows.first, columns.count, rows.count);
     part.a = submatrix(&part.a, rows.first, depth.first, rows.count, depth.count);
@@ -157,14 +144,35 @@ static int plan(AkcThread *thread, Job *job) {
 }
 
 static void multiply_stacks(AkcThread *thread, const Strided *a, const Strided *b, const Product *first) {
-    Job job = {a, b, *first, stack_size(a, a->rank - 2), 1, {1, 1, 1}, NULL, false, false};
-    merge_rows(&job);
+    Job job = {a, b, *first, stack_size(a, a->rank - 2), {1, 1, 1}, NULL, false, false};
     int threads = plan(thread, &job);
     bool has_pool = job.uses_blas && akc_openblas_enter(1);
     akc_pool_share(threads, job.count * job.cuts.rows * job.cuts.columns * job.cuts.layers, run_tile, &job);
     if (job.uses_blas) akc_openblas_leave(has_pool);
     add_layers(&job);
     free(job.layers);
+}
+
+typedef struct {
+    const Strided *a, *b;
+    char *results;
+    int64_t result_bytes;
+} TinyJob;
+
+static void run_tiny(void *argument, int64_t position, int thread) {
+    (void)thread;
+    const TinyJob *job = argument;
+    akc_multiply_tiny(job->a, job->b, position, job->results + position * job->result_bytes);
+}
+
+static void multiply_tiny(AkcThread *thread, const Strided *a, const Strided *b, AkcObject *result) {
+    enum { CYCLES = 60 };
+    int64_t count = stack_size(a, a->rank - 2);
+    if (count == 1)
+        akc_multiply_tiny(a, b, 0, result->data);
+    else
+        akc_pool_share(akc_useful_threads(thread, (double)count * CYCLES), count, run_tiny,
+                       &(TinyJob){a, b, result->data, result->length / count});
 }
 
 static void multiply_on_host(AkcThread *thread, const Strided *a, const Strided *b, Scales scales, AkcObject *result) {
@@ -184,21 +192,49 @@ static void multiply_on_host(AkcThread *thread, const Strided *a, const Strided 
 
 int32_t akc_multiply_on_cpu(AkcThread *thread, int64_t site, const Strided *a, const Strided *b, Scales scales,
                             AkcObject *c) {
-    if (akc_rt_buffer_to_host(thread, site, a->buffer, AKC_ACCESS_READ) ||
-        akc_rt_buffer_to_host(thread, site, b->buffer, AKC_ACCESS_READ) ||
-        akc_rt_buffer_to_host(thread, site, c, AKC_ACCESS_WRITE))
+    if (thread->run->gpu && (akc_rt_buffer_to_host(thread, site, a->buffer, AKC_ACCESS_READ) ||
+                             akc_rt_buffer_to_host(thread, site, b->buffer, AKC_ACCESS_READ) ||
+                             akc_rt_buffer_to_host(thread, site, c, AKC_ACCESS_WRITE)))
         return FAILED;
-    if (c->length) multiply_on_host(thread, a, b, scales, c);
+    if (c->length == 0) return OK;
+    if (akc_is_tiny(a, b, scales))
+        multiply_tiny(thread, a, b, c);
+    else
+        multiply_on_host(thread, a, b, scales, c);
     return OK;
+}
+
+/* ---- The call */
+
+/* A stack of matrices whose rows are evenly spaced, times one matrix, is one tall product. */
+static void merge_rows(Factors *f) {
+    Strided *a = &f->a, *b = &f->b;
+    int last = a->rank - 1;
+    int64_t rows = 1, stride = 0;
+    for (int axis = last - 1; axis >= 0; rows *= a->shape[axis--]) {
+        if (a->shape[axis] == 1) continue;
+        if (rows == 1) stride = a->strides[axis];
+        if (a->strides[axis] != rows * stride || (axis < last - 1 && b->strides[axis] != 0)) return;
+    }
+    memcpy(f->merged, (int64_t[]){rows, a->shape[last], stride, a->strides[last]}, sizeof f->merged);
+    *a = (Strided){a->buffer, a->dtype, 2, a->offset, f->merged, f->merged + 2};
+    *b = (Strided){b->buffer, b->dtype, 2, b->offset, b->shape + last - 1, b->strides + last - 1};
+}
+
+void akc_take_factors(Factors *f, const uint64_t *words) {
+    f->a = take_strided(&words);
+    f->b = take_strided(&words);
+    if (f->a.rank > 2) merge_rows(f);
 }
 
 int32_t akc_rt_product(AkcThread *thread, int64_t site, double scale_a, double scale_b, double scale_c,
                        const uint64_t *words, AkcObject **result) {
-    Strided a = take_strided(&words), b = take_strided(&words);
-    int64_t bytes = stack_size(&a, a.rank - 1) * b.shape[b.rank - 1] * dtype_info(a.dtype)->size;
+    Factors f;
+    akc_take_factors(&f, words);
+    int64_t bytes = stack_size(&f.a, f.a.rank - 1) * f.b.shape[f.b.rank - 1] * dtype_info(f.a.dtype)->size;
     AkcObject *c;
     if (akc_rt_buffer_new(thread, site, bytes, false, &c)) return FAILED;
-    int32_t status = akc_multiply(thread, site, &a, &b, (Scales){scale_a, scale_b, scale_c}, c);
+    int32_t status = akc_multiply(thread, site, &f.a, &f.b, (Scales){scale_a, scale_b, scale_c}, c);
     if (status) akc_rt_release(c);
     *result = status ? NULL : c;
     return status;

@@ -11,6 +11,12 @@ typedef struct {
     double a, b, c;
 } Scales;
 
+/* Two stacks with the same leading axes. */
+typedef struct {
+    Strided a, b;
+    int64_t merged[4]; /* the shape and strides of `a`, if it has been made one matrix */
+} Factors;
+
 /* c = scales.c * ((scales.a * a) @ (scales.b * b)). No extent is zero, and the elements of a row of c are adjacent. */
 typedef struct {
     AkcDtype dtype;
@@ -37,8 +43,10 @@ typedef struct {
     int leading;
 } BlasLayout;
 
-/* ---- product.c, product_placement.c: each fills `c`. The second chooses the device. */
+/* ---- product.c, product_placement.c */
 
+void akc_take_factors(Factors *f, const uint64_t *words);
+/* Each fills `c`. The second chooses the device. */
 int32_t akc_multiply_on_cpu(AkcThread *thread, int64_t site, const Strided *a, const Strided *b, Scales scales,
                             AkcObject *c);
 int32_t akc_multiply(AkcThread *thread, int64_t site, const Strided *a, const Strided *b, Scales scales, AkcObject *c);
@@ -54,11 +62,17 @@ bool akc_multiply_with_blas(const Product *product, bool is_symmetric);
 
 /* Each element is a chain of fused multiply-adds in the order of the shared axis, as in generated code. */
 void akc_multiply_plainly(const Product *product);
+/* A short cut to the same bits, for one product of a stack. */
+bool akc_is_tiny(const Strided *a, const Strided *b, Scales scales);
+void akc_multiply_tiny(const Strided *a, const Strided *b, int64_t position, char *c);
 
 /* ---- product_gpu.c */
 
 int32_t akc_cublas_accepts(AkcThread *thread, int64_t site, const Strided *a, const Strided *b, Scales scales,
                            bool *accepts);
+/* Under automatic placement: whether cuBLAS would repay its transfers. If so, this has started the GPU. */
+int32_t akc_cublas_repays(AkcThread *thread, int64_t site, const Strided *a, const Strided *b, Scales scales,
+                          const AkcObject *c, bool *repays);
 /* For a product that cuBLAS accepts. */
 int32_t akc_multiply_on_gpu(AkcThread *thread, int64_t site, const Strided *a, const Strided *b, Scales scales,
                             AkcObject *c);

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <limits.h>
 
+#include "runtime/placement.h"
 #include "runtime/product.h"
 #include "runtime/transfer.h"
 
@@ -17,6 +18,8 @@ enum {
 #define CONSTANT(name, value) name = (value),
 #include "runtime/cublas.def"
 };
+
+static const char *const LIBRARIES[] = {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11"};
 
 static struct {
     pthread_mutex_t lock; /* runs on different threads share the handle */
@@ -41,17 +44,27 @@ static bool load(const char *name) {
 
 /* The context must be current. A version that is too new for the driver fails, and an older one may then serve. */
 static bool has_cublas(void) {
-    static const char *const names[] = {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11"};
     pthread_mutex_lock(&cublas.lock);
     if (cublas.handle && cublas.closings != akc_driver_closings()) {
         cublas.handle = NULL;
         cublas.was_tried = false;
     }
     cublas.closings = akc_driver_closings();
-    for (size_t i = 0; !cublas.was_tried && i < COUNT_OF(names) && !load(names[i]); i++) continue;
+    for (size_t i = 0; !cublas.was_tried && i < COUNT_OF(LIBRARIES) && !load(LIBRARIES[i]); i++) continue;
     cublas.was_tried = true;
     pthread_mutex_unlock(&cublas.lock);
     return cublas.handle != NULL;
+}
+
+/* This needs no GPU. */
+static bool may_have_cublas(void) {
+    pthread_mutex_lock(&cublas.lock);
+    bool is_possible = cublas.handle != NULL;
+    for (size_t i = 0; !cublas.was_tried && !is_possible && i < COUNT_OF(LIBRARIES); i++)
+        is_possible = dlopen(LIBRARIES[i], RTLD_LAZY | RTLD_LOCAL) != NULL;
+    cublas.was_tried |= !is_possible;
+    pthread_mutex_unlock(&cublas.lock);
+    return is_possible;
 }
 
 /* The distance in elements from each matrix of a stack to the next, or -1 if they are not evenly spaced. */
@@ -73,9 +86,9 @@ static bool can_address(const Strided *array) {
 static bool suits_cublas(const Strided *a, const Strided *b, Scales scales) {
     int last = a->rank - 1;
     int64_t count = stack_size(a, last - 1);
-    return count > 0 && count <= INT_MAX && b->shape[last] <= INT_MAX &&
-           needs_library(a->shape[last - 1], b->shape[last], a->shape[last]) && is_moderate(scales.a) &&
-           is_moderate(scales.b) && is_moderate(scales.c) && can_address(a) && can_address(b);
+    return needs_library(a->shape[last - 1], b->shape[last], a->shape[last]) && count > 0 && count <= INT_MAX &&
+           b->shape[last] <= INT_MAX && is_moderate(scales.a) && is_moderate(scales.b) && is_moderate(scales.c) &&
+           can_address(a) && can_address(b);
 }
 
 int32_t akc_cublas_accepts(AkcThread *thread, int64_t site, const Strided *a, const Strided *b, Scales scales,
@@ -86,6 +99,28 @@ int32_t akc_cublas_accepts(AkcThread *thread, int64_t site, const Strided *a, co
     if (akc_gpu_enter(&access)) return FAILED;
     *accepts = has_cublas();
     return akc_gpu_leave(&access, OK);
+}
+
+/* The rates are round ones, for one CPU core and a mid-range GPU, which is slow at doubles. */
+static LibraryWork work_of(const Strided *a, const Strided *b, const AkcObject *c) {
+    const DtypeInfo *type = dtype_info(a->dtype);
+    bool is_double = type->scalar_size == sizeof(double);
+    double terms = (double)stack_size(a, a->rank) * (double)b->shape[b->rank - 1] * (type->kind == 'c' ? 4 : 1);
+    double bytes = ((double)stack_size(a, a->rank) + (double)stack_size(b, b->rank)) * type->size + (double)c->length;
+    return (LibraryWork){fmax(terms / (is_double ? 2e10 : 4e10), bytes / 1e10),
+                         fmax(terms / (is_double ? 2e11 : 5e12), bytes / 3e11),
+                         {as_buffer(a->buffer), as_buffer(b->buffer)},
+                         (double)c->length};
+}
+
+int32_t akc_cublas_repays(AkcThread *thread, int64_t site, const Strided *a, const Strided *b, Scales scales,
+                          const AkcObject *c, bool *repays) {
+    *repays = false;
+    if (!suits_cublas(a, b, scales)) return OK;
+    LibraryWork work = work_of(a, b, c);
+    if (!akc_library_prefers_gpu(thread, &work) || akc_driver_finds_no_gpu() || !may_have_cublas()) return OK;
+    if (!thread->run->gpu && akc_try_to_start_gpu(thread, site)) return FAILED;
+    return thread->run->gpu ? akc_cublas_accepts(thread, site, a, b, scales, repays) : OK;
 }
 
 static void *device_address(const Strided *array) {

@@ -14,11 +14,17 @@
 /* The block sizes count scalars. */
 enum { VECTOR_BYTES = 32, MOST_ROWS = 8, MOST_VECTORS = 4, BLOCK_ROWS = 64, BLOCK_COLUMNS = 64, BLOCK_DEPTH = 128 };
 
+enum { TINY_WORK = 48 };
+
 /* Real matrices. The elements of a row of b or of c are adjacent. */
 typedef struct {
     Matrix a, b, c;
     bool continues; /* c holds the sums of the blocks before this one */
 } Block;
+
+static bool has_vectors(void) {
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+}
 
 /* ---- Tiles. A register holds floats or doubles, as `is_double` says. */
 
@@ -106,6 +112,10 @@ static WITH_AVX2 void multiply_in_vectors(const Block *block, bool is_double) {
     is_double ? choose_tiles(block, true) : choose_tiles(block, false);
 }
 
+SPECIALISED double add_term(bool is_double, double x, double y, double sum) {
+    return is_double ? fma(x, y, sum) : fmaf((float)x, (float)y, (float)sum);
+}
+
 static void multiply_in_scalars(const Block *block, bool is_double) {
     for (int64_t i = 0; i < block->c.rows; i++)
         for (int64_t j = 0; j < block->c.columns; j++) {
@@ -113,10 +123,47 @@ static void multiply_in_scalars(const Block *block, bool is_double) {
             for (int64_t k = 0; k < block->a.columns; k++) {
                 double x = get_real(is_double, matrix_at(&block->a, i, k));
                 double y = get_real(is_double, matrix_at(&block->b, k, j));
-                sum = is_double ? fma(x, y, sum) : fmaf((float)x, (float)y, (float)sum);
+                sum = add_term(is_double, x, y, sum);
             }
             set_real(is_double, matrix_at(&block->c, i, j), sum);
         }
+}
+
+/* ---- Tiny products, which take less time than setting up a tile. */
+
+SPECIALISED void multiply_one_by_one(const Strided *left, const Strided *right, int64_t position, char *c,
+                                     bool is_double, bool is_complex) {
+    Matrix a = stacked_matrix(left, position), b = stacked_matrix(right, position);
+    int unit = is_double ? sizeof(double) : sizeof(float);
+    for (int64_t i = 0; i < a.rows; i++)
+        for (int64_t j = 0; j < b.columns; j++, c += unit << is_complex) {
+            const char *x = matrix_at(&a, i, 0), *y = matrix_at(&b, 0, j);
+            double re = 0, im = 0;
+            for (int64_t k = 0; k < a.columns; k++, x += a.column_stride, y += b.row_stride) {
+                re = add_term(is_double, get_real(is_double, x), get_real(is_double, y), re);
+                if (!is_complex) continue;
+                re = add_term(is_double, get_real(is_double, x + unit), -get_real(is_double, y + unit), re);
+                im = add_term(is_double, get_real(is_double, x), get_real(is_double, y + unit), im);
+                im = add_term(is_double, get_real(is_double, x + unit), get_real(is_double, y), im);
+            }
+            set_real(is_double, c, re);
+            if (is_complex) set_real(is_double, c + unit, im);
+        }
+}
+
+bool akc_is_tiny(const Strided *a, const Strided *b, Scales scales) {
+    int last = a->rank - 1;
+    double work = (double)a->shape[last - 1] * (double)a->shape[last] * (double)b->shape[last];
+    return work <= TINY_WORK && scales.a == 1 && scales.b == 1 && scales.c == 1 && has_vectors();
+}
+
+WITH_AVX2 void akc_multiply_tiny(const Strided *a, const Strided *b, int64_t position, char *c) {
+    switch (a->dtype) {
+    case AKC_FLOAT32: multiply_one_by_one(a, b, position, c, false, false); break;
+    case AKC_FLOAT64: multiply_one_by_one(a, b, position, c, true, false); break;
+    case AKC_COMPLEX64: multiply_one_by_one(a, b, position, c, false, true); break;
+    default: multiply_one_by_one(a, b, position, c, true, true);
+    }
 }
 
 /* ---- Blocks */
@@ -169,7 +216,6 @@ static Matrix right_block(const Product *product, const Matrix *b, void *room) {
 /* Adds the share of one block of b to the columns of c below it. */
 static void multiply_panel(const Product *product, int64_t k, int64_t column, int64_t depth, int64_t columns) {
     const DtypeInfo *type = dtype_info(product->dtype);
-    bool has_vectors = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     int parts = type->kind == 'c' ? 2 : 1;
     double left_room[min64(product->a.rows, BLOCK_ROWS) * depth * parts], right_room[depth * columns * parts * parts];
     Matrix b = submatrix(&product->b, k, column, depth, columns);
@@ -179,7 +225,7 @@ static void multiply_panel(const Product *product, int64_t k, int64_t column, in
         Matrix a = submatrix(&product->a, row, k, rows, depth), c = submatrix(&product->c, row, column, rows, columns);
         block.a = left_block(product, &a, left_room);
         block.c = as_reals(&c, type);
-        (has_vectors ? multiply_in_vectors : multiply_in_scalars)(&block, type->scalar_size == sizeof(double));
+        (has_vectors() ? multiply_in_vectors : multiply_in_scalars)(&block, type->scalar_size == sizeof(double));
     }
 }
 

@@ -4,7 +4,8 @@
 #include "runtime/transfer.h"
 
 static AkcPlacement placement_of(const AkcThread *thread) {
-    return thread->run->gpu && !thread->in_region ? thread->run->options.placement : AKC_ON_CPU;
+    AkcPlacement placement = thread->run->options.placement;
+    return !thread->in_region && (thread->run->gpu || placement == AKC_AUTOMATIC) ? placement : AKC_ON_CPU;
 }
 
 static AkcComparison *comparison_at(const Run *run, int64_t site) {
@@ -14,7 +15,9 @@ static AkcComparison *comparison_at(const Run *run, int64_t site) {
 /* A kernel that takes BLAS's place is compared with its own CPU code, which is not what --device=cpu would run. */
 int32_t akc_rt_product_is_offered(AkcThread *thread, int64_t site, double scale_a, double scale_b, double scale_c,
                                   const uint64_t *words, int64_t *result) {
-    Strided a = take_strided(&words), b = take_strided(&words);
+    Factors factors;
+    akc_take_factors(&factors, words);
+    Strided a = factors.a, b = factors.b;
     AkcPlacement placement = placement_of(thread);
     bool is_offered = placement == AKC_ON_CPU || placement == AKC_AUTOMATIC;
     if (!is_offered && akc_cublas_accepts(thread, site, &a, &b, (Scales){scale_a, scale_b, scale_c}, &is_offered))
@@ -26,11 +29,10 @@ int32_t akc_rt_product_is_offered(AkcThread *thread, int64_t site, double scale_
     return OK;
 }
 
-/* It follows its operands, and never starts the GPU. */
-static int32_t multiply_near_data(AkcThread *thread, int64_t site, const Strided *a, const Strided *b, Scales scales,
-                                  AkcObject *c) {
-    bool on_gpu = is_only_on_device(as_buffer(a->buffer)) || is_only_on_device(as_buffer(b->buffer));
-    if (on_gpu && akc_cublas_accepts(thread, site, a, b, scales, &on_gpu)) return FAILED;
+static int32_t multiply_where_faster(AkcThread *thread, int64_t site, const Strided *a, const Strided *b, Scales scales,
+                                     AkcObject *c) {
+    bool on_gpu;
+    if (akc_cublas_repays(thread, site, a, b, scales, c, &on_gpu)) return FAILED;
     if (on_gpu && akc_multiply_on_gpu(thread, site, a, b, scales, c) == OK) return OK;
     if (on_gpu && akc_fall_back_if_full(thread, site)) return FAILED;
     return akc_multiply_on_cpu(thread, site, a, b, scales, c);
@@ -73,7 +75,7 @@ static int32_t multiply_on_both(AkcThread *thread, int64_t site, const Strided *
 int32_t akc_multiply(AkcThread *thread, int64_t site, const Strided *a, const Strided *b, Scales scales, AkcObject *c) {
     switch (placement_of(thread)) {
     case AKC_ON_GPU: return akc_multiply_on_gpu(thread, site, a, b, scales, c);
-    case AKC_AUTOMATIC: return multiply_near_data(thread, site, a, b, scales, c);
+    case AKC_AUTOMATIC: return multiply_where_faster(thread, site, a, b, scales, c);
     case AKC_ON_BOTH: return multiply_on_both(thread, site, a, b, scales, c);
     default: return akc_multiply_on_cpu(thread, site, a, b, scales, c);
     }

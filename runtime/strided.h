@@ -37,10 +37,11 @@ static inline int64_t stack_size(const Strided *array, int axes) {
 /* The distance in bytes from the start of the buffer to one of those items, counted in C order. */
 static inline int64_t stack_offset(const Strided *array, int axes, int64_t position) {
     int64_t offset = array->offset;
-    for (int axis = axes - 1; position > 0; axis--) {
+    for (int axis = axes - 1; axis > 0; axis--) {
         offset += position % array->shape[axis] * array->strides[axis];
         position /= array->shape[axis];
     }
+    if (axes) offset += position * array->strides[0];
     return offset * dtype_info(array->dtype)->scalar_size;
 }
 

@@ -82,7 +82,7 @@ def test_other_products(akc, device):
         exact("np.outer(a, b)", "n m", "k", **short),
         exact("np.vecdot(a, b), np.matvec(a, b), np.vecmat(b, a.mT)", "s n k", "k", dtypes=COMPLEX, **short),
         exact("np.tensordot(a, b, axes)", "k j k", "j k m", axes=Choice(0, 2, ((1, 0), (0, 1))), variants=3, **short),
-        exact("np.tensordot(a, b)", "n m", "n m"),
+        exact("np.tensordot(a, b), np.tensordot(a, b, axes=([0], [0])), np.tensordot(a, b, ([1], [1]))", "n m", "n m"),
         exact("np.kron(a, b), np.kron(b, b)", "n m", "k", **short),
         exact("np.cross(a, b)", "3", "3", dtypes=NUMBERS),
         exact("np.cross(a, b), np.cross(a, a, axis=0)", "3 n 3", "n 3", dtypes=NUMBERS),

@@ -9,8 +9,8 @@
 #include "ir/passes/passes.h"
 #include "runtime/abi.h"
 
-/* Multiply-adds. A call costs as much as the first, and a GPU wants a thread for each element up to the second. */
-enum { TINY_PRODUCT = 64, UNTILED_PRODUCT = 64 * 64 * 64 };
+/* Multiply-adds. A call costs as much as a tiny product, and a small one is too small for tiles or cuBLAS. */
+enum { TINY_PRODUCT = 64, SMALL_VECTOR_PRODUCT = 128 * 128, SMALL_PRODUCT = 64 * 64 * 64 };
 
 typedef struct {
     int *uses;
@@ -190,6 +190,13 @@ static bool is_at_most(const Contraction *c, double most) {
     return work <= most;
 }
 
+static bool suits_map(const Builder *b, const Contraction *c) {
+    if (!b->module->targets_gpu) return is_at_most(c, TINY_PRODUCT);
+    int rank = c->type.rank;
+    bool has_vector = is_int(c->shape.items[rank - 2], 1) || is_int(c->shape.items[rank - 1], 1);
+    return in_parallel_region(b->region) || is_at_most(c, has_vector ? SMALL_VECTOR_PRODUCT : SMALL_PRODUCT);
+}
+
 static void lower_product(Rewriter *rw, const Op *dot, const Op *scaling) {
     Builder *b = &rw->b;
     Contraction c = {dot->tensor.type, mapped_list(rw, tensor_shape(result(dot))),
@@ -199,7 +206,7 @@ static void lower_product(Rewriter *rw, const Op *dot, const Op *scaling) {
     bool on_gpu = b->module->targets_gpu, has_floats = type_is_float(c.type.element);
     const char *note = c.left.scale || c.right.scale || c.scale ? ", with its scale factor" : "";
     b->marks = 0;
-    if (is_at_most(&c, on_gpu ? UNTILED_PRODUCT : TINY_PRODUCT) || (on_gpu && in_parallel_region(b->region))) {
+    if (suits_map(b, &c)) {
         report(b->module, b->loc, "matrix product: a loop for each element%s", note);
         map_value(rw, old, build_product_map(b, &c));
         return;

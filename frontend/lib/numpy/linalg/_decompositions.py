@@ -1,6 +1,20 @@
 """The decompositions that need LAPACK, and what is built on them."""
 
-from _akc import bool_, cast, complex64, int32, is_constant, load, named_tuple, promote_types, refuse, select, smaller
+from _akc import (
+    bool_,
+    caller_is_numba,
+    cast,
+    complex64,
+    dtype_kind,
+    int32,
+    is_constant,
+    load,
+    named_tuple,
+    promote_types,
+    refuse,
+    select,
+    smaller,
+)
 
 from numpy._broadcasting import apply, operand
 from numpy._creation import asarray, empty
@@ -66,18 +80,27 @@ def eigh(a, UPLO="L"):
     return named_tuple((values, vectors), "EighResult eigenvalues eigenvectors")
 
 
+def _in_domain(name, a, values, *others):
+    """Numba gives a real matrix real results."""
+    if not caller_is_numba() or dtype_kind(a) == "c":
+        return (values, *others)
+    if any(values.imag != 0):
+        raise ValueError(f"{name}() argument must not cause a domain change.")
+    return tuple(result.real.copy() for result in (values, *others))
+
+
 def eigvals(a):
     a = square_matrices(a)
     values = empty(a.shape[:-1], promote_types(a, complex64))
     run("eig", 0, a, values)
-    return values
+    return _in_domain("eigvals", a, values)[0]
 
 
 def eig(a):
     a = square_matrices(a)
     values, vectors = empty(a.shape[:-1], promote_types(a, complex64)), empty(a.shape, promote_types(a, complex64))
     run("eig", 1, a, values, vectors)
-    return named_tuple((values, vectors), "EigResult eigenvalues eigenvectors")
+    return named_tuple(_in_domain("eig", a, values, vectors), "EigResult eigenvalues eigenvectors")
 
 
 def lstsq(a, b, rcond=None):
