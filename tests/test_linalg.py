@@ -1,6 +1,11 @@
 """numpy.linalg and numpy.fft. The oracle is NumPy; where a sign or an order is free, a case shows what is fixed."""
 
+from pathlib import Path
+
 import numpy as np
+import numpy.fft  # noqa: F401 (plain_numba would unload it, and it cannot be loaded twice)
+import plain_numba
+import pytest
 from numpy_cases import ALL, FINITE, FLOATS, INEXACT, REALS, WHOLE, Array, Case, Choice, Scalar, check_cases
 
 PRELUDE = """
@@ -125,3 +130,48 @@ def test_fourier_transforms(akc, device):
         Case("fft.fftshift(a), fft.ifftshift(a, axes=0)", a=Array(ALL, values=WHOLE)),
     ]
     check_cases(akc, device, cases, PRELUDE)
+
+
+@pytest.mark.parametrize("name", ["everyday", "errors"])
+def test_program_prints_what_numpy_prints(akc, device, name):
+    program = Path(__file__).parent / "programs" / "linalg" / f"{name}.py"
+    result = akc(program, device=device)
+    assert result.returncode == 0, result.stderr
+    assert result.stdout == plain_numba.python_output(program.read_text())
+
+
+def test_eigenvalues_are_real_under_njit(akc):
+    source = """
+import numpy as np
+from numba import njit
+values = njit(lambda a: np.linalg.eig(a)[0])
+print(repr(values(np.diag(np.array([2.0, 3.0])))))
+values(np.array([[0.0, 1.0], [-1.0, 0.0]]))
+"""
+    result = akc("-", stdin=source, device="cpu")
+    assert result.stdout == "array([2., 3.])\n"
+    assert "ValueError: eig() argument must not cause a domain change." in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("a @ 2", "ValueError: matmul: Input operand 1 does not have enough dimensions"),
+        ("np.linalg.inv(a[0])", "LinAlgError: 1-dimensional array given"),
+        ("np.linalg.inv(a)", "LinAlgError: Singular matrix"),
+        ("np.linalg.qr(a, 'raw')", "ValueError: this mode of qr is not supported"),
+        ("np.linalg.norm(a[0], 'fro')", "ValueError: Invalid norm order 'fro' for vectors"),
+        ("np.einsum('ijk', a)", "ValueError: einstein sum subscripts string contains too many subscripts"),
+        ("np.einsum('ij->k', a)", "output subscript 'k' which never appeared in an input"),
+        ("np.einsum('i.j', a)", "a '.' that is not part of an ellipsis"),
+        ("np.einsum('ij,jk', a)", "ValueError: fewer operands provided"),
+        ("np.einsum(a, [0, 1])", "einsum needs a string of subscripts"),
+        ("np.fft.rfft(a + 1j)", "TypeError: rfft needs real numbers"),
+        ("np.fft.fft(a, 2**50)", "MemoryError: Unable to allocate"),
+    ],
+)
+def test_a_mistake_is_located(akc, code, message):
+    result = akc("-", stdin=f"import numpy as np\na = np.ones((2, 2))\nprint({code})\n", device="cpu")
+    assert result.returncode == 1
+    assert result.stderr.startswith("<stdin>:3:7: error: ")
+    assert message in result.stderr
