@@ -158,9 +158,10 @@ int32_t akc_rt_linalg(AkcThread *thread, int64_t site, AkcObject *name, double o
                       const uint64_t *words) {
     Job job = {routines, .option = option};
     while (strcmp(job.routine->name, name->data) != 0) job.routine++;
+    job.arrays[0] = take_strided(&words);
     for (int i = 0; i < array_count; i++) {
         bool is_input = i < job.routine->inputs;
-        job.arrays[i] = take_strided(&words);
+        if (i > 0) job.arrays[i] = take_strided(&words);
         job.is_complex |= is_input && dtype_info(job.arrays[i].dtype)->kind == 'c';
         if (akc_rt_buffer_to_host(thread, site, job.arrays[i].buffer, is_input ? AKC_ACCESS_READ : AKC_ACCESS_WRITE))
             return FAILED;
