@@ -132,7 +132,7 @@ def test_fourier_transforms(akc, device):
     check_cases(akc, device, cases, PRELUDE)
 
 
-@pytest.mark.parametrize("name", ["everyday", "errors"])
+@pytest.mark.parametrize("name", ["everyday", "errors", "updates"])
 def test_program_prints_what_numpy_prints(akc, device, name):
     program = Path(__file__).parent / "programs" / "linalg" / f"{name}.py"
     result = akc(program, device=device)
