@@ -199,6 +199,7 @@ static bool lower_host_op(Lowering *l, const Op *op) {
     case OP_FTOS: lower_truncation(l, op); break;
     case OP_TRY: lower_try(l, op); break;
     case OP_VECTOR_FOR: lower_vector_loop(l, op); break;
+    case OP_BYTES:
     case OP_LIST_LENGTH:
         define(l, result(op), load_field(l, l->i64, value_of(l, arg(op, 0)), offsetof(AkcObject, length)));
         break;

@@ -15,11 +15,12 @@ static void push_all(Specialiser *s, ValueList *list, ValueList more) {
     EACH (i, more) PUSH(s->arena, *list, more.items[i]);
 }
 
-/* view(base, offset, shape, strides or None, dtype): the base is an array or a bare buffer. */
+/* view(base, offset, shape, strides or None, dtype[, memory]): the base is an array or a bare buffer. The view is in
+ * its library, and over its buffer unless another array's is given. */
 INTRINSIC(view) {
     NumberType type = {args[4]->dtype, args[0]->kind == TERM_ARRAY ? args[0]->dialect : DIALECT_NUMPY};
     ValueList strides = integers(s, args[3]);
-    return make_array(s, type, leaf(args[0], 0), leaf(args[1], 0), integers(s, args[2]),
+    return make_array(s, type, leaf(args[count > 5 ? 5 : 0], 0), leaf(args[1], 0), integers(s, args[2]),
                       args[3]->kind == TERM_NONE ? NULL : &strides);
 }
 

@@ -64,6 +64,7 @@ static void build_program(void *data) {
     }
     s->at.frame = s->user_modules.items[0]->frame;
     if (!run_path(s, run_program, job) && s->options->goal == GOAL_FUNCTIONS) fail_top_level(s, unit->func->body->last);
+    attach_derivatives(s);
 }
 
 Specialiser *specialiser_new(Context *cx, const Source *source, StmtList body, const FrontendOptions *options) {

@@ -141,6 +141,7 @@ INTRINSIC(call_runtime) {
              : *letter == 'i' ? as_index(s, args[i])
                               : leaf(args[i], 0));
     Value *value = build_runtime(&s->b, call, NULL, values);
+    if (value && count > 1 && args[1]->kind == TERM_ARRAY) value->op->runtime.element = dtype_info[args[1]->dtype].type;
     if (call == RT_list_remove) list_type(args[1])->likely_length = -1;
     if (call == RT_exit) end_unreachable(s);
     switch (runtime_info[call].result[0]) {
@@ -235,8 +236,8 @@ static Term *find_constant(Specialiser *s, Name name) {
 }
 
 Term *find_intrinsic(Specialiser *s, Name name) {
-    const Intrinsic *const tables[] = {intrinsics,          number_intrinsics, sequence_intrinsics,
-                                       function_intrinsics, array_intrinsics,  kernel_intrinsics};
+    const Intrinsic *const tables[] = {intrinsics,       number_intrinsics, sequence_intrinsics, function_intrinsics,
+                                       array_intrinsics, kernel_intrinsics, derive_intrinsics};
     for (int i = 0; i < COUNT_OF(tables); i++)
         for (const Intrinsic *intrinsic = tables[i]; intrinsic->name; intrinsic++)
             if (streq(intrinsic->name, name)) return term_new(s, TERM_INTRINSIC, intrinsic);

@@ -547,6 +547,11 @@ Term *format_term(Specialiser *s, Term *term, Term *spec, char conversion);
 Term *find_intrinsic(Specialiser *s, Name name);
 extern const Intrinsic function_intrinsics[];
 extern const Intrinsic number_intrinsics[], sequence_intrinsics[], array_intrinsics[], kernel_intrinsics[];
+extern const Intrinsic derive_intrinsics[];
+
+/* ---- derive.c */
+/* Gives a Derivative to each primitive that a `derive` region can call. */
+void attach_derivatives(Specialiser *s);
 
 /* ---- entry/ */
 /* Marks the top-level statements that the chosen functions do not need as skipped. Returns false if the file has no

@@ -165,7 +165,20 @@ typedef enum {
     MARK_INDEPENDENT = 1 << 7,  /* for: its iterations may run in any order */
     MARK_HOT = 1 << 8,          /* for, loop: written in decorated code */
     MARK_RESUMES = 1 << 9,      /* vector_for: stops before a failing check, for scalar code to repeat it */
+    /* alloc, list_new: writing to it matters only if it is read. assign: nothing around it reads the target */
+    MARK_PRIVATE = 1 << 10,
 } OpMarks;
+
+/* In reverse mode the region's first result is the objective. Adjoint mode has none: the tied buffers come in holding
+ * adjoints, and memory is as it was before the region's parallel ops, which have already run. */
+typedef enum { DERIVE_FORWARD, DERIVE_REVERSE, DERIVE_ADJOINT } DeriveMode;
+
+/* The partial derivatives of a primitive's float results by its float operands, row by row. Each is a constant, or has
+ * the position of a result of the rule, which takes the primitive's operands and results. */
+typedef struct {
+    Func *rule;
+    ValueList entries;
+} Derivative;
 
 struct Op {
     Opcode code;
@@ -183,6 +196,7 @@ struct Op {
         Launch *launch;
         struct {
             RuntimeCall call;
+            Type element; /* of its first operand, if that is an array */
             const char *text;
         } runtime;
         struct {
@@ -222,7 +236,10 @@ struct Func {
     bool is_primitive; /* an elementary function: pure, cheap enough to speculate, and inlined only into vector code */
     bool is_cold;      /* never inlined */
     bool is_rare;      /* it provably does little work */
+    bool is_rule;      /* of a Derivative */
+    bool is_derived;   /* a `derive` region calls it */
     bool is_recursive, is_optimised;
+    Derivative *derivative;
     int visit;
 };
 typedef VEC(Func *) FuncList;
@@ -235,6 +252,7 @@ typedef struct {
     Map constants, symbols;
     unsigned stamps;
     bool targets_gpu, checks_races;
+    bool derives;        /* it has ops for the derive pass */
     bool keeps_cpu_code; /* a region that gets a kernel keeps its body too, and the runtime chooses */
     Text *report;        /* where passes explain themselves, or NULL */
 } Module;

@@ -57,6 +57,7 @@ static void print_attribute(Text *out, const Op *op) {
     case OP_TABLE: text_printf(out, " [%d]", op->table->count); break;
     case OP_IOTA: text_printf(out, " [%d]", op->tensor.axis); break;
     case OP_REDUCE_AXES: text_printf(out, " [%#x]", op->tensor.axes); break;
+    case OP_DERIVE:
     case OP_PARALLEL:
     case OP_VECTOR_FOR:
     case OP_SCRATCH:
@@ -78,8 +79,8 @@ static void print_attribute(Text *out, const Op *op) {
 }
 
 static void print_marks(Text *out, unsigned marks) {
-    static const char *const names[] = {"fast", "not_negative", "zeroed",      "rare", "contiguous",
-                                        "grid", "array",        "independent", "hot",  "resumes"};
+    static const char *const names[] = {"fast",  "not_negative", "zeroed", "rare",    "contiguous", "grid",
+                                        "array", "independent",  "hot",    "resumes", "private"};
     for (int i = 0; i < COUNT_OF(names); i++)
         if (marks >> i & 1) text_printf(out, " !%s", names[i]);
 }

@@ -140,7 +140,8 @@ bool value_is_inside(const Value *value, const Op *outer) {
 }
 
 bool op_is_loop(const Op *op) {
-    return op->code == OP_FOR || op->code == OP_LOOP || op->code == OP_PARALLEL || op->code == OP_VECTOR_FOR;
+    return op->code == OP_FOR || op->code == OP_LOOP || op->code == OP_REPEAT || op->code == OP_PARALLEL ||
+           op->code == OP_VECTOR_FOR;
 }
 
 Op *enclosing_loop(const Region *region) {

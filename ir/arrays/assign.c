@@ -212,7 +212,7 @@ void lower_assign(Rewriter *rw, const Op *op) {
     View target = {mapped(rw, arg(op, rank)), mapped(rw, arg(op, rank + 1)),
                    mapped_shape(rw, tensor),  mapped_list(rw, values_slice(op->args, 0, rank)),
                    tensor->op->tensor.type,   op->marks & MARK_CONTIGUOUS};
-    OpList ops = tensor_ops(rw->b.module->arena, VALUES(tensor));
+    OpList ops = op->marks & MARK_PRIVATE ? (OpList){0} : tensor_ops(rw->b.module->arena, VALUES(tensor));
     copy_stretched_sources(rw, &target, ops);
     bool is_likely = false;
     Value *overlaps = may_overlap(rw, &target, ops, &is_likely);

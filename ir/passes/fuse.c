@@ -118,7 +118,7 @@ static bool is_newer_allocation(const Value *buffer, const Value *other) {
 }
 
 static bool may_change(const Op *writer, OpList ops) {
-    if (!(op_effects(writer) & WRITES)) return false;
+    if (!(op_effects(writer) & WRITES) || (writer->code == OP_ASSIGN && (writer->marks & MARK_PRIVATE))) return false;
     if (writer->code != OP_STORE && writer->code != OP_ASSIGN) return true;
     const Value *target = arg(writer, writer->code == OP_STORE ? 0 : writer->args.count - 3);
     EACH (i, ops) {
@@ -181,18 +181,19 @@ static bool intercept(Rewriter *rw, Op *op) {
     return true;
 }
 
-void fuse(Module *module) {
+void fuse_func(Module *module, Func *fn) {
     Arena *scratch = &module->cx->scratch;
-    EACH (i, module->funcs) {
-        Func *fn = module->funcs.items[i];
-        if (!(fn->effects & LAUNCHES)) continue;
-        ArenaMark mark = arena_mark(scratch);
-        Fuser f = {scratch, NEW_ARRAY(scratch, OpList, fn->value_count), NEW_ARRAY(scratch, Demand, fn->size),
-                   NEW_ARRAY(scratch, bool, fn->size)};
-        region_find(fn->body, note_users, &f);
-        decide(&f, fn->body);
-        rewrite_func(module, fn, intercept, &f);
-        arena_release(scratch, mark);
-        remove_dead(module, fn);
-    }
+    ArenaMark mark = arena_mark(scratch);
+    Fuser f = {scratch, NEW_ARRAY(scratch, OpList, fn->value_count), NEW_ARRAY(scratch, Demand, fn->size),
+               NEW_ARRAY(scratch, bool, fn->size)};
+    region_find(fn->body, note_users, &f);
+    decide(&f, fn->body);
+    rewrite_func(module, fn, intercept, &f);
+    arena_release(scratch, mark);
+    remove_dead(module, fn);
+}
+
+void fuse(Module *module) {
+    EACH (i, module->funcs)
+        if (module->funcs.items[i]->effects & LAUNCHES) fuse_func(module, module->funcs.items[i]);
 }

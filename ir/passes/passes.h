@@ -22,6 +22,7 @@ void inline_calls(Module *module);
 void fix_block_sizes(Module *module);
 void simplify(Module *module);
 void lower_products(Module *module);
+void derive(Module *module);
 void fuse(Module *module);
 void bufferise(Module *module);
 void remove_checks(Module *module);
@@ -36,6 +37,8 @@ void simplify_func(Module *module, Func *fn);
 void remove_dead(Module *module, Func *fn);
 void remove_checks_func(Module *module, Func *fn);
 void split_short_sums(Module *module, Func *fn);
+void fuse_func(Module *module, Func *fn);
+void promote_elements_of(Module *module, Func *fn);
 void hoist_func(Module *module, Func *fn);
 
 /* Turns each parallel region into a launch of a function of its own. */

@@ -91,6 +91,7 @@ static bool move_to_stack(Rewriter *rw, Op *op) {
 void stack_temporaries(Module *module) {
     EACH (i, module->funcs) {
         Func *fn = module->funcs.items[i];
+        promote_elements_of(module, fn);
         if (fn->is_recursive || !region_find(fn->body, allocates_in_loop, NULL)) continue;
         void *usages = (void *)find_usages(module, fn);
         if (!region_find(fn->body, fits_stack, usages)) continue;

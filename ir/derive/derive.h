@@ -1,0 +1,164 @@
+/* The parts of the derive pass. docs/architecture.md has the method.
+ *
+ * A `derive` region is made a function of its own and put in a simple form. It is then swept forwards into a new
+ * function. Each value that depends on an input is *active*. In forward mode an active value has a *dual*: a tangent
+ * for a float or a tensor, and for a buffer or a list a *shadow* of the same layout that holds its tangents. In reverse
+ * mode shadows hold adjoints, floats have no duals, and a second sweep runs backwards. */
+#ifndef AKC_IR_DERIVE_DERIVE_H
+#define AKC_IR_DERIVE_DERIVE_H
+
+#include "ir/arrays/arrays.h"
+#include "ir/kernel.h"
+
+/* ---- activity.c */
+
+/* Of the buffers and lists that may be the same object. */
+typedef struct {
+    int parent;
+    bool is_shared, is_read, is_written, is_external;
+} AliasClass;
+
+typedef struct {
+    bool *is_active, *is_used; /* by value */
+    bool *receives;            /* by value: something active may be stored in it */
+    AliasClass *classes;       /* by value */
+    bool changed;
+} Activity;
+
+Activity analyse_activity(Module *module, Func *fn);
+bool is_active(const Activity *a, const Value *value);
+bool any_active(const Activity *a, ValueList values);
+AliasClass *class_of_buffer(const Activity *a, const Value *buffer);
+/* The buffer that an op loads from or reads, or that it stores, assigns or adds to; else NULL. */
+Value *source_of(const Op *op);
+Value *target_of(const Op *op);
+/* The words of the item that an op puts in a list; none for any other op. */
+ValueList item_stored_by(const Op *op);
+/* Whether an op, or one inside it, has anything active or writes to an array. */
+bool takes_part(const Activity *a, const Op *op);
+/* Whether each active accumulator of a reduction is a sum. */
+bool only_sums(const Region *combine, ValueList totals, const Activity *a);
+
+_Noreturn void refuse_to_derive(Module *module, const Op *op, const char *what, const char *hint);
+
+/* ---- prepare.c, exits.c */
+
+/* Leaves no calls that can be inlined, no exits, and no array op without a rule. Refuses what has no derivative. */
+Activity prepare_to_derive(Module *module, Func *fn, DeriveMode mode);
+void remove_exits(Module *module, Func *fn);
+
+/* ---- The state of the sweeps */
+
+/* What the forward sweep leaves of an op for the backward one. Its values are those of the forward code. */
+typedef struct {
+    Op *copy;        /* of a control op. NULL if the backward sweep is to run the op again */
+    Region *body;    /* of a loop's copy */
+    Op *end;         /* the op before which a loop's body adds to its tapes */
+    Value *trips;    /* of a loop */
+    Value *trip;     /* how many trips came before this one */
+    ValueList saved; /* what a write overwrote; or the cells of a list's floats */
+} Record;
+
+typedef struct Scope Scope;
+
+typedef struct {
+    Rewriter rw;
+    Activity activity;
+    DeriveMode mode;
+    Value **duals, **adjoints; /* by value */
+    Record *records;           /* by op */
+    int loop_depth;            /* of the forward sweep */
+    const Op *logged;          /* the region that the forward sweep is copying with no duals, or NULL */
+    bool is_plain;             /* the forward sweep only copies */
+    const Op *replayed;        /* the op whose body is being run a second time, or NULL */
+    const Op *concurrent;      /* the region whose iterations the backward sweep runs side by side, or NULL */
+    Scope *scope;
+} Deriver;
+
+/* ---- rules.c */
+
+typedef Value *(*Primal)(Deriver *d, Value *old);
+/* Whether a scalar op's results change smoothly with its float operands. */
+bool has_rule(const Op *op);
+/* `change` times the derivative of a result by an operand, of the given type; NULL if it is zero. */
+Value *chain_rule(Deriver *d, const Op *op, int of_result, int by_operand, Value *change, Type type, Primal primal);
+/* Either may be NULL for zero. */
+Value *add_changes(Builder *b, Value *x, Value *y);
+
+/* ---- tensors.c: making array ops */
+
+Value *build_tensor(Builder *b, Opcode code, ValueList shape, TensorType type, ValueList operands);
+Value *build_read(Builder *b, const View *view);
+Value *build_buffer(Builder *b, Value *tensor);
+/* The tensor, through a buffer that fusion may remove. */
+Value *build_shared(Builder *b, Value *tensor);
+Value *build_stretched(Builder *b, Value *tensor, ValueList shape);
+Value *build_filled(Builder *b, ValueList shape, TensorType type, ValueList parts);
+Op *build_assign(Builder *b, const View *view, Value *tensor);
+/* Starts a map and enters its body. */
+Op *open_map(Builder *b, ValueList shape, ValueList operands);
+Value *close_map(Builder *b, Op *map, Type element, ValueList parts);
+Value *build_tensor_sum(Builder *b, Value *x, Value *y);
+/* Gives a reduction with `count` accumulators a combiner that adds them. */
+void add_sum_combiner(Builder *b, Op *op, ValueList zeros);
+Value *build_private(Builder *b, Value *bytes, unsigned marks);
+Value *bytes_in(Builder *b, Value *buffer);
+
+/* ---- forward.c */
+
+bool sweep_forward(Rewriter *rw, Op *op);
+bool has_dual(const Deriver *d, const Value *old);
+/* In reverse mode, a buffer that goes by one name gets its shadow only in the backward sweep. */
+bool is_private(const Deriver *d, const Value *old);
+View target_view(Deriver *d, const Op *assign, Primal primal);
+Value *as_mapped(Deriver *d, Value *old);
+void shadow_externals(Deriver *d, const Func *fn);
+
+/* ---- undo.c: putting memory back as the backward sweep passes each write. */
+
+/* Copies a store, an atomic or an assignment, and saves what it overwrites if the backward sweep will need that. */
+void write_with_undo(Deriver *d, Op *op);
+void undo_write(Deriver *d, const Op *op);
+/* Whether the region that holds a write may read what it writes. */
+bool is_read_back(const Deriver *d, const Op *write, const Op *region);
+void run_region_with_undo(Deriver *d, Op *op);
+/* For a store in the region that is being logged. */
+void log_store(Deriver *d, const Op *store);
+void undo_region(Deriver *d, const Op *op);
+
+/* ---- tape.c: the values of the forward sweep, as the backward one sees them. */
+
+/* One region of the old function, as the backward sweep is in it. */
+struct Scope {
+    Scope *parent;
+    const Region *old;
+    const Record *record; /* of its op. NULL if the forward code stands just before the backward code */
+    Region *forward, *backward;
+    Value *trip; /* of a loop */
+    Map primals, shadows, exported;
+};
+
+/* The backward code is the builder's current region. */
+void enter_scope(Deriver *d, const Region *old, const Record *record, Region *forward, Value *trip);
+void leave_scope(Deriver *d);
+Value *primal_of(Deriver *d, Value *old);
+ValueList primals_of(Deriver *d, ValueList old);
+Value *shadow_of(Deriver *d, Value *old);
+Value *saved_value(Deriver *d, Value *forward);
+
+/* ---- backward.c, backward_arrays.c, backward_parallel.c */
+
+Value *adjoint_or_zero(Deriver *d, const Value *old);
+void add_adjoint(Deriver *d, const Value *old, Value *change);
+/* The active floats that an op's regions take from outside. */
+ValueList active_captures(Deriver *d, const Op *op);
+/* Runs a region backwards, from the adjoints of what it yields. */
+void sweep_backward(Deriver *d, const Region *old, ValueList seeds);
+/* Runs an op's body forwards again, with these parameters, in a scope of its own that the caller leaves. */
+void replay_body(Deriver *d, const Op *op, ValueList params);
+void reverse_array_op(Deriver *d, const Op *op);
+void reverse_region(Deriver *d, const Op *op);
+/* Whether only this iteration of the concurrent region adds to the adjoint of what a load loads. */
+bool is_own_element(const Deriver *d, const Op *load);
+
+#endif
