@@ -52,7 +52,7 @@ static Value *primal_map(Expression *e, const Op *op) {
     Op *map = open_map(b, shape, primal_operands(e, op, shape));
     replay_body(d, op, b->region->params);
     for (int part = 0; part < op->tensor.type.parts; part++)
-        PUSH(b->module->arena, parts, region_ended(b->region) ? NULL : as_mapped(d, arg(op->regions[0]->last, part)));
+        PUSH(b->module->arena, parts, region_ended(b->region) ? NULL : primal_of(d, arg(op->regions[0]->last, part)));
     leave_scope(d);
     return build_shared(b, close_map(b, map, op->tensor.type.element, parts));
 }
