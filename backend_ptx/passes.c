@@ -57,7 +57,7 @@ static void keep_on_host(Module *module, Launch *launch, const Op *obstacle) {
     report(module, launch->loc, "parallel region: stays on the CPU, since it %s (line %u)", reason,
            loc ? loc->span.line : 0);
     /* Only one thread may move arrays between the devices. */
-    launch->is_serial = !module->keeps_cpu_code && region_find(launch->body->body, loads_from_list, NULL) != NULL;
+    launch->is_serial |= !module->keeps_cpu_code && region_find(launch->body->body, loads_from_list, NULL) != NULL;
 }
 
 static void map_to_grid(Module *module) {

@@ -137,9 +137,10 @@ INTRINSIC(call_runtime) {
     const char *letter = runtime_info[call].parameters;
     for (int i = 1; i < count; i++, letter += *letter != 'w')
         PUSH(s->arena, values,
-             *letter == 'S'   ? string_object(s, args[i])
-             : *letter == 'i' ? as_index(s, args[i])
-                              : leaf(args[i], 0));
+             args[i]->kind == TERM_NONE ? const_blank(s->b.module, TY_BUFFER)
+             : *letter == 'S'           ? string_object(s, args[i])
+             : *letter == 'i'           ? as_index(s, args[i])
+                                        : leaf(args[i], 0));
     Value *value = build_runtime(&s->b, call, NULL, values);
     if (value && count > 1 && args[1]->kind == TERM_ARRAY) value->op->runtime.element = dtype_info[args[1]->dtype].type;
     if (call == RT_list_remove) list_type(args[1])->likely_length = -1;

@@ -93,6 +93,21 @@ INTRINSIC(index_of) {
     return make_int(s, as_index(s, args[0]));
 }
 
+/* The number and the result type of a row of distributions.def. */
+INTRINSIC(distribution) {
+    static const struct {
+        const char *name;
+        Dtype dtype;
+    } rows[] = {
+#define DISTRIBUTION(name, type, ...) {#name, AKC_##type},
+#include "runtime/distributions.def"
+#undef DISTRIBUTION
+    };
+    int number = 0;
+    while (!streq(rows[number].name, string_text(s, args[0]))) number++;
+    return make_tuple(s, TERMS(make_constant_int(s, number), make_dtype(s, rows[number].dtype, DIALECT_NUMPY)));
+}
+
 const Intrinsic number_intrinsics[] = {
     {"fma", arithmetic, OP_FMA},
     {"sqrt", arithmetic, OP_SQRT},
@@ -122,5 +137,6 @@ const Intrinsic number_intrinsics[] = {
     {"dtype_name", dtype_name, 0},
     {"promote_types", promote, false},
     {"promote_elements", promote, true},
+    {"distribution", distribution, 0},
     {NULL, NULL, 0},
 };

@@ -167,6 +167,7 @@ typedef enum {
     MARK_RESUMES = 1 << 9,      /* vector_for: stops before a failing check, for scalar code to repeat it */
     /* alloc, list_new: writing to it matters only if it is read. assign: nothing around it reads the target */
     MARK_PRIVATE = 1 << 10,
+    MARK_SERIAL = 1 << 11, /* parallel: it must run in order */
 } OpMarks;
 
 /* In reverse mode the region's first result is the objective. Adjoint mode has none: the tied buffers come in holding

@@ -80,7 +80,7 @@ static void print_attribute(Text *out, const Op *op) {
 
 static void print_marks(Text *out, unsigned marks) {
     static const char *const names[] = {"fast",  "not_negative", "zeroed", "rare",    "contiguous", "grid",
-                                        "array", "independent",  "hot",    "resumes", "private"};
+                                        "array", "independent",  "hot",    "resumes", "private",    "serial"};
     for (int i = 0; i < COUNT_OF(names); i++)
         if (marks >> i & 1) text_printf(out, " !%s", names[i]);
 }

@@ -4,7 +4,7 @@ BEGIN {
     type["v"] = "void"
     type["b"] = type["i"] = "int64_t"
     type["d"] = "double"
-    type["B"] = type["S"] = type["L"] = type["o"] = "AkcObject *"
+    type["B"] = type["R"] = type["S"] = type["L"] = type["o"] = "AkcObject *"
     type["t"] = "const char *"
     type["p"] = "void *"
     type["w"] = "const uint64_t *"

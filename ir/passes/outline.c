@@ -61,6 +61,7 @@ static Launch *describe_launch(Module *module, const Func *fn, const Op *op, Val
                        .is_grid = op->marks & MARK_GRID,
                        .is_array_op = op->marks & MARK_ARRAY_OP,
                        .is_rare = op->marks & MARK_RARE,
+                       .is_serial = op->marks & MARK_SERIAL,
                        .loc = op->loc,
                        .identities = values_from(op->args, fixed + op->results.count)};
     const char *owner = fn->source_name ? fn->source_name : fn->name;

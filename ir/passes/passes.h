@@ -25,6 +25,7 @@ void lower_products(Module *module);
 void derive(Module *module);
 void fuse(Module *module);
 void bufferise(Module *module);
+void settle_draws(Module *module);
 void remove_checks(Module *module);
 void contract(Module *module);
 void hoist(Module *module);

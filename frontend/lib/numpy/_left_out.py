@@ -15,7 +15,6 @@ _ADVICE = (
     ("fft", "write the butterflies as loops over a complex array"),
     ("einsum tensordot kron convolve", "write the loops out, or use `@`"),
     ("vectorize apply_along_axis", "call the function in a loop"),
-    ("random", "fill an array from a generator of your own, such as state = (state * 1103515245 + 12345) % 2**31"),
     ("set_printoptions printoptions array2string", "print np.round(a, digits), or format each element in an f-string"),
     ("load save loadtxt savetxt", "pass .npy files in and out with --entry, --arg and --out"),
 )
