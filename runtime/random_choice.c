@@ -5,13 +5,19 @@
 
 /* ---- Shuffling */
 
+/* The partners are drawn a batch ahead, so that their cache misses overlap. */
 static inline __attribute__((always_inline)) void shuffle(Stream *stream, char *first, int64_t count, int64_t step,
                                                           size_t size) {
-    for (int64_t i = count - 1; i > 0; i--) {
-        char *here = first + i * step, *there = first + (int64_t)akc_sample_position(stream, i) * step, kept[16];
-        memcpy(kept, there, size);
-        memmove(there, here, size);
-        memcpy(here, kept, size);
+    enum { BATCH = 64 };
+    for (int64_t last = count - 1; last > 0; last -= BATCH) {
+        char *partners[BATCH], kept[16];
+        for (int64_t i = 0; i < min64(BATCH, last); i++)
+            __builtin_prefetch(partners[i] = first + (int64_t)akc_sample_position(stream, last - i) * step);
+        for (int64_t i = 0; i < min64(BATCH, last); i++) {
+            memcpy(kept, partners[i], size);
+            memmove(partners[i], first + (last - i) * step, size);
+            memcpy(first + (last - i) * step, kept, size);
+        }
     }
 }
 
@@ -139,7 +145,7 @@ int32_t akc_rt_random_choose_weighted(AkcThread *thread, int64_t site, AkcObject
     double *p = (double *)probabilities->data;
     const char *fault = fault_in_probabilities(p, population, tolerance, replaces ? 0 : count);
     if (fault) return akc_fail(thread, site, "ValueError", "%s", fault);
-    double *totals = calloc(population, sizeof *totals);
+    double *totals = calloc(max64(population, 1), sizeof *totals);
     if (!totals) return akc_fail_no_memory(thread, site);
     if (replaces)
         choose_weighted(akc_stream(object, which), p, totals, population, (int64_t *)out->data, count);

@@ -50,8 +50,9 @@ double akc_sample_exponential(Stream *stream, double scale) {
 DEFINE_GAMMA(gamma64, double, next_uniform, akc_sample_standard_normal, akc_sample_standard_exponential, )
 DEFINE_GAMMA(gamma32, float, next_uniform32, akc_sample_standard_normal32, akc_sample_standard_exponential32, f)
 
+/* Numba takes Python's algorithm for both modules. */
 double akc_sample_standard_gamma(Stream *stream, double shape) {
-    return gamma64(stream, shape);
+    return is_numbas(stream) && shape > 0 ? akc_sample_gammavariate(stream, shape) : gamma64(stream, shape);
 }
 
 double akc_sample_standard_gamma32(Stream *stream, double shape) {
@@ -59,7 +60,7 @@ double akc_sample_standard_gamma32(Stream *stream, double shape) {
 }
 
 double akc_sample_gamma(Stream *stream, double shape, double scale) {
-    return scale * gamma64(stream, shape);
+    return scale * akc_sample_standard_gamma(stream, shape);
 }
 
 /* x / (x + y), where the terms have underflowed. */
@@ -84,13 +85,13 @@ static double beta_below_one(Stream *stream, double a, double b) {
 }
 
 double akc_sample_beta(Stream *stream, double a, double b) {
-    if (a <= 1 && b <= 1) return beta_below_one(stream, a, b);
-    double x = gamma64(stream, a);
-    return x / (x + gamma64(stream, b));
+    if (a <= 1 && b <= 1 && !is_numbas(stream)) return beta_below_one(stream, a, b);
+    double x = akc_sample_standard_gamma(stream, a);
+    return x == 0 && is_numbas(stream) ? 0 : x / (x + akc_sample_standard_gamma(stream, b));
 }
 
 double akc_sample_chisquare(Stream *stream, double df) {
-    return 2 * gamma64(stream, df / 2);
+    return 2 * akc_sample_standard_gamma(stream, df / 2);
 }
 
 double akc_sample_noncentral_chisquare(Stream *stream, double df, double nonc) {
@@ -108,7 +109,7 @@ double akc_sample_f(Stream *stream, double dfnum, double dfden) {
 
 double akc_sample_standard_t(Stream *stream, double df) {
     double above = sqrt(df / 2) * akc_sample_standard_normal(stream);
-    return above / sqrt(gamma64(stream, df / 2));
+    return above / sqrt(akc_sample_standard_gamma(stream, df / 2));
 }
 
 /* ---- Transformations */
@@ -226,7 +227,8 @@ double akc_sample_lognormvariate(Stream *stream, double mu, double sigma) {
 }
 
 double akc_sample_paretovariate(Stream *stream, double alpha) {
-    return pow(1 - next_uniform(stream), -1 / alpha);
+    double u = 1 - next_uniform(stream);
+    return is_numbas(stream) ? 1 / pow(u, 1 / alpha) : pow(u, -1 / alpha);
 }
 
 /* Cheng's method. */

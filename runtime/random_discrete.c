@@ -9,25 +9,36 @@ static double log_gamma(double x) {
     return lgamma_r(x, &sign);
 }
 
+/* What depends on the rate alone, which is seldom new. */
+typedef struct {
+    double lam, chance_of_none, a, b, squeeze;
+} Rate;
+
+static Rate rate_for(double lam) {
+    if (lam < 10) return (Rate){.lam = lam, .chance_of_none = exp(-lam)};
+    double b = 0.931 + 2.53 * sqrt(lam);
+    return (Rate){.lam = lam, .a = -0.059 + 0.02483 * b, .b = b, .squeeze = 0.9277 - 3.6224 / (b - 2)};
+}
+
 /* Hörmann's transformed rejection with squeeze, PTRS. */
-static double poisson_by_rejection(Stream *stream, double lam) {
-    double b = 0.931 + 2.53 * sqrt(lam), a = -0.059 + 0.02483 * b, squeeze = 0.9277 - 3.6224 / (b - 2);
+static double poisson_by_rejection(Stream *stream, const Rate *r) {
     for (;;) {
         double u = next_uniform(stream) - 0.5, v = next_uniform(stream), edge = 0.5 - fabs(u);
-        double k = floor((2 * a / edge + b) * u + lam + 0.43);
-        if (edge >= 0.07 && v <= squeeze) return k;
+        double k = floor((2 * r->a / edge + r->b) * u + r->lam + 0.43);
+        if (edge >= 0.07 && v <= r->squeeze) return k;
         if (k < 0 || (edge < 0.013 && v > edge)) continue;
-        double hat = log(v) + log(1.1239 + 1.1328 / (b - 3.4)) - log(a / (edge * edge) + b);
-        if (hat <= -lam + k * log(lam) - log_gamma(k + 1)) return k;
+        double hat = log(v) + log(1.1239 + 1.1328 / (r->b - 3.4)) - log(r->a / (edge * edge) + r->b);
+        if (hat <= -r->lam + k * log(r->lam) - log_gamma(k + 1)) return k;
     }
 }
 
 double akc_sample_poisson(Stream *stream, double lam) {
+    static _Thread_local Rate last;
     if (lam == 0 || !isfinite(lam)) return lam;
-    if (lam >= 10) return poisson_by_rejection(stream, lam);
+    if (last.lam != lam) last = rate_for(lam);
+    if (lam >= 10) return poisson_by_rejection(stream, &last);
     int count = 0;
-    for (double least = exp(-lam), product = next_uniform(stream); product > least; product *= next_uniform(stream))
-        count++;
+    for (double product = next_uniform(stream); product > last.chance_of_none; product *= next_uniform(stream)) count++;
     return count;
 }
 
@@ -137,7 +148,7 @@ static double binomial_by_rejection(Stream *stream, double n, double p) {
 }
 
 double akc_sample_binomial(Stream *stream, double n, double p) {
-    if (!is_legacy(stream) && (n == 0 || p == 0)) return 0;
+    if ((!is_legacy(stream) || is_numbas(stream)) && (n == 0 || p == 0)) return 0;
     double rarer = p <= 0.5 ? p : 1 - p;
     double count = rarer * n <= 30 ? binomial_by_inversion(stream, n, rarer) : binomial_by_rejection(stream, n, rarer);
     return p <= 0.5 ? count : n - count;

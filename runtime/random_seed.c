@@ -124,7 +124,7 @@ void akc_rt_random_seed(AkcObject *object, int64_t which, int64_t number) {
     int64_t count = split_numbers(&(uint64_t){number}, 1, words);
     if (stream->style == STYLE_GENERATOR)
         seed_from_pool(stream, pool_from(words, count));
-    else if (stream->style == STYLE_PYTHON && which / STYLE_COUNT != HOME_NUMBA)
+    else if (stream->style == STYLE_PYTHON && !is_numbas(stream))
         seed_twister_from_words(stream, words, count);
     else
         seed_twister_from_word(stream, words[0]);

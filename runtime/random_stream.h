@@ -45,6 +45,10 @@ static inline Stream *akc_stream(AkcObject *object, int64_t which) {
     return stream;
 }
 
+static inline bool is_numbas(const Stream *stream) {
+    return stream == &akc_thread_streams[2 * (HOME_NUMBA - 1) + (stream->style == STYLE_PYTHON)];
+}
+
 /* ---- random_seed.c */
 void akc_stream_seed_from_system(Stream *stream);
 
