@@ -196,7 +196,10 @@ static bool lower_host_op(Lowering *l, const Op *op) {
         if (!returns_status(l, op->callee)) return false;
         lower_failing_call(l, op);
         break;
-    case OP_FTOS: lower_truncation(l, op); break;
+    case OP_FTOS:
+        if (arg(op, 0)->type == TY_F16) return false;
+        lower_truncation(l, op);
+        break;
     case OP_TRY: lower_try(l, op); break;
     case OP_VECTOR_FOR: lower_vector_loop(l, op); break;
     case OP_BYTES:

@@ -21,6 +21,10 @@ int host_vector_bytes(void) {
     return __builtin_cpu_supports("avx512vl") ? 64 : __builtin_cpu_supports("avx2") ? 32 : 16;
 }
 
+static bool has_f16c(void) {
+    return __builtin_cpu_supports("f16c") && !getenv("AKC_WITHOUT_F16C");
+}
+
 /* LLVM takes milliseconds to digest the host's full list, of which few matter here. Run-once code does without AVX-512,
  * which the fast instruction selector handles poorly. */
 static const char *host_features(Arena *arena, bool optimises) {
@@ -31,6 +35,7 @@ static const char *host_features(Arena *arena, bool optimises) {
     ADD_IF(true, "avx");
     ADD_IF(true, "avx2");
     ADD_IF(true, "fma");
+    ADD_IF(has_f16c(), "f16c");
     ADD_IF(true, "bmi");
     ADD_IF(true, "bmi2");
     ADD_IF(optimises, "avx512vl");
@@ -51,6 +56,7 @@ static void tune_for_host(Lowering *l, const Func *fn) {
 static Part *host_part(Backend *backend, bool optimises) {
     Part *part = part_new(backend, optimises ? "optimised" : "run_once", "x86_64-unknown-linux-gnu", "x86-64",
                           host_features(backend->module->arena, optimises), optimises);
+    part->lacks_half = !has_f16c();
     part->pipeline = optimises ? PIPELINE : NULL;
     part->after_pipeline = keep_stores_whole;
     return part;

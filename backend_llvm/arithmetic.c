@@ -5,7 +5,7 @@
 LLVMTypeRef lower_type(const Lowering *l, Type type) {
     LLVMContextRef context = l->part->context;
     if (type == TY_BOOL) return l->i1;
-    if (type_is_int(type)) return LLVMIntTypeInContext(context, 8 * (unsigned)type_bytes(type));
+    if (type_is_int(type) || type == TY_F16) return LLVMIntTypeInContext(context, 8 * (unsigned)type_bytes(type));
     if (type_is_float(type)) return type == TY_F32 ? LLVMFloatTypeInContext(context) : LLVMDoubleTypeInContext(context);
     return type == TY_BUFFER ? LLVMPointerTypeInContext(context, l->target->buffer_space) : l->pointer;
 }
@@ -210,13 +210,13 @@ static const Rule rules[OP_SELECT + 1] = {
     [OP_COPYSIGN] = {INTRINSIC, 0, "llvm.copysign"},
 };
 
-static LLVMValueRef lower_special(Lowering *l, const Op *op, LLVMValueRef *args) {
-    LLVMValueRef x = args[0], y = args[op->args.count > 1];
-    switch (op->code) {
+static LLVMValueRef lower_special(Lowering *l, Opcode code, Type type, LLVMValueRef *args, int count) {
+    LLVMValueRef x = args[0], y = args[count > 1];
+    switch (code) {
     case OP_SDIV:
-    case OP_SMOD: return lower_floor_division(l, op->code == OP_SDIV, x, y);
+    case OP_SMOD: return lower_floor_division(l, code == OP_SDIV, x, y);
     case OP_UDIV:
-    case OP_UMOD: return lower_unsigned_division(l, op->code == OP_UDIV ? LLVMUDiv : LLVMURem, x, y);
+    case OP_UMOD: return lower_unsigned_division(l, code == OP_UDIV ? LLVMUDiv : LLVMURem, x, y);
     case OP_SHL: return lower_shift(l, LLVMShl, x, y);
     case OP_ASHR: return lower_shift(l, LLVMAShr, x, y);
     case OP_LSHR: return lower_shift(l, LLVMLShr, x, y);
@@ -228,24 +228,28 @@ static LLVMValueRef lower_special(Lowering *l, const Op *op, LLVMValueRef *args)
                               (LLVMValueRef[]){x, LLVMConstNull(l->i1)}, 2);
     case OP_FNEG: return LLVMBuildFNeg(l->b, x, "");
     case OP_FMIN:
-    case OP_FMAX:
-        return choose(l, LLVMBuildFCmp(l->b, op->code == OP_FMIN ? LLVMRealOLT : LLVMRealOGT, y, x, ""), y, x);
-    case OP_FCONV: return LLVMBuildFPCast(l->b, x, type_like(lower_type(l, result(op)->type), x), "");
-    case OP_STOF: return lower_to_real(l, x, result(op)->type);
-    case OP_FTOS: return lower_to_integer(l, x, result(op)->type);
-    default: return choose(l, x, y, args[op->args.count - 1]);
+    case OP_FMAX: return choose(l, LLVMBuildFCmp(l->b, code == OP_FMIN ? LLVMRealOLT : LLVMRealOGT, y, x, ""), y, x);
+    case OP_FCONV: return LLVMBuildFPCast(l->b, x, type_like(lower_type(l, type), x), "");
+    case OP_STOF: return lower_to_real(l, x, type);
+    case OP_FTOS: return lower_to_integer(l, x, type);
+    default: return choose(l, x, y, args[count - 1]);
+    }
+}
+
+LLVMValueRef lower_opcode(Lowering *l, Opcode code, Type type, LLVMValueRef *args, int count) {
+    const Rule *rule = &rules[code];
+    LLVMValueRef x = args[0], y = args[count > 1];
+    switch (rule->form) {
+    case BINARY: return LLVMBuildBinOp(l->b, (LLVMOpcode)rule->code, x, y, "");
+    case CAST: return LLVMBuildCast(l->b, (LLVMOpcode)rule->code, x, type_like(lower_type(l, type), x), "");
+    case INT_COMPARE: return LLVMBuildICmp(l->b, (LLVMIntPredicate)rule->code, x, y, "");
+    case REAL_COMPARE: return LLVMBuildFCmp(l->b, (LLVMRealPredicate)rule->code, x, y, "");
+    case INTRINSIC: return call_intrinsic(l, rule->name, (LLVMTypeRef[]){LLVMTypeOf(x)}, 1, args, count);
+    default: return lower_special(l, code, type, args, count);
     }
 }
 
 LLVMValueRef lower_arithmetic(Lowering *l, const Op *op, LLVMValueRef *args) {
-    const Rule *rule = &rules[op->code];
-    LLVMValueRef x = args[0], y = args[op->args.count > 1];
-    switch (rule->form) {
-    case BINARY: return LLVMBuildBinOp(l->b, (LLVMOpcode)rule->code, x, y, "");
-    case CAST: return LLVMBuildCast(l->b, (LLVMOpcode)rule->code, x, type_like(lower_type(l, result(op)->type), x), "");
-    case INT_COMPARE: return LLVMBuildICmp(l->b, (LLVMIntPredicate)rule->code, x, y, "");
-    case REAL_COMPARE: return LLVMBuildFCmp(l->b, (LLVMRealPredicate)rule->code, x, y, "");
-    case INTRINSIC: return call_intrinsic(l, rule->name, (LLVMTypeRef[]){LLVMTypeOf(x)}, 1, args, op->args.count);
-    default: return lower_special(l, op, args);
-    }
+    if (computes_in_half(op)) return lower_half_arithmetic(l, op, args);
+    return lower_opcode(l, op->code, result(op)->type, args, op->args.count);
 }

@@ -11,9 +11,8 @@ static LLVMValueRef nan_extreme(Lowering *l, LLVMRealPredicate beyond_or_nan, LL
     return take_if(l, LLVMBuildAnd(l->b, is_number, LLVMBuildFCmp(l->b, beyond_or_nan, x, old, ""), ""), x, old);
 }
 
-LLVMValueRef atomic_outcome(Lowering *l, const Op *op, LLVMValueRef old) {
+static LLVMValueRef combine(Lowering *l, const Op *op, LLVMValueRef old, LLVMValueRef x) {
     LLVMBuilderRef b = l->b;
-    LLVMValueRef x = value_of(l, arg(op, 2));
     switch ((AtomicKind)op->number) {
     case ATOMIC_ADD: return LLVMBuildBinOp(b, type_is_float(result(op)->type) ? LLVMFAdd : LLVMAdd, old, x, "");
     case ATOMIC_SMIN: return take_if(l, LLVMBuildICmp(b, LLVMIntSLT, x, old, ""), x, old);
@@ -37,6 +36,12 @@ LLVMValueRef atomic_outcome(Lowering *l, const Op *op, LLVMValueRef old) {
     case ATOMIC_CAS: return take_if(l, LLVMBuildICmp(b, LLVMIntEQ, old, value_of(l, arg(op, 3)), ""), x, old);
     default: return x;
     }
+}
+
+LLVMValueRef atomic_outcome(Lowering *l, const Op *op, LLVMValueRef old) {
+    LLVMValueRef x = value_of(l, arg(op, 2));
+    if (result(op)->type != TY_F16) return combine(l, op, old, x);
+    return narrow_to_half(l, combine(l, op, widen_half(l, old), widen_half(l, x)), TY_F32);
 }
 
 static LLVMValueRef compare_and_swap(Lowering *l, LLVMValueRef address, LLVMValueRef expected, LLVMValueRef x) {
@@ -70,6 +75,7 @@ static LLVMValueRef update_in_loop(Lowering *l, const Op *op, LLVMValueRef addre
 
 LLVMValueRef lower_atomic(Lowering *l, const Op *op, LLVMValueRef address) {
     LLVMValueRef x = value_of(l, arg(op, 2));
+    if (result(op)->type == TY_F16) return update_in_loop(l, op, address);
     LLVMAtomicRMWBinOp kind;
     switch ((AtomicKind)op->number) {
     case ATOMIC_ADD: kind = type_is_float(result(op)->type) ? LLVMAtomicRMWBinOpFAdd : LLVMAtomicRMWBinOpAdd; break;

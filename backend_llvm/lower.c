@@ -52,7 +52,7 @@ LLVMValueRef value_of(Lowering *l, const Value *value) {
     if (!value->is_constant) return l->values[value->id];
     if (type_is_reference(value->type)) return constant_object(l, value);
     LLVMTypeRef type = lower_type(l, value->type);
-    return type_is_float(value->type) ? LLVMConstReal(type, value->real) : LLVMConstInt(type, const_bits(value), false);
+    return value->type >= TY_F32 ? LLVMConstReal(type, value->real) : LLVMConstInt(type, const_bits(value), false);
 }
 
 void define(Lowering *l, const Value *value, LLVMValueRef lowered) {

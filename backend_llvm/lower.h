@@ -20,6 +20,7 @@ typedef struct {
     LLVMMemoryBufferRef output;
     char *error;
     Map globals;
+    bool lacks_half; /* the target cannot convert to and from float16 */
 } Part;
 
 struct Backend {
@@ -143,5 +144,13 @@ LLVMValueRef call_intrinsic(Lowering *l, const char *name, LLVMTypeRef *types, i
                             int count);
 /* A pure op, on scalars or on vectors. */
 LLVMValueRef lower_arithmetic(Lowering *l, const Op *op, LLVMValueRef *args);
+/* The same, where no operand is a float16, and neither is the result's `type`. */
+LLVMValueRef lower_opcode(Lowering *l, Opcode code, Type type, LLVMValueRef *args, int count);
+
+/* ---- half.c */
+LLVMValueRef widen_half(Lowering *l, LLVMValueRef x); /* to float32 */
+LLVMValueRef narrow_to_half(Lowering *l, LLVMValueRef x, Type from);
+bool computes_in_half(const Op *op);
+LLVMValueRef lower_half_arithmetic(Lowering *l, const Op *op, LLVMValueRef *args);
 
 #endif

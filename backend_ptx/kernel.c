@@ -100,7 +100,11 @@ static ValueList combine_lanes(Kernel *k, ValueList own, Value *remaining) {
 
 static Value *as_word(Builder *b, Value *value) {
     if (type_is_float(value->type))
-        value = build_convert(b, OP_BITCAST, value->type == TY_F32 ? TY_I32 : TY_I64, value);
+        value = build_convert(b, OP_BITCAST,
+                              value->type == TY_F16   ? TY_I16
+                              : value->type == TY_F32 ? TY_I32
+                                                      : TY_I64,
+                              value);
     return build_convert(b, OP_ZEXT, TY_I64, value);
 }
 

@@ -1,19 +1,13 @@
 #include "frontend/dialect.h"
 
 const DtypeInfo dtype_info[DTYPE_COUNT] = {
-    [AKC_BOOL] = {"bool", "b1", 'b', TY_BOOL, 1},
-    [AKC_INT8] = {"int8", "i8", 'i', TY_I8, 1},
-    [AKC_INT16] = {"int16", "i16", 'i', TY_I16, 1},
-    [AKC_INT32] = {"int32", "i32", 'i', TY_I32, 1},
-    [AKC_INT64] = {"int64", "i64", 'i', TY_I64, 1},
-    [AKC_UINT8] = {"uint8", "u8", 'u', TY_I8, 1},
-    [AKC_UINT16] = {"uint16", "u16", 'u', TY_I16, 1},
-    [AKC_UINT32] = {"uint32", "u32", 'u', TY_I32, 1},
-    [AKC_UINT64] = {"uint64", "u64", 'u', TY_I64, 1},
-    [AKC_FLOAT32] = {"float32", "f32", 'f', TY_F32, 1},
-    [AKC_FLOAT64] = {"float64", "f64", 'f', TY_F64, 1},
-    [AKC_COMPLEX64] = {"complex64", "c64", 'c', TY_F32, 2},
-    [AKC_COMPLEX128] = {"complex128", "c128", 'c', TY_F64, 2},
+    [AKC_BOOL] = {"bool", "b1", 'b', TY_BOOL, 1},           [AKC_INT8] = {"int8", "i8", 'i', TY_I8, 1},
+    [AKC_INT16] = {"int16", "i16", 'i', TY_I16, 1},         [AKC_INT32] = {"int32", "i32", 'i', TY_I32, 1},
+    [AKC_INT64] = {"int64", "i64", 'i', TY_I64, 1},         [AKC_UINT8] = {"uint8", "u8", 'u', TY_I8, 1},
+    [AKC_UINT16] = {"uint16", "u16", 'u', TY_I16, 1},       [AKC_UINT32] = {"uint32", "u32", 'u', TY_I32, 1},
+    [AKC_UINT64] = {"uint64", "u64", 'u', TY_I64, 1},       [AKC_FLOAT16] = {"float16", "f16", 'f', TY_F16, 1},
+    [AKC_FLOAT32] = {"float32", "f32", 'f', TY_F32, 1},     [AKC_FLOAT64] = {"float64", "f64", 'f', TY_F64, 1},
+    [AKC_COMPLEX64] = {"complex64", "c64", 'c', TY_F32, 2}, [AKC_COMPLEX128] = {"complex128", "c128", 'c', TY_F64, 2},
 };
 
 const ScalarRules python_rules = {.has_weak_scalars = true, .weak_division_raises = true, .is_strict = true};
@@ -29,8 +23,9 @@ static int category(Dtype dtype) {
     return (dtype > AKC_BOOL) + (dtype > AKC_UINT64) + (dtype > AKC_FLOAT64);
 }
 
-static bool needs_double(Dtype dtype) {
-    return dtype_is_integral(dtype) ? dtype_bytes(dtype) > 2 : dtype_real(dtype) == AKC_FLOAT64;
+/* The size of the narrowest float that NumPy lets hold a type, or its parts. */
+static int float_bytes_for(Dtype dtype) {
+    return dtype_is_integral(dtype) ? 2 * dtype_bytes(dtype) : dtype_bytes(dtype_real(dtype));
 }
 
 Dtype promote_dtypes(Dtype a, Dtype b) {
@@ -40,14 +35,14 @@ Dtype promote_dtypes(Dtype a, Dtype b) {
         if (dtype_bytes(low) > dtype_bytes(high)) return low;
         return high == AKC_UINT64 ? AKC_FLOAT64 : (Dtype)(high - AKC_UINT8 + AKC_INT16);
     }
-    bool wide = needs_double(low) || needs_double(high);
-    if (dtype_kind(high) == 'c') return wide ? AKC_COMPLEX128 : AKC_COMPLEX64;
-    return wide ? AKC_FLOAT64 : AKC_FLOAT32;
+    int bytes = float_bytes_for(low) > float_bytes_for(high) ? float_bytes_for(low) : float_bytes_for(high);
+    if (dtype_kind(high) == 'c') return bytes > 4 ? AKC_COMPLEX128 : AKC_COMPLEX64;
+    return bytes > 4 ? AKC_FLOAT64 : bytes > 2 ? AKC_FLOAT32 : AKC_FLOAT16;
 }
 
 static Dtype promote_weak(Dtype weak, Dtype typed) {
     if (category(weak) <= category(typed)) return typed;
-    return weak == AKC_COMPLEX128 && typed == AKC_FLOAT32 ? AKC_COMPLEX64 : weak;
+    return dtype_kind(typed) == 'f' ? promote_dtypes(typed, AKC_COMPLEX64) : weak;
 }
 
 NumberType promote_scalars(const ScalarRules *rules, NumberType a, NumberType b) {

@@ -44,7 +44,7 @@ INTRINSIC(python_scalar) {
 INTRINSIC(make_complex) {
     NumberType type = common_type(args, 2);
     Term shape = {.kind = TERM_NUMBER,
-                  .dtype = type.dtype == AKC_FLOAT32 ? AKC_COMPLEX64 : AKC_COMPLEX128,
+                  .dtype = type.dtype == AKC_FLOAT32 || type.dtype == AKC_FLOAT16 ? AKC_COMPLEX64 : AKC_COMPLEX128,
                   .dialect = type.dialect};
     type.dtype = dtype_real(shape.dtype);
     return term_with_leaves(s, shape, VALUES(leaf(cast(s, args[0], type), 0), leaf(cast(s, args[1], type), 0)));

@@ -4,6 +4,7 @@
 
 static Value *convert_to_integer(Builder *b, Value *x, Dtype to) {
     Type type = dtype_info[to].type;
+    if (x->type == TY_F16) x = build_convert(b, OP_FCONV, TY_F32, x);
     if (to != AKC_UINT64) {
         Type wide = to == AKC_INT64 || to == AKC_UINT32 ? TY_I64 : TY_I32;
         return build_convert(b, OP_NARROW, type, build_convert(b, OP_FTOS, wide, x));
@@ -203,9 +204,18 @@ static Term *power(Specialiser *s, Term *base, Term *exponent, NumberType type) 
     return call_library(s, "_arithmetic", "power", ARGS(cast(s, base, type), exponent, strict, raises));
 }
 
+/* NumPy rounds once, after all the steps of an operation. */
+static Term *operate_in_float32(Specialiser *s, Operator op, Term *left, Term *right, NumberType half) {
+    NumberType single = {AKC_FLOAT32, half.dialect};
+    return cast(s, scalar_binary(s, op, cast(s, cast(s, left, half), single), cast(s, cast(s, right, half), single)),
+                half);
+}
+
 Term *scalar_binary(Specialiser *s, Operator op, Term *left, Term *right) {
     if (op >= OPR_EQ) return compare(s, op, left, right);
     NumberType type = operation_type(s, op, left, right);
+    if (type.dtype == AKC_FLOAT16 && (op == OPR_POW || op == OPR_FLOORDIV || op == OPR_MOD))
+        return operate_in_float32(s, op, left, right, type);
     if (op == OPR_POW) return power(s, left, right, type);
     bool were_integers = is_integer(left) && is_integer(right),
          divides = op == OPR_DIV || op == OPR_FLOORDIV || op == OPR_MOD;

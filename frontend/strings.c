@@ -52,7 +52,7 @@ static Term *make_field(Specialiser *s, char letter, ValueList words, Term *spec
 static Term *format_number(Specialiser *s, Term *number, Term *spec) {
     /* Numba prints a number by handing it to Python. */
     if (is_integer(number) || !s->at.user_rules.scalars->has_weak_scalars) number = as_python_scalars(s, number);
-    if (!is_integer(number)) return make_field(s, "fdcz"[number->dtype - AKC_FLOAT32], number->leaves, spec);
+    if (!is_integer(number)) return make_field(s, "hfdcz"[number->dtype - AKC_FLOAT16], number->leaves, spec);
     const Value *value = leaf(number, 0);
     if (spec || !value->is_constant || number->dtype == AKC_UINT64)
         return make_field(s, dtype_kind(number->dtype), number->leaves, spec);

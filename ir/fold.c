@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "ir/builder.h"
+#include "runtime/half.h"
 
 static int64_t floor_divide(int64_t x, int64_t y) {
     if (y == 0) return 0;
@@ -52,7 +53,7 @@ static uint64_t evaluate_int(Opcode code, const Value *left, const Value *right)
     }
 }
 
-/* For float32, rounding the double result of any of these again gives the correctly rounded float. */
+/* For float32 and float16, rounding the double result of any of these again gives the correctly rounded float. */
 static double evaluate_real(Opcode code, double x, double y) {
     switch (code) {
     case OP_FADD: return x + y;
@@ -84,6 +85,8 @@ static Value *evaluate_bitcast(Module *module, Type type, const Value *x) {
         float single;
     } cast = {const_bits(x)};
     if (type_is_int(type)) return const_int(module, type, (int64_t)cast.bits);
+    if (type == TY_F16)
+        return (cast.bits & ~HALF_SIGN) > HALF_INFINITY ? NULL : const_real(module, type, half_to_double(cast.bits));
     if (type == TY_F32 && isnan(cast.single)) return NULL; /* a trip through double would change its bits */
     return const_real(module, type, type == TY_F32 ? cast.single : cast.real);
 }
@@ -201,7 +204,7 @@ static Value *fold_conversion(Builder *b, Opcode code, Type type, Value *x) {
     if (code == inner && code != OP_FCONV) return build_convert(b, code, type, source);
     if (source->type != type) return NULL;
     if (code == OP_NARROW && (inner == OP_SEXT || inner == OP_ZEXT)) return source;
-    if (code == OP_FCONV && inner == OP_FCONV && type == TY_F32) return source;
+    if (code == OP_FCONV && inner == OP_FCONV && type < x->type) return source;
     bool fits = source->known_bits && source->known_bits < 8 * type_bytes(x->type);
     return inner == OP_NARROW && fits && (code == OP_SEXT || code == OP_ZEXT) ? source : NULL;
 }
@@ -210,7 +213,7 @@ static Value *fold_conversion(Builder *b, Opcode code, Type type, Value *x) {
 static Value *fold_round_trip(Builder *b, Type type, const Value *integer) {
     if (!defined_by(integer, OP_FTOS) || integer->type != TY_I64 || !type_is_float(type)) return NULL;
     Value *x = arg(integer->op, 0);
-    if (x->type > type) return NULL;
+    if (x->type > type || x->type == TY_F16) return NULL;
     bool is_whole =
         defined_by(x, OP_FLOOR) || defined_by(x, OP_CEIL) || defined_by(x, OP_RINT) || defined_by(x, OP_TRUNC);
     Value *whole =
@@ -221,8 +224,8 @@ static Value *fold_round_trip(Builder *b, Type type, const Value *integer) {
 
 /* Dividing by a power of two is multiplying by its reciprocal, if that is a normal number too. */
 static Value *fold_division(Builder *b, Value *x, const Value *y) {
-    int exponent = 0;
-    if (!y->is_constant || fabs(frexp(y->real, &exponent)) != 0.5 || exponent < -100 || exponent > 100) return NULL;
+    int exponent = 0, most = x->type == TY_F16 ? 13 : 100;
+    if (!y->is_constant || fabs(frexp(y->real, &exponent)) != 0.5 || exponent < -most || exponent > most) return NULL;
     return build2(b, OP_FMUL, x, const_real(b->module, x->type, 1 / y->real));
 }
 

@@ -1,6 +1,8 @@
 /* Making and linking the pieces of the IR. */
 #include "ir/ir.h"
 
+#include "runtime/half.h"
+
 #include <ctype.h>
 
 const OpInfo op_info[] = {
@@ -16,13 +18,14 @@ const RuntimeInfo runtime_info[] = {
 };
 
 int type_bytes(Type type) {
-    static const int bytes[] = {[TY_BOOL] = 1, [TY_I8] = 1, [TY_I16] = 2, [TY_I32] = 4, [TY_I64] = 8, [TY_F32] = 4};
+    static const int bytes[] = {[TY_BOOL] = 1, [TY_I8] = 1,  [TY_I16] = 2, [TY_I32] = 4,
+                                [TY_I64] = 8,  [TY_F16] = 2, [TY_F32] = 4};
     return type <= TY_F32 ? bytes[type] : 8;
 }
 
 const char *type_name(Type type) {
-    static const char *const names[] = {"bool", "i8",     "i16",    "i32",    "i64", "f32",
-                                        "f64",  "buffer", "object", "tensor", "cell"};
+    static const char *const names[] = {"bool", "i8",  "i16",    "i32",    "i64",    "f16",
+                                        "f32",  "f64", "buffer", "object", "tensor", "cell"};
     return names[type];
 }
 
@@ -107,6 +110,7 @@ Value *const_int(Module *module, Type type, int64_t integer) {
 }
 
 Value *const_real(Module *module, Type type, double real) {
+    if (type == TY_F16) real = half_to_double(half_from_double(real));
     Value bits = {.real = type == TY_F32 ? (float)real : real};
     return constant(module, type, bits.integer);
 }
@@ -129,6 +133,7 @@ Value *const_blank(Module *module, Type type) {
 }
 
 uint64_t const_bits(const Value *value) {
+    if (value->type == TY_F16) return half_from_double(value->real);
     if (value->type == TY_F32) {
         union {
             float real;

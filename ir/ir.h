@@ -10,6 +10,7 @@ typedef enum {
     TY_I16,
     TY_I32,
     TY_I64,
+    TY_F16,
     TY_F32,
     TY_F64,
     TY_BUFFER,
@@ -22,7 +23,7 @@ static inline bool type_is_int(Type type) {
     return type >= TY_I8 && type <= TY_I64;
 }
 static inline bool type_is_float(Type type) {
-    return type == TY_F32 || type == TY_F64;
+    return type >= TY_F16 && type <= TY_F64;
 }
 static inline bool type_is_reference(Type type) {
     return type == TY_BUFFER || type == TY_OBJECT;

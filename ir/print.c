@@ -11,7 +11,10 @@ static void print_real(Text *out, const Value *value) {
         double back = strtod(digits, NULL);
         if ((value->type == TY_F32 ? (float)back : back) == value->real && !strstr(digits, "e+0")) break;
     }
-    text_printf(out, "%s%s%s", digits, strpbrk(digits, ".en") ? "" : ".0", value->type == TY_F32 ? "f" : "");
+    text_printf(out, "%s%s%s", digits, strpbrk(digits, ".en") ? "" : ".0",
+                value->type == TY_F32   ? "f"
+                : value->type == TY_F16 ? "h"
+                                        : "");
 }
 
 static void print_value(Text *out, const Value *value) {

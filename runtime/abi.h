@@ -44,6 +44,7 @@ typedef enum {
     AKC_UINT16,
     AKC_UINT32,
     AKC_UINT64,
+    AKC_FLOAT16,
     AKC_FLOAT32,
     AKC_FLOAT64,
     AKC_COMPLEX64,
@@ -55,8 +56,8 @@ typedef enum {
  * Where values of any type cross the boundary, each is one 8-byte word: its bits, zero-extended.
  * A template is text with fields, "{K}" or "{K:SPEC}", each of which takes the next word; "{{" and "}}" are braces.
  * SPEC is Python's format specification, and "{K:*}" takes it from a string in the word after the value's.
- * Without one, a field prints as Python's str() does; "{K:}" is format(value, ""), which widens f and c. K is:
- *     b bool    i int64    u uint64    d float64    f float32 (as NumPy prints it)
+ * Without one, a field prints as Python's str() does; "{K:}" is format(value, ""), which widens h, f and c. K is:
+ *     b bool    i int64    u uint64    d float64    f float32 and h float16 (as NumPy prints them)
  *     z complex128 (two words)    c complex64 (two words)    s string    r string, as repr() gives it */
 
 /* ---- Errors. A function that can fail returns non-zero once the thread holds an error. */

@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "runtime/half.h"
+
 enum { MOST_PLACES = 1074, MOST_WHOLE_DIGITS = DBL_MAX_10_EXP + 1, ROOM_FOR_MARKS = 32 };
 
 static void trim(Decimal *decimal) {
@@ -47,10 +49,11 @@ void akc_decimal_fixed(Decimal *decimal, double value, int64_t places) {
     trim(decimal);
 }
 
-static double value_of(const Decimal *decimal, bool single) {
+static double value_of(const Decimal *decimal, int bytes) {
     char text[MOST_SIGNIFICANT_DIGITS + ROOM_FOR_MARKS];
     snprintf(text, sizeof text, "0%.*se%d", decimal->count, decimal->digits, decimal->point - decimal->count);
-    return single ? strtof(text, NULL) : strtod(text, NULL);
+    if (bytes == 2) return half_to_double(half_from_double(strtod(text, NULL)));
+    return bytes == 4 ? strtof(text, NULL) : strtod(text, NULL);
 }
 
 static void increment_last_digit(Decimal *decimal) {
@@ -63,23 +66,23 @@ static void increment_last_digit(Decimal *decimal) {
     }
 }
 
-static bool identifies(Decimal *decimal, double magnitude, bool single) {
-    if (value_of(decimal, single) == magnitude) return true;
+static bool identifies(Decimal *decimal, double magnitude, int bytes) {
+    if (value_of(decimal, bytes) == magnitude) return true;
     /* The gap above a power of two is twice the gap below, so a farther decimal above may still fall inside it. */
     int exponent;
     if (frexp(magnitude, &exponent) != 0.5) return false;
     increment_last_digit(decimal);
-    return value_of(decimal, single) == magnitude;
+    return value_of(decimal, bytes) == magnitude;
 }
 
 /* A normal number with a form of up to DBL_DIG digits prints as that form and zeros, so the search starts there. */
-void akc_decimal_shortest(Decimal *decimal, double value, bool single) {
+void akc_decimal_shortest(Decimal *decimal, double value, int bytes) {
     double magnitude = fabs(value);
-    bool is_normal = magnitude >= (single ? FLT_MIN : DBL_MIN);
-    int digits = !is_normal ? 1 : single ? FLT_DIG : DBL_DIG;
-    int enough = single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
+    bool is_normal = magnitude >= (bytes == 4 ? FLT_MIN : DBL_MIN);
+    int digits = !is_normal || bytes == 2 ? 1 : bytes == 4 ? FLT_DIG : DBL_DIG;
+    int enough = bytes == 4 ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
     do print_significant(decimal, magnitude, digits);
-    while (digits++ < enough && !identifies(decimal, magnitude, single));
+    while (digits++ < enough && !identifies(decimal, magnitude, bytes));
     trim(decimal);
 }
 
@@ -139,5 +142,5 @@ double akc_rt_round_decimal(double value, int64_t places) {
         akc_decimal_fixed(&decimal, value, places);
     else
         round_whole(&decimal, value, (int)-max64(places, -2 * MOST_WHOLE_DIGITS));
-    return copysign(value_of(&decimal, false), value);
+    return copysign(value_of(&decimal, sizeof value), value);
 }

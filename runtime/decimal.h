@@ -12,8 +12,8 @@ typedef struct {
     char digits[MOST_SIGNIFICANT_DIGITS + 1];
 } Decimal;
 
-/* The fewest digits that read back as the same double, or as the same float if `single`. */
-void akc_decimal_shortest(Decimal *decimal, double value, bool single);
+/* The fewest digits that read back as the same float of this many bytes. */
+void akc_decimal_shortest(Decimal *decimal, double value, int bytes);
 void akc_decimal_significant(Decimal *decimal, double value, int64_t digits);
 /* Rounds to a number of places after the point. */
 void akc_decimal_fixed(Decimal *decimal, double value, int64_t places);
@@ -22,6 +22,11 @@ void akc_decimal_fixed(Decimal *decimal, double value, int64_t places);
 void akc_write_positional(Writer *out, const Decimal *decimal, int64_t places, bool with_point);
 /* The same with one digit before the point, then an exponent of at least `exponent_digits` digits. */
 void akc_write_scientific(Writer *out, const Decimal *decimal, int64_t places, bool with_point, int exponent_digits);
+
+/* From this size on, NumPy gives an exponent to a float of so many bytes, where CPython would wait for 1e16. */
+static inline double positional_limit(int bytes, double for_double) {
+    return bytes == 2 ? 1e3 : bytes == 4 ? 1e6 : for_double;
+}
 
 static inline int64_t places_needed(const Decimal *decimal, bool scientific) {
     return max64(0, decimal->count - (scientific ? 1 : decimal->point));

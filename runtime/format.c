@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/half.h"
 #include "runtime/str.h"
 #include "runtime/thread.h"
 #include "runtime/utf8.h"
@@ -79,14 +80,22 @@ static FormatClass class_of(char kind) {
     case 'i':
     case 'u': return FORMAT_INT;
     case 'd':
-    case 'f': return FORMAT_FLOAT;
+    case 'f':
+    case 'h': return FORMAT_FLOAT;
     case 'z':
     case 'c': return FORMAT_COMPLEX;
     default: return FORMAT_STRING;
     }
 }
 
-/* format() takes a bool as an integer, unless the specification is empty, and always widens NumPy's 32-bit scalars. */
+static void write_narrow(Writer *out, double value, int bytes, const FormatSpec *spec) {
+    if (spec)
+        akc_write_float(out, value, spec);
+    else
+        akc_write_narrow_float(out, value, bytes);
+}
+
+/* format() takes a bool as an integer, unless the specification is empty, and always widens NumPy's narrow scalars. */
 static void write_value(Writer *out, const Field *field, const FormatSpec *spec) {
     const uint64_t *value = field->value;
     switch (field->kind) {
@@ -100,12 +109,8 @@ static void write_value(Writer *out, const Field *field, const FormatSpec *spec)
     case 'u': akc_write_integer(out, *value, false, spec); break;
     case 'd': akc_write_float(out, word_as_double(*value), spec); break;
     case 'z': akc_write_complex(out, word_as_double(value[0]), word_as_double(value[1]), spec); break;
-    case 'f':
-        if (field->spec)
-            akc_write_float(out, word_as_float(*value), spec);
-        else
-            akc_write_float32(out, word_as_float(*value));
-        break;
+    case 'f': write_narrow(out, word_as_float(*value), 4, field->spec ? spec : NULL); break;
+    case 'h': write_narrow(out, half_to_double((uint16_t)*value), 2, field->spec ? spec : NULL); break;
     case 'c':
         if (field->spec)
             akc_write_complex(out, word_as_float(value[0]), word_as_float(value[1]), spec);

@@ -28,7 +28,7 @@ void akc_write_integer(Writer *out, uint64_t magnitude, bool negative, const For
 void akc_write_float(Writer *out, double value, const FormatSpec *spec);
 void akc_write_complex(Writer *out, double real, double imaginary, const FormatSpec *spec);
 /* These two are NumPy's str(). */
-void akc_write_float32(Writer *out, float value);
+void akc_write_narrow_float(Writer *out, double value, int bytes);
 void akc_write_complex64(Writer *out, float real, float imaginary);
 
 /* ---- format.c */

@@ -92,7 +92,7 @@ void akc_write_integer(Writer *out, uint64_t magnitude, bool negative, const For
 /* ---- Floats */
 
 typedef struct {
-    bool single;     /* a float32, as NumPy's str() shows it */
+    int bytes;       /* a float of fewer than 8 is shown as NumPy's str() does */
     bool shows_zero; /* a whole number ends in ".0" where no type is given */
 } Style;
 
@@ -103,9 +103,9 @@ typedef struct {
 } Digits;
 
 static void choose_shortest(Digits *digits, double value, Style style) {
-    akc_decimal_shortest(&digits->decimal, value, style.single);
+    akc_decimal_shortest(&digits->decimal, value, style.bytes);
     double size = fabs(value);
-    digits->scientific = size != 0 && (size < 1e-4 || size >= (style.single ? 1e6 : 1e16));
+    digits->scientific = size != 0 && (size < 1e-4 || size >= positional_limit(style.bytes, 1e16));
     digits->places = places_needed(&digits->decimal, digits->scientific);
 }
 
@@ -160,12 +160,12 @@ static void write_real(Writer *out, double value, const FormatSpec *spec, Style 
 }
 
 void akc_write_float(Writer *out, double value, const FormatSpec *spec) {
-    write_real(out, value, spec, (Style){.shows_zero = true});
+    write_real(out, value, spec, (Style){.bytes = 8, .shows_zero = true});
 }
 
-void akc_write_float32(Writer *out, float value) {
+void akc_write_narrow_float(Writer *out, double value, int bytes) {
     FormatSpec spec = akc_plain_spec();
-    write_real(out, value, &spec, (Style){.single = true, .shows_zero = true});
+    write_real(out, value, &spec, (Style){.bytes = bytes, .shows_zero = true});
 }
 
 /* ---- Complex numbers */
@@ -187,10 +187,10 @@ static void write_pair(Writer *out, double real, double imaginary, const FormatS
 }
 
 void akc_write_complex(Writer *out, double real, double imaginary, const FormatSpec *spec) {
-    write_pair(out, real, imaginary, spec, (Style){0});
+    write_pair(out, real, imaginary, spec, (Style){.bytes = 8});
 }
 
 void akc_write_complex64(Writer *out, float real, float imaginary) {
     FormatSpec spec = akc_plain_spec();
-    write_pair(out, real, imaginary, &spec, (Style){.single = true});
+    write_pair(out, real, imaginary, &spec, (Style){.bytes = 4});
 }

@@ -35,7 +35,7 @@ static bool read_quoted(Parser *parser, char word[LONGEST_WORD]) {
     return accept(parser, (char[]){quote, '\0'});
 }
 
-static const char *name_of_unsupported(char kind, long size) {
+static const char *name_of_unsupported(char kind) {
     switch (kind) {
     case 'O': return "object";
     case 'S': return "bytes";
@@ -43,7 +43,7 @@ static const char *name_of_unsupported(char kind, long size) {
     case 'V': return "void";
     case 'M': return "datetime64";
     case 'm': return "timedelta64";
-    case 'f': return size == 2 ? "float16" : "longdouble";
+    case 'f': return "longdouble";
     case 'c': return "clongdouble";
     default: return "unknown";
     }
@@ -63,7 +63,7 @@ static bool read_dtype(Parser *parser, AkcArray *array, NpyLayout *layout) {
         array->dtype = dtype;
         if (!*rest && dtype_info(dtype)->kind == *code && dtype_info(dtype)->size == size) return true;
     }
-    return akc_refuse(parser->why, "its dtype, %s ('%s'), is not supported", name_of_unsupported(*code, size), word);
+    return akc_refuse(parser->why, "its dtype, %s ('%s'), is not supported", name_of_unsupported(*code), word);
 }
 
 static bool read_order(Parser *parser, NpyLayout *layout) {

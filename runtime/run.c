@@ -15,7 +15,7 @@ static void finish_output(AkcThread *thread) {
 
 AkcOutcome akc_run(const AkcProgram *program, AkcEntryFn entry, uint64_t *words, AkcRunOptions options) {
     AkcProgram own = *program;
-    Run run = {
+    Run run = {.print_options = DEFAULT_PRINT_OPTIONS, 
         .program = &own, .options = options, .output.lock = PTHREAD_MUTEX_INITIALIZER, .thread_limit = options.threads};
     AkcThread thread;
     akc_thread_start(&thread, &run);

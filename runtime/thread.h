@@ -4,6 +4,7 @@
 
 #include "runtime/error.h"
 #include "runtime/output.h"
+#include "runtime/print_options.h"
 
 typedef struct Gpu Gpu;
 typedef struct Placer Placer;
@@ -18,6 +19,7 @@ typedef struct {
     Placer *placer; /* NULL until automatic placement has a choice to make */
     Output output;
     Races *races;     /* only with --check-races */
+    PrintOptions print_options;
     int thread_limit; /* 0 until it is needed */
 } Run;
 

@@ -6,7 +6,7 @@ from ctypes import POINTER, Structure, byref, c_bool, c_char, c_char_p, c_double
 
 import numpy as np
 
-DTYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 c8 c16".split()]
+DTYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split()]
 NO_SITE = -1
 
 

@@ -68,7 +68,7 @@ def with_header(text):
 
 REFUSED = [
     (saved(np.array([None])), "dtype, object"),
-    (saved(np.zeros(2, np.float16)), "dtype, float16"),
+    (saved(np.zeros(2, np.longdouble)), "dtype, longdouble"),
     (saved(np.array(["text"])), "dtype, str"),
     (saved(np.zeros(2, "M8[ns]")), "dtype, datetime64"),
     (saved(np.zeros(2, "f4,i4")), "structured"),

@@ -25,8 +25,9 @@ static const struct {
     {"boolean", {AKC_BOOL, DIALECT_NUMPY}},
 };
 
-static const char example[] = "types look like 'f32[:,::1], i64'; the dtypes are bool, i8 to i64, u8 to u64, f32, f64, "
-                              "c64 and c128, or NumPy's names for them";
+static const char example[] =
+    "types look like 'f32[:,::1], i64'; the dtypes are bool, i8 to i64, u8 to u64, f16 to f64, "
+    "c64 and c128, or NumPy's names for them";
 
 static bool accept(Reader *r, const char *token) {
     r->at += strspn(r->at, " \t");

@@ -8,6 +8,7 @@ from _akc import (
     bool_,
     complex64,
     complex128,
+    float16,
     float32,
     float64,
     int8,
@@ -37,6 +38,7 @@ from numpy._masks import *
 from numpy._ndarray import Array as ndarray
 from numpy._polynomials import *
 from numpy._positions import *
+from numpy._printing import *
 from numpy._products import *
 from numpy._quantiles import *
 from numpy._reductions import *
@@ -68,6 +70,7 @@ byte = int8
 ubyte = uint8
 double = float64
 single = float32
+half = float16
 cdouble = complex128
 csingle = complex64
 True_ = bool_(True)

@@ -3,7 +3,7 @@
 import _akc
 
 _ADVICE = (
-    ("float16 half longdouble", "use np.float32 or np.float64"),
+    ("longdouble float128 clongdouble", "use np.float64 or np.complex128"),
     ("sort", "use np.array(sorted(a))"),
     ("argsort lexsort", "use np.array(sorted(range(len(a)), key=lambda i: a[i]))"),
     ("median percentile quantile partition", "sort with sorted(a), and index the result"),
@@ -15,7 +15,7 @@ _ADVICE = (
     ("fft", "write the butterflies as loops over a complex array"),
     ("einsum tensordot kron convolve", "write the loops out, or use `@`"),
     ("vectorize apply_along_axis", "call the function in a loop"),
-    ("set_printoptions printoptions array2string", "print np.round(a, digits), or format each element in an f-string"),
+    ("format_float_positional format_float_scientific", 'use an f-string, such as f"{x:.3f}" or f"{x:.3e}"'),
     ("load save loadtxt savetxt", "pass .npy files in and out with --entry, --arg and --out"),
 )
 

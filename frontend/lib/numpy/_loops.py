@@ -13,8 +13,6 @@ that it has loops for, and then any of these marks:
 import _akc
 from _akc import caller_is_numba, dtype_kind, dtype_of, float64, is_weak, promote_elements, promote_types, refuse
 
-_HALF = _akc.float32
-
 
 def refuse_types(ufunc, operands):
     given = ", ".join(tuple(str(dtype_of(x)) for x in operands))
@@ -38,7 +36,7 @@ def operands_to_give(ufunc, operands, dtype):
 
 def inexact(x):
     """The narrowest float or complex type that holds a type. Numba has no float16."""
-    return promote_types(x, _akc.float32 if caller_is_numba() else _HALF)
+    return promote_types(x, _akc.float32 if caller_is_numba() else _akc.float16)
 
 
 def _float_for_integers(operands, shared):
