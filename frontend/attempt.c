@@ -267,25 +267,38 @@ void exec_try(Specialiser *s, const Stmt *stmt) {
         run_try_except(s, &guard.attempt);
 }
 
-static Term *leave_managers(Specialiser *s, void *data) {
-    const TermList *managers = data;
-    for (int i = managers->count - 1; i >= 0; i--) try_method(s, managers->items[i], "__exit__", (Args){0});
+typedef struct {
+    Guard guard;
+    TermList managers;
+} With;
+
+static Term *run_with_body(Specialiser *s, void *with) {
+    return exec_action(s, (void *)&((With *)with)->guard.attempt.stmt->with.body);
+}
+
+static Term *leave_managers(Specialiser *s, void *with) {
+    TermList managers = ((With *)with)->managers;
+    for (int i = managers.count - 1; i >= 0; i--) try_method(s, managers.items[i], "__exit__", (Args){0});
     return s->none;
 }
 
-/* Only the library has context managers, and none of them has anything to do about an exception. */
+static Term *leave_and_rethrow(Specialiser *s, void *with) {
+    leave_managers(s, with);
+    rethrow(s, ((With *)with)->guard.attempt.caught);
+}
+
+/* Only the library has context managers. Few have anything to undo after an exception, so the rest need no guard. */
 void exec_with(Specialiser *s, const Stmt *stmt) {
-    TermList managers = {0};
+    With with = {.guard = {{.stmt = stmt}, run_with_body, leave_and_rethrow}};
+    Action body = run_with_body;
     EACH (i, stmt->with.items) {
-        const WithItem *with = &stmt->with.items.items[i];
-        Term *manager = eval(s, with->manager), *value = try_method(s, manager, "__enter__", (Args){0});
+        const WithItem *clause = &stmt->with.items.items[i];
+        Term *manager = eval(s, clause->manager), *value = try_method(s, manager, "__enter__", (Args){0});
         if (!value)
             fail(s, "TypeError", NULL, "%s does not support the context manager protocol", describe(s, manager));
-        if (with->target) assign(s, with->target, value);
-        PUSH(s->arena, managers, manager);
+        if (clause->target) assign(s, clause->target, value);
+        if (class_member(s, class_of(s, manager), "_exits_on_error")) body = guard_action;
+        PUSH(s->arena, with.managers, manager);
     }
-    run_finally(s, (Finally){.body = exec_action,
-                             .body_data = (void *)&stmt->with.body,
-                             .clean_up = leave_managers,
-                             .clean_up_data = &managers});
+    run_finally(s, (Finally){.body = body, .body_data = &with, .clean_up = leave_managers, .clean_up_data = &with});
 }

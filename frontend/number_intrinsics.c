@@ -60,6 +60,19 @@ INTRINSIC(dtype_of) {
     return make_dtype(s, args[0]->dtype, DIALECT_NUMPY);
 }
 
+/* np.float32 is the class of its scalars, and np.dtype(np.float32) is not. Only printing tells them apart. */
+enum { DTYPE_IS_CLASS = 1 << 16 };
+
+INTRINSIC(scalar_type) {
+    Term *type = make_dtype(s, args[0]->dtype, DIALECT_NUMPY);
+    type->flags = DTYPE_IS_CLASS;
+    return type;
+}
+
+INTRINSIC(is_scalar_type) {
+    return make_constant_bool(s, args[0]->flags & DTYPE_IS_CLASS);
+}
+
 INTRINSIC(dtype_kind_of) {
     return make_string(s, (char[]){dtype_kind(args[0]->dtype), 0});
 }
@@ -131,6 +144,8 @@ const Intrinsic number_intrinsics[] = {
     {"operate", operate_by_symbol, 0},
     {"as_index", index_of, 0},
     {"dtype_of", dtype_of, 0},
+    {"scalar_type", scalar_type, 0},
+    {"is_scalar_type", is_scalar_type, 0},
     {"dtype_kind", dtype_kind_of, 0},
     {"dtype_size", dtype_size, 0},
     {"dtype_code", dtype_code, 0},

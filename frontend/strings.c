@@ -62,6 +62,8 @@ static Term *format_number(Specialiser *s, Term *number, Term *spec) {
 
 static Term *text_of(Specialiser *s, Term *term, bool is_repr) {
     if (term->kind == TERM_NONE) return make_string(s, "None");
+    Term *own = term->kind == TERM_CLASS ? class_member(s, term->class, "_repr") : NULL;
+    if (own) return own;
     if (term->kind == TERM_CLASS) return make_string(s, arena_printf(s->arena, "<class '%s'>", term->class->name));
     if (term->kind == TERM_STRING) return is_repr ? make_field(s, 'r', VALUES(string_object(s, term)), NULL) : term;
     Term *text = is_repr ? NULL : try_method(s, usable(s, term, NULL), "__str__", (Args){0});

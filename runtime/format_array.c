@@ -153,8 +153,9 @@ static void write_extras(Writer *out, const Printer *printer) {
     AkcDtype dtype = printer->dtype;
     bool is_implied = dtype == AKC_BOOL || dtype == AKC_INT64 || dtype == AKC_FLOAT64 || dtype == AKC_COMPLEX128;
     if (printer->is_summary || (printer->is_empty && printer->rank > 1)) {
+        akc_write_text(out, "shape=(");
         for (int axis = 0; axis < printer->rank; axis++)
-            akc_write_printf(out, "%s%lld", axis ? ", " : "shape=(", (long long)printer->shape[axis]);
+            akc_write_printf(out, "%s%lld", axis ? ", " : "", (long long)printer->shape[axis]);
         akc_write_text(out, printer->rank == 1 ? ",)" : ")");
     }
     if (!is_implied || printer->is_empty)

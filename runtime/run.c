@@ -15,8 +15,11 @@ static void finish_output(AkcThread *thread) {
 
 AkcOutcome akc_run(const AkcProgram *program, AkcEntryFn entry, uint64_t *words, AkcRunOptions options) {
     AkcProgram own = *program;
-    Run run = {.print_options = DEFAULT_PRINT_OPTIONS, 
-        .program = &own, .options = options, .output.lock = PTHREAD_MUTEX_INITIALIZER, .thread_limit = options.threads};
+    Run run = {.print_options = DEFAULT_PRINT_OPTIONS,
+               .program = &own,
+               .options = options,
+               .output.lock = PTHREAD_MUTEX_INITIALIZER,
+               .thread_limit = options.threads};
     AkcThread thread;
     akc_thread_start(&thread, &run);
     if (options.placement == AKC_ON_CPU || options.placement == AKC_AUTOMATIC ||

@@ -135,6 +135,16 @@ class Number:
     def itemsize(self):
         return _akc.dtype_size(self)
 
+    nbytes = itemsize
+
+    def view(self, dtype):
+        from numpy._dtypes import dtype as find_dtype
+
+        dtype = find_dtype(dtype)
+        if _akc.dtype_size(dtype) != self.itemsize or dtype_kind(dtype) in "bc" or dtype_kind(self) in "bc":
+            refuse(ValueError, f"viewing {describe(self)} as {dtype} is not supported", "use a real type of its size")
+        return _akc.bitcast(self, dtype)
+
     def round(self, decimals=0):
         return round(self, decimals)
 
@@ -199,7 +209,28 @@ class Dtype:
 
     @property
     def type(self):
-        return self
+        return _akc.scalar_type(self)
+
+    @property
+    def char(self):
+        from numpy._dtypes import letter_of
+
+        return letter_of(self)
+
+    @property
+    def str(self):
+        return f"{'|' if self.itemsize == 1 else '<'}{self.kind}{self.itemsize}"
+
+    @property
+    def byteorder(self):
+        return "|" if self.itemsize == 1 else "="
+
+    @property
+    def alignment(self):
+        return self.itemsize // (2 if self.kind == "c" else 1)
+
+    isnative = True
+    names = fields = None
 
     def __getitem__(self, axes):
         from numba._signatures import array_type
@@ -215,9 +246,11 @@ class Dtype:
             return (left, right)
 
     def __str__(self):
-        return repr(self) if is_weak(self) else dtype_name(self)
+        return repr(self) if is_weak(self) or _akc.is_scalar_type(self) else dtype_name(self)
 
     def __repr__(self):
+        if _akc.is_scalar_type(self):
+            return f"<class 'numpy.{dtype_name(self)}'>"
         return f"<class '{_python_name(self)}'>" if is_weak(self) else f"dtype('{dtype_name(self)}')"
 
 
@@ -263,10 +296,14 @@ def type(value):
     for kind in (str, list, tuple, dict):
         if isinstance(value, kind):
             return kind
+    if kind_of(value) == "array" and not _akc.is_on_device(value):
+        from numpy._ndarray import Array
+
+        return Array
     if kind_of(value) != "number":
         refuse(None, f"type() of {describe(value)} is not supported", "use isinstance()")
     if not is_weak(value):
-        return dtype_of(value)
+        return _akc.scalar_type(value)
     kind = dtype_kind(value)
     return bool if kind == "b" else float if kind == "f" else complex if kind == "c" else int
 

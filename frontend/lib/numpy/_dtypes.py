@@ -1,52 +1,46 @@
-"""Data types, their families and their limits."""
+"""Data types: their spellings, their families and their promotion."""
 
 import _akc
-from _akc import (
-    cast,
-    describe,
-    dtype_kind,
-    dtype_name,
-    dtype_of,
-    dtype_size,
-    float32,
-    float64,
-    is_weak,
-    kind_of,
-    make,
-    refuse,
-)
+from _akc import cast, describe, dtype_kind, dtype_name, dtype_of, dtype_size, float64, is_weak, kind_of, make, refuse
 
 __all__ = (
-    "complexfloating",
+    "can_cast",
+    "common_type",
     "dtype",
     "errstate",
-    "finfo",
-    "floating",
-    "iinfo",
-    "integer",
+    "isdtype",
     "isscalar",
     "issubdtype",
-    "number",
     "promote_types",
     "result_type",
     "seterr",
 )
 
-# Each type with its spellings, besides its name and its kind and size ("f8").
+# Each type with its letters and other names. It also answers to its own name, and to its kind and size ("f8").
 _SPELLINGS = (
-    (_akc.bool_, "? bool_"),
-    (_akc.int8, "b byte"),
-    (_akc.int16, "h short"),
-    (_akc.int32, "i intc"),
-    (_akc.int64, "l q int intp"),
-    (_akc.uint8, "B ubyte"),
-    (_akc.uint16, "H ushort"),
-    (_akc.uint32, "I uintc"),
-    (_akc.uint64, "L Q uint uintp"),
-    (float32, "f single"),
-    (float64, "d float double"),
-    (_akc.complex64, "F"),
-    (_akc.complex128, "D complex"),
+    (_akc.bool_, "?", "bool_"),
+    (_akc.int8, "b", "byte"),
+    (_akc.int16, "h", "short"),
+    (_akc.int32, "i", "intc"),
+    (_akc.int64, "lqnp", "int int_ intp long longlong"),
+    (_akc.uint8, "B", "ubyte"),
+    (_akc.uint16, "H", "ushort"),
+    (_akc.uint32, "I", "uintc"),
+    (_akc.uint64, "LQNP", "uint uintp ulong ulonglong"),
+    (_akc.float16, "e", "half"),
+    (_akc.float32, "f", "single"),
+    (float64, "d", "float double"),
+    (_akc.complex64, "F", "csingle"),
+    (_akc.complex128, "D", "complex cdouble"),
+)
+_KIND_NAMES = (
+    ("bool", "b"),
+    ("signed integer", "i"),
+    ("unsigned integer", "u"),
+    ("integral", "iu"),
+    ("real floating", "f"),
+    ("complex floating", "c"),
+    ("numeric", "iufc"),
 )
 
 
@@ -62,10 +56,12 @@ def _named(spec):
     hint = "use a boolean, integer, float or complex type, such as np.float64"
     if kind_of(spec) != "str" or not _akc.is_constant(spec):
         refuse(TypeError, f"{describe(spec)} is not a data type that akc supports", hint)
-    for known, others in _SPELLINGS:
-        code = f"{dtype_kind(known)}{dtype_size(known)}"
-        if f" {spec} " in f" {dtype_name(known)} {code} <{code} {others} ":
+    for known, letters, names in _SPELLINGS:
+        if f" {spec} " in f" {dtype_name(known)} {names} ":
             return known
+        for code in (f"{dtype_kind(known)}{dtype_size(known)}", *_akc.characters(letters)):
+            if f" {spec} " in f" {code} <{code} ={code} |{code} ":
+                return known
     refuse(TypeError, f"'{spec}' is not a data type that akc supports", hint)
 
 
@@ -79,40 +75,46 @@ def require_fits(x, dtype):
             raise OverflowError(f"Python integer {x} out of bounds for {dtype}")
 
 
-def _is_scalar_of(value, kinds):
-    return kind_of(value) == "number" and not is_weak(value) and dtype_kind(value) in kinds
-
-
-class number:
-    kinds = "iufc"
-
-    def includes(value):
-        return _is_scalar_of(value, number.kinds)
-
-
-class integer:
-    kinds = "iu"
-
-    def includes(value):
-        return _is_scalar_of(value, integer.kinds)
-
-
-class floating:
-    kinds = "f"
-
-    def includes(value):
-        return _is_scalar_of(value, floating.kinds)
-
-
-class complexfloating:
-    kinds = "c"
-
-    def includes(value):
-        return _is_scalar_of(value, complexfloating.kinds)
+def letter_of(of):
+    for known, letters, _ in _SPELLINGS:
+        if known == of:
+            return _akc.characters(letters)[0]
 
 
 def issubdtype(arg1, arg2):
-    return dtype_kind(dtype(arg1)) in arg2.kinds if kind_of(arg2) == "class" else dtype(arg1) == dtype(arg2)
+    if kind_of(arg2) != "class":
+        return kind_of(arg1) != "class" and dtype(arg1) == dtype(arg2)
+    return (arg1.kinds if kind_of(arg1) == "class" else dtype_kind(dtype(arg1))) in arg2.kinds
+
+
+def isdtype(dtype, kind):
+    if kind_of(kind) == "tuple":
+        return any(isdtype(dtype, one) for one in kind)
+    if kind_of(dtype) != "dtype" or kind_of(kind) not in ("dtype", "str"):
+        refuse(TypeError, "isdtype() takes a dtype, and a dtype or the name of a kind", "use np.issubdtype")
+    if kind_of(kind) == "dtype":
+        return dtype == kind
+    for name, kinds in _KIND_NAMES:
+        if name == kind:
+            return dtype_kind(dtype) in kinds
+    raise ValueError(f"kind argument is a string, but {kind!r} is not a known kind name.")
+
+
+def can_cast(from_, to, casting="safe"):
+    from numpy import _broadcasting
+
+    if kind_of(from_) == "number" and is_weak(from_):
+        refuse(TypeError, "can_cast() does not support Python ints, floats, and complex", "pass a dtype")
+    return _broadcasting.can_cast(from_ if kind_of(from_) in ("number", "array") else dtype(from_), dtype(to), casting)
+
+
+def common_type(*arrays):
+    common = _akc.float16
+    for a in arrays:
+        if dtype_kind(a.dtype) == "b":
+            refuse(TypeError, "can't get common type for non-numeric array")
+        common = _akc.promote_types(common, a if dtype_kind(a) in "fc" else float64)
+    return _akc.scalar_type(common)
 
 
 def promote_types(type1, type2):
@@ -128,49 +130,6 @@ def result_type(first, *others):
 
 def isscalar(element):
     return kind_of(element) in ("number", "str")
-
-
-class finfo:
-    bits: int
-    precision: int
-    eps: float
-    max: float
-    tiny: float
-
-    def __new__(cls, of):
-        of = dtype_of(of) if kind_of(of) == "number" else dtype(of)
-        if dtype_kind(of) not in "fc":
-            refuse(ValueError, f"data type {of} is not inexact")
-        if of in (float32, _akc.complex64):
-            return make(cls, 32, 6, float32(2.0**-23), float32(3.4028234663852886e38), float32(2.0**-126))
-        return make(cls, 64, 15, float64(2.0**-52), float64(1.7976931348623157e308), float64(2.0**-1022))
-
-    @property
-    def min(self):
-        return -self.max
-
-    @property
-    def smallest_normal(self):
-        return self.tiny
-
-    @property
-    def smallest_subnormal(self):
-        return self.tiny * self.eps
-
-
-class iinfo:
-    bits: int
-    min: int
-    max: int
-
-    def __new__(cls, of):
-        of = dtype_of(of) if kind_of(of) == "number" else dtype(of)
-        if dtype_kind(of) not in "iu":
-            refuse(ValueError, f"data type {of} is not an integer type")
-        bits = 8 * dtype_size(of)
-        if dtype_kind(of) == "u":
-            return make(cls, bits, 0, _akc.python_scalar(~of(0)))
-        return make(cls, bits, -1 << bits - 1, ~(-1 << bits - 1))
 
 
 def seterr(all=None, divide=None, over=None, under=None, invalid=None):

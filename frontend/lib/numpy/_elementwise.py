@@ -8,7 +8,7 @@ from _akc import INF, cast, dtype_kind, dtype_of, dtype_size, kind_of, promote_e
 from numpy import _masks
 from numpy import _scalar_functions as scalar
 from numpy._broadcasting import apply, operand
-from numpy._dtypes import finfo, iinfo
+from numpy._limits import finfo, iinfo
 from numpy._scalar_functions import larger, smaller
 from numpy._ufuncs import *
 

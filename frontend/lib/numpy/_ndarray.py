@@ -45,6 +45,8 @@ class _Flags:
 
 
 class Array:
+    _repr = "<class 'numpy.ndarray'>"
+
     def __new__(cls, shape, dtype=None, *, order="C"):
         return _creation.empty(shape, dtype, order)
 

@@ -102,6 +102,7 @@ class printoptions:
     _outer: tuple
     _args: tuple
     _kwargs: object
+    _exits_on_error = True
 
     def __new__(cls, *args, **kwargs):
         return make(cls, _current(), args, kwargs)

@@ -22,7 +22,6 @@ from _akc import (
 from numpy._broadcasting import apply, operand
 from numpy._creation import asarray
 from numpy._dtypes import dtype as as_dtype
-from numpy._dtypes import iinfo
 from numpy._elementwise import isclose
 from numpy._folding import (
     count_along,
@@ -39,6 +38,7 @@ from numpy._folding import (
     wide_type,
     without_nans,
 )
+from numpy._limits import iinfo
 from numpy._scalar_functions import larger, larger_number, less, smaller, smaller_number, worst, worst_number
 
 __all__ = (

@@ -20,7 +20,7 @@ from _akc import (
 )
 from _arithmetic import absolute, round_scaled
 
-from numpy._dtypes import iinfo
+from numpy._limits import iinfo
 
 _LARGEST_MULTIPLIED_POWER = 100
 

@@ -6,7 +6,7 @@ from _streams import padded
 
 from numpy._broadcasting import _common_shape, _stretches, assign_to, elements, operand
 from numpy._creation import array, empty, zeros
-from numpy._dtypes import iinfo
+from numpy._limits import iinfo
 from numpy._views import shape_from
 
 
