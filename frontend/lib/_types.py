@@ -170,7 +170,7 @@ class Number:
         return cast(self, find_dtype(dtype))
 
     def is_integer(self):
-        return self - _akc.floor(self) == 0 if dtype_kind(self) == "f" else True
+        return _akc.python_scalar(self - _akc.floor(self) == 0) if dtype_kind(self) == "f" else True
 
     def bit_length(self):
         return 64 - _akc.python_int(_akc.clz(_magnitude(self)))
