@@ -23,7 +23,6 @@ double akc_sample_exponential(Stream *stream, double scale) {
 
 /* ---- The gamma family: Ahrens and Dieter's method below a shape of one, and Marsaglia and Tsang's above. */
 
-/* The comparisons are written so that a NaN is accepted, and ends the loop. */
 #define DEFINE_GAMMA(name, Real, uniform, normal, exponential, math)                                                   \
     static Real name##_below_one(Stream *stream, Real shape) {                                                         \
         for (;;) {                                                                                                     \

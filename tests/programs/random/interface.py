@@ -39,7 +39,7 @@ show(first, default_rng(rng).random(), rng.random())
 saved = np.random.get_state()
 first = np.random.randn(3)
 np.random.set_state(saved)
-show(first, np.random.randn(3), np.random.rand(2, 1), np.random.random((1, 2)), np.random.random(()))
+show(first, np.random.randn(3), np.random.rand(2, 1), np.random.random([1, 2]), np.random.random(()))
 show(default_rng().random() != default_rng().random(), np.random.RandomState().rand() < 1)
 
 show(rng.random(dtype=np.float32), rng.integers(5), rng.integers(5, dtype=int), rng.integers(2, dtype=bool))

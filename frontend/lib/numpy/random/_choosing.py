@@ -89,7 +89,10 @@ def _position(stream, population, replace, p, shuffles):
 
 
 def choice(stream, a, size, replace, p, axis=0, shuffles=True):
-    if kind_of(a) in ("list", "tuple") and size is None and kind_of(a[0]) == "str":
+    first = _akc.list_sample(a) if kind_of(a) == "list" else a[0] if kind_of(a) == "tuple" and a else None
+    if kind_of(first) == "str":
+        if size is not None:
+            refuse(None, "an array of strings is not supported", "write [items[i] for i in choice(len(items), size)]")
         return a[_position(stream, len(a), replace, p, shuffles)]
     items = None if kind_of(a) == "number" else asarray(a)
     axis = 0 if items is None else axis_in(items.ndim, axis)

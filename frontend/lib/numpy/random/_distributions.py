@@ -24,6 +24,7 @@ def _as_floats(x):
 
 class Distributions:
     _stream: object
+    _only_reads = True
 
     # One number from these three is computed in line, so that it can be in a parallel region.
 
