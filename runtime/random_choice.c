@@ -11,9 +11,10 @@ static inline __attribute__((always_inline)) void shuffle(Stream *stream, char *
     enum { BATCH = 64 };
     for (int64_t last = count - 1; last > 0; last -= BATCH) {
         char *partners[BATCH], kept[16];
-        for (int64_t i = 0; i < min64(BATCH, last); i++)
+        int64_t batch = min64(BATCH, last);
+        for (int64_t i = 0; i < batch; i++)
             __builtin_prefetch(partners[i] = first + (int64_t)akc_sample_position(stream, last - i) * step);
-        for (int64_t i = 0; i < min64(BATCH, last); i++) {
+        for (int64_t i = 0; i < batch; i++) {
             memcpy(kept, partners[i], size);
             memmove(partners[i], first + (last - i) * step, size);
             memcpy(first + (last - i) * step, kept, size);

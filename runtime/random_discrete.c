@@ -38,7 +38,8 @@ double akc_sample_poisson(Stream *stream, double lam) {
     if (last.lam != lam) last = rate_for(lam);
     if (lam >= 10) return poisson_by_rejection(stream, &last);
     int count = 0;
-    for (double product = next_uniform(stream); product > last.chance_of_none; product *= next_uniform(stream)) count++;
+    double product = 1;
+    while ((product *= next_uniform(stream)) > last.chance_of_none) count++;
     return count;
 }
 
