@@ -3,6 +3,8 @@
 import _akc
 from _akc import cast, describe, dtype_kind, dtype_name, dtype_of, dtype_size, float64, is_weak, kind_of, make, refuse
 
+from numpy._limits import finfo, iinfo
+
 __all__ = (
     "can_cast",
     "common_type",
