@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from numpy_cases import FINITE, Array, Case, check_cases
 from plain_numba import python_output
 
 PROGRAMS = Path(__file__).parent / "programs" / "random"
@@ -37,6 +38,17 @@ def test_program_prints_what_python_prints(akc, device, name):
 def test_every_distribution_has_numpys_bits(akc):
     source = (PROGRAMS / "distributions.py").read_text()
     assert output_of(akc, source, "--threads=3").splitlines() == python_output(source).splitlines()
+
+
+def test_multivariate_normal_has_numpys_numbers(akc):
+    code = """
+    cov = root @ root.T + np.eye(len(root))
+    rng, legacy = np.random.default_rng(1), np.random.RandomState(2)
+    drawn = rng.multivariate_normal(mean, cov, 3), rng.multivariate_normal(mean, cov, (2, 2), method="cholesky")
+    *drawn, legacy.multivariate_normal(mean, cov), legacy.multivariate_normal([1, 2], [[2, 1], [1, 3]], 2, "raise")
+    """
+    operands = {name: Array("float64", shape=shape, values=FINITE) for name, shape in (("mean", "n"), ("root", "n n"))}
+    check_cases(akc, "cpu", [Case(code, **operands, extents=(1, 2, 5), atol=1e-8, variants=1)])
 
 
 def test_decorated_code_has_global_streams_of_its_own(akc):

@@ -1,23 +1,13 @@
 """Shuffles and choices."""
 
 import _akc
-from _akc import describe, dtype_kind, dtype_size, int64, iota, kind_of, load, map_elements, refuse, shape_of
+from _akc import describe, dtype_kind, dtype_size, int64, kind_of, load, refuse, shape_of
 
 from numpy._creation import arange, array, asarray, empty
+from numpy._selecting import take
 from numpy._shapes import axis_in, moveaxis
 from numpy._views import along, ndindex, parts_of, shape_from
 from numpy.random._drawing import integers, vector
-
-
-def _take(a, positions, axis):
-    """The positions are in range."""
-    after = axis + positions.ndim
-    shape = (*shape_of(a)[:axis], *shape_of(positions), *shape_of(a)[axis + 1 :])
-
-    def element(*index):
-        return load(a, (*index[:axis], load(positions, index[axis:after]), *index[after:]))
-
-    return _akc.materialise(map_elements(element, shape, *tuple(iota(shape, k) for k in _akc.unrolled(len(shape)))))
 
 
 def _shuffled_positions(stream, count):
@@ -44,7 +34,7 @@ def permutation(stream, x, axis=0):
         return _shuffled_positions(stream, _akc.as_index(x))
     x = asarray(x)
     axis = axis_in(x.ndim, axis)
-    return _take(x, _shuffled_positions(stream, shape_of(x)[axis]), axis)
+    return take(x, _shuffled_positions(stream, shape_of(x)[axis]), axis)
 
 
 def permuted(stream, x, axis):
@@ -99,7 +89,7 @@ def choice(stream, a, size, replace, p, axis=0, shuffles=True):
     population = _akc.as_index(a) if items is None else shape_of(items)[axis]
     if size is not None:
         positions = _positions(stream, population, shape_from(size), replace, p, shuffles)
-        return positions if items is None else _take(items, positions, axis)
+        return positions if items is None else take(items, positions, axis)
     position = _position(stream, population, replace, p, shuffles)
     if items is None:
         return position

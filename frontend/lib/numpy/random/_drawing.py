@@ -4,9 +4,10 @@ import _akc
 from _akc import cast, describe, dtype_code, dtype_kind, float64, int64, kind_of, materialise, refuse, shape_of, uint64
 from _streams import padded
 
-from numpy._broadcasting import _common_shape, _stretches, assign_to, elements, operand
+from numpy._broadcasting import assign_to, elements, operand
 from numpy._creation import array, empty, zeros
 from numpy._limits import iinfo
+from numpy._strides import broadcast_shapes, stretches_to
 from numpy._views import shape_from
 
 
@@ -15,11 +16,11 @@ def are_numbers(values):
 
 
 def _shape_for(size, parameters):
-    shape = () if size is None else shape_from(size)
+    if size is None:
+        return broadcast_shapes(*tuple(x.shape for x in parameters))
+    shape = shape_from(size)
     for x in parameters:
-        if size is None:
-            shape = _common_shape(shape, x.shape)
-        elif not _stretches(x.shape, shape):
+        if not stretches_to(x.shape, shape):
             raise ValueError(f"Output size {shape} is not compatible with a parameter of shape {x.shape}")
     return shape
 
