@@ -11,11 +11,9 @@ _NUMBA = (
 )
 
 _CUDA = (
-    ("reduce", "use the array's .sum(), .min() or .max(), or cuda.atomic.add in a kernel"),
-    ("random", "give each thread a generator of its own, such as state = (state * 1103515245 + 12345) % 2**31"),
     ("libdevice", "use the math module"),
-    ("gpus list_devices current_context", "leave it out: `akc --devices` lists the devices"),
-    ("select_device", "choose the card with the CUDA_VISIBLE_DEVICES environment variable"),
+    ("from_cuda_array_interface open_ipc_array", "make the array with cuda.to_device or cuda.device_array"),
+    ("external_stream", "use cuda.stream()"),
 )
 
 
