@@ -42,16 +42,17 @@ void raise_on_device(Lowering *l, LLVMValueRef *site_and_words) {
     exit_thread(l);
 }
 
-LLVMValueRef new_counter(Lowering *l) {
+LLVMValueRef new_counter(Lowering *l, LLVMTypeRef type) {
     LLVMBasicBlockRef here = LLVMGetInsertBlock(l->b);
-    LLVMValueRef counter = stack_slot(l, l->i32);
+    LLVMValueRef counter = stack_slot(l, type);
     LLVMPositionBuilder(l->b, LLVMGetInstructionParent(counter), LLVMGetNextInstruction(counter));
-    LLVMBuildStore(l->b, const_i32(l, 0), counter);
+    LLVMBuildStore(l->b, LLVMConstNull(type), counter);
     LLVMPositionBuilderAtEnd(l->b, here);
     return counter;
 }
 
-LLVMValueRef count_one(Lowering *l, LLVMValueRef counter) {
+static LLVMValueRef count_trip(Lowering *l) {
+    LLVMValueRef counter = new_counter(l, l->i32);
     LLVMValueRef count = LLVMBuildAdd(l->b, LLVMBuildLoad2(l->b, l->i32, counter, ""), const_i32(l, 1), "");
     LLVMBuildStore(l->b, count, counter);
     return count;
@@ -59,7 +60,7 @@ LLVMValueRef count_one(Lowering *l, LLVMValueRef counter) {
 
 void leave_after_fault(Lowering *l) {
     LLVMBasicBlockRef look = new_block(l, "look"), leave = new_block(l, "leave");
-    LLVMValueRef trip = LLVMBuildAnd(l->b, count_one(l, new_counter(l)), const_i32(l, TRIPS_BETWEEN_LOOKS - 1), "");
+    LLVMValueRef trip = LLVMBuildAnd(l->b, count_trip(l), const_i32(l, TRIPS_BETWEEN_LOOKS - 1), "");
     branch_rarely(l, LLVMBuildIsNull(l->b, trip, ""), look);
     LLVMBasicBlockRef next = LLVMGetInsertBlock(l->b);
     LLVMPositionBuilderAtEnd(l->b, look);

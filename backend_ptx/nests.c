@@ -104,7 +104,7 @@ static int64_t footprint(Search *s, const Op *store) {
             require(s, OP_NE, on_host(s, arg(other, 0)), on_host(s, arg(store, 0)));
             continue;
         }
-        if (base_of(other, &offset) != base) return 0;
+        if (base_of(other, &offset) != base || element_bytes(other) != element_bytes(store)) return 0;
         low = offset < low ? offset : low;
         high = offset > high ? offset : high;
     }

@@ -38,9 +38,8 @@ bool lower_print_op(Lowering *l, const Op *op);
 
 /* ---- faults.c */
 void raise_on_device(Lowering *l, LLVMValueRef *site_and_words);
-/* A private i32 that starts at 0; and adding one to it, which gives the new count. */
-LLVMValueRef new_counter(Lowering *l);
-LLVMValueRef count_one(Lowering *l, LLVMValueRef counter);
+/* The address of a private integer that starts at 0. */
+LLVMValueRef new_counter(Lowering *l, LLVMTypeRef type);
 /* Called at the end of each trip of a loop that has MARK_MAY_WAIT. */
 void leave_after_fault(Lowering *l);
 

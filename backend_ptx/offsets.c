@@ -12,10 +12,6 @@ typedef struct {
     VEC(Op *) accesses;
 } Uses;
 
-static int element_bytes(const Op *access) {
-    return type_bytes((access->code == OP_STORE ? arg(access, 2) : result(access))->type);
-}
-
 /* Stops at a use that is not an access, or at one of another size. */
 static bool collect_use(const Op *op, void *data) {
     Uses *uses = data;

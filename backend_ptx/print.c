@@ -24,10 +24,9 @@ bool region_prints(const Region *region) {
     return region_find(region, is_print, NULL) != NULL;
 }
 
-/* The barriers that the thread has passed. */
-static LLVMValueRef barrier_counter(Lowering *l) {
+static LLVMValueRef phase_counter(Lowering *l) {
     LLVMValueRef *known = (LLVMValueRef *)map_slot(&l->part->globals, (const void *)&l->fn, sizeof(Func *));
-    return *known ? *known : (*known = new_counter(l));
+    return *known ? *known : (*known = new_counter(l, l->i64));
 }
 
 static int site_of_print(Lowering *l, const Op *op) {
@@ -40,10 +39,10 @@ static void write_record(Lowering *l, const Op *op, LLVMValueRef record) {
     LLVMValueRef thread = LLVMBuildTrunc(l->b, linear_index(l, REGISTER_THREAD, REGISTER_BLOCK_SIZE), l->i32, "");
     LLVMBuildStore(l->b, linear_index(l, REGISTER_BLOCK, REGISTER_GRID_SIZE),
                    byte_address(l, record, offsetof(AkcPrintRecord, block)));
-    LLVMBuildStore(l->b, LLVMBuildLoad2(l->b, l->i32, barrier_counter(l), ""),
-                   byte_address(l, record, offsetof(AkcPrintRecord, barriers)));
+    LLVMBuildStore(l->b, LLVMBuildLoad2(l->b, l->i64, phase_counter(l), ""),
+                   byte_address(l, record, offsetof(AkcPrintRecord, phase)));
     LLVMBuildStore(l->b, thread, byte_address(l, record, offsetof(AkcPrintRecord, thread)));
-    LLVMBuildStore(l->b, const_i64(l, site_of_print(l, op)), byte_address(l, record, offsetof(AkcPrintRecord, site)));
+    LLVMBuildStore(l->b, const_i32(l, site_of_print(l, op)), byte_address(l, record, offsetof(AkcPrintRecord, site)));
     store_words(l, byte_address(l, record, sizeof(AkcPrintRecord)), op->args);
 }
 
@@ -60,9 +59,15 @@ static void lower_print(Lowering *l, const Op *op) {
     move_to(l, end);
 }
 
+static void end_phase(Lowering *l, const Op *op) {
+    LLVMValueRef phase = LLVMBuildLoad2(l->b, l->i64, phase_counter(l), "");
+    if (op->code == OP_BARRIER || op->code == OP_BARRIER_COUNT)
+        phase = LLVMBuildOr(l->b, phase, const_i64(l, UINT32_MAX), "");
+    LLVMBuildStore(l->b, LLVMBuildAdd(l->b, phase, const_i64(l, 1), ""), phase_counter(l));
+}
+
 bool lower_print_op(Lowering *l, const Op *op) {
-    if ((op->code == OP_BARRIER || op->code == OP_BARRIER_COUNT) && launch_of(l)->prints)
-        count_one(l, barrier_counter(l));
+    if ((op_info[op->code].flags & CONVERGENT) && launch_of(l)->prints) end_phase(l, op);
     if (is_print(op, NULL)) lower_print(l, op);
     return op->code == OP_RUNTIME; /* the only other call is a flush, and the log is printed when the kernel ends */
 }

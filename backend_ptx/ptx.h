@@ -24,6 +24,10 @@ static inline bool is_parameter(const Value *value) {
     return !value->is_constant && !value->op && !value->region->owner;
 }
 
+static inline int element_bytes(const Op *access) {
+    return type_bytes((access->code == OP_STORE ? arg(access, 2) : result(access))->type);
+}
+
 /* ---- passes.c */
 
 /* The first op that keeps a function off the GPU, or NULL. An explicit kernel may do a little more than others. */

@@ -119,8 +119,8 @@ enum { AKC_PRINT_LOG_BYTES = 30 << 20, AKC_PRINT_WORDS = 1024 };
 
 typedef struct {
     uint64_t block;
-    uint32_t barriers, thread; /* how many barriers the thread had passed, and its number in the block */
-    int64_t site;
+    uint64_t phase; /* the barriers that the thread had passed, times 2**32, plus the warp operations since */
+    uint32_t thread, site;
 } AkcPrintRecord;
 
 /* PTX can declare 48 KB of shared arrays. A kernel with more keeps them all at the start of its dynamic memory. */

@@ -1,4 +1,4 @@
-/* Prints a kernel's log: block by block, and between two barriers thread by thread, whatever order the GPU ran in. */
+/* Prints a kernel's log: in the CPU's order, whatever order the GPU ran in. */
 #include "runtime/gpu_print.h"
 
 #include <stdlib.h>
@@ -32,7 +32,7 @@ int32_t akc_print_log_fetch(const GpuAccess *access, PrintLog *log) {
 static int compare_records(const void *left, const void *right) {
     const AkcPrintRecord *a = *(AkcPrintRecord *const *)left, *b = *(AkcPrintRecord *const *)right;
     if (a->block != b->block) return a->block < b->block ? -1 : 1;
-    if (a->barriers != b->barriers) return a->barriers < b->barriers ? -1 : 1;
+    if (a->phase != b->phase) return a->phase < b->phase ? -1 : 1;
     if (a->thread != b->thread) return a->thread < b->thread ? -1 : 1;
     return (a > b) - (a < b);
 }

@@ -154,6 +154,19 @@ def test_a_failing_thread_hangs_nobody(simulate, name):
     assert "IndexError: index 103 is out of bounds" in result.stderr
 
 
+def test_prints_come_in_the_order_of_blocks_phases_and_threads(simulate):
+    source = """
+@cuda.jit
+def k():
+    for phase in range(3):
+        print(cuda.blockIdx.x, phase, cuda.threadIdx.x)
+        cuda.syncthreads() if phase else cuda.syncwarp()
+k[3, 70]()
+"""
+    result, _ = simulate(HEADER + source)
+    assert result.stdout.splitlines() == [f"{b} {phase} {t}" for b in range(3) for phase in range(3) for t in range(70)]
+
+
 def test_what_a_kernel_printed_comes_before_its_error(simulate):
     source = "@cuda.jit\ndef k(x):\n    print('at', n)\n    x[n] = 1\nprint('first')\nk[1, 1](np.zeros(3))"
     result, _ = simulate(HEADER + source, status=1)
