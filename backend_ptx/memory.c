@@ -23,8 +23,8 @@ static LLVMValueRef shared_array(Lowering *l, const Op *op) {
     int undeclared = akc_undeclared_shared_bytes(launch_of(l)->shared_bytes);
     if (op->code == OP_DYNAMIC_SHARED) return dynamic_memory(l, undeclared);
     if (undeclared || !op->storage.bytes) return dynamic_memory(l, op->storage.offset);
-    LLVMValueRef global = add_shared(
-        l, arena_printf(l->backend->module->arena, "%s_shared%d", l->fn->name, op->storage.offset), op->storage.bytes);
+    LLVMValueRef global =
+        add_shared(l, arena_printf(l->backend->module->arena, "%s_shared%d", l->fn->name, op->id), op->storage.bytes);
     LLVMSetLinkage(global, LLVMInternalLinkage);
     LLVMSetInitializer(global, LLVMGetUndef(LLVMGlobalGetValueType(global)));
     return global;

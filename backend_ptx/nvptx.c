@@ -18,11 +18,11 @@ int gpu_best_arch(int capability) {
 }
 
 const Launch *launch_of(const Lowering *l) {
-    static const Launch none; /* for a device function that is compiled on its own */
-    if (l->fn->kind != FUNC_KERNEL) return &none;
-    Launch *const *launch = l->backend->module->launches.items;
-    while ((*launch)->kernel != l->fn) launch++;
-    return *launch;
+    static const Launch none = {0};
+    const Module *module = l->backend->module;
+    EACH (i, module->launches)
+        if (module->launches.items[i]->kernel == l->fn) return module->launches.items[i];
+    return &none;
 }
 
 /* LLVM 22 turns the usual guard on a shift into PTX's own clamping, which sees only the low half of a 64-bit count.

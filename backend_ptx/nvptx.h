@@ -21,7 +21,7 @@ static inline LLVMValueRef byte_address(Lowering *l, LLVMValueRef base, size_t o
                    sizeof((LLVMValueRef[]){__VA_ARGS__}) / sizeof(LLVMValueRef))
 
 /* ---- nvptx.c */
-/* The launch whose kernel is being lowered. */
+/* The launch whose kernel is being lowered. A device function on its own gets an empty one. */
 const Launch *launch_of(const Lowering *l);
 
 /* ---- threads.c */

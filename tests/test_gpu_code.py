@@ -51,6 +51,20 @@ def test_every_op_runs_and_assembles(simulate, ptxas, arch):
     assert len(table.assemble(ptxas, ptx, arch)) == ptx.count(".entry")
 
 
+def test_a_device_function_that_uses_its_block_assembles_on_its_own(akc, ptxas):
+    source = """
+@cuda.jit("float32(float32)", device=True)
+def share(x):
+    first, second = cuda.shared.array(32, np.float32), cuda.shared.array(32, np.float32)
+    first[cuda.laneid] = second[cuda.laneid] = cuda.shfl_down_sync(-1, x, 1)
+    cuda.syncthreads()
+    return first[0] + second[1] + cuda.shared.array(0, np.float32)[0]
+"""
+    ptx = akc("-", "--emit=ptx", stdin=HEADER + source).stdout
+    assert ".func" in ptx and "bar.sync" in ptx and ptx.count(".shared .align") == 3
+    assert table.assemble(ptxas, ptx, "sm_75") == {}
+
+
 def test_rewritten_arithmetic_and_nests_agree_with_python(simulate):
     path = PROGRAMS / "gpu_code/arithmetic.py"
     environment = {**os.environ, "PYTHONPATH": str(PROGRAMS / "stand_in")}
