@@ -94,14 +94,14 @@ static Value *build_exact(Builder *b, Opcode code, Value *x, Value *y) {
 }
 
 static Value *narrow_op(Rewriter *rw, const Op *op) {
-    Value *args[3] = {0};
-    EACH (i, op->args) args[i] = narrowed(rw, arg(op, i), TY_I32);
+    Builder *b = &rw->b;
+    Value *args[3] = {narrowed(rw, arg(op, 0), TY_I32)};
+    for (int i = 1; i < op->args.count; i++) args[i] = narrowed(rw, arg(op, i), TY_I32);
     Type type = result(op)->type;
-    Value *value =
-        op->code == OP_ADD || op->code == OP_SUB || op->code == OP_MUL
-            ? build_exact(&rw->b, op->code, args[0], args[1])
-            : build_pure(&rw->b, op->code, type == TY_I64 ? TY_I32 : type, (ValueList){args, op->args.count, 0});
-    return build_convert(&rw->b, OP_SEXT, type, value);
+    if (op->code == OP_ADD || op->code == OP_SUB || op->code == OP_MUL)
+        return build_convert(b, OP_SEXT, type, build_exact(b, op->code, args[0], args[1]));
+    Value *value = build_pure(b, op->code, type == TY_I64 ? TY_I32 : type, (ValueList){args, op->args.count, 0});
+    return build_convert(b, OP_SEXT, type, value);
 }
 
 static void exit_unless(Builder *b, Value *condition, Op *block, ValueList values) {
