@@ -6,7 +6,7 @@
 #include "ir/passes/passes.h"
 #include "ir/reduction.h"
 
-enum { LARGEST_SCALAR_COPY = 400, FEW_TRIPS = 4 };
+enum { LARGEST_SCALAR_COPY = 400, FEW_TRIPS = 4, LONGEST_TILE = 32, MOST_TILE_OPS = 400 };
 
 typedef struct {
     Func *fn;
@@ -220,6 +220,23 @@ static bool interleave_local(Rewriter *rw, Op *op, const Op *loop, int lanes) {
     return true;
 }
 
+/* A kernel's loop over a tile has so little in it that counting would take much of its time. */
+static bool unroll_tile_loop(Rewriter *rw, const Op *op, const Op *loop) {
+    int64_t trips = op->code == OP_FOR && (loop->marks & MARK_GRID) ? for_trip_count(op) : -1;
+    if (trips < 0 || trips > LONGEST_TILE || trips * region_size(op->regions[0]) > MOST_TILE_OPS) return false;
+    EACH_OP (inner, op->regions[0])
+        if (inner->regions[0] || (op_flags(inner) & ~(unsigned)READS & EFFECTS) || inner->code == OP_CALL) return false;
+    if (!region_yield(op->regions[0])) return false;
+    ValueList carried = mapped_list(rw, values_from(op->args, 3));
+    Value *index = arg(op, 0);
+    for (int64_t trip = 0; trip < trips; trip++, index = build2(&rw->b, OP_ADD, index, arg(op, 2))) {
+        map_values(rw, values_from(op->regions[0]->params, 1), carried);
+        carried = copy_inline(rw, op->regions[0], VALUES(index));
+    }
+    map_values(rw, op->results, carried);
+    return true;
+}
+
 static bool adapt_to_vectors(Rewriter *rw, Op *op) {
     Splitter *splitter = rw->data;
     const Op *loop = splitter->fast->loop;
@@ -233,7 +250,7 @@ static bool adapt_to_vectors(Rewriter *rw, Op *op) {
         return true;
     }
     Accumulators own = splitter->accumulators ? (Accumulators){0} : find_accumulators(op, loop);
-    if (!own.count && !is_staggered(op, loop)) return false;
+    if (!own.count && !is_staggered(op, loop)) return unroll_tile_loop(rw, op, loop);
     if (own.count) {
         open_accumulators(&rw->b, &own, splitter->plans[loop->id].lanes);
         splitter->accumulators = &own;

@@ -265,6 +265,29 @@ static void vectorise_affine(Vectoriser *v, const Op *op) {
     lower_op(v->l, op);
 }
 
+/* Which side of a comparison counts up from lane to lane, if the other is uniform and masks are narrow; or -1. */
+static int counting_side(const Vectoriser *v, const Op *op) {
+    if (op->code != OP_SLT && op->code != OP_SLE && op->code != OP_EQ && op->code != OP_NE) return -1;
+    int side = variation_of(v, arg(op, 0)) == UNIFORM;
+    const Value *counter = arg(op, side);
+    bool counts = variation_of(v, counter) == AFFINE && v->strides[counter->id] == const_i64(v->l, 1);
+    bool is_narrow = LLVMGetElementType(v->mask_type) == v->l->i32;
+    return counts && is_narrow && variation_of(v, arg(op, !side)) == UNIFORM && is_modest(counter) ? side : -1;
+}
+
+/* Comparing the lanes' numbers with the distance to the limit takes half the registers, and no repacking. */
+static void compare_by_lane(Vectoriser *v, const Op *op, int side) {
+    Lowering *l = v->l;
+    LLVMValueRef gap = call_intrinsic(l, "llvm.ssub.sat", &l->i64, 1,
+                                      (LLVMValueRef[]){value_of(l, arg(op, !side)), value_of(l, arg(op, side))}, 2);
+    gap = call_intrinsic(l, "llvm.smax", &l->i64, 1, (LLVMValueRef[]){gap, const_i64(l, -1)}, 2);
+    gap = call_intrinsic(l, "llvm.smin", &l->i64, 1, (LLVMValueRef[]){gap, const_i64(l, v->lanes)}, 2);
+    LLVMValueRef sides[2];
+    sides[side] = counting(v, l->i32, 0, 1);
+    sides[!side] = splat(v, LLVMBuildTrunc(v->b, gap, l->i32, ""));
+    define(l, result(op), lower_arithmetic(l, op, sides));
+}
+
 static void vectorise_thread_id(Vectoriser *v, const Op *op) {
     EACH (i, op->args)
         if (variation_of(v, arg(op, i)) == AFFINE) v->first_thread = value_of(v->l, arg(op, v->thread_axis = i));
@@ -297,6 +320,8 @@ void vectorise_op(Vectoriser *v, const Op *op) {
         LLVMBuildBr(v->b, v->resume);
     } else if (!(op_info[op->code].flags & SPECULATES)) {
         run_lanes(v, op, v->mask);
+    } else if (counting_side(v, op) >= 0) {
+        compare_by_lane(v, op, counting_side(v, op));
     } else if (divides_small_numbers(op)) {
         vectorise_division(v, op);
     } else if (variation_of(v, result(op)) != VARYING) {

@@ -126,6 +126,21 @@ for n in {limits}:
     assert rows_printed(akc("-", stdin="\n".join(lines), device="cpu")) == want
 
 
+def test_lanes_are_compared_with_any_limit(akc):
+    tests = ["x - 3 < n", "n < x - 3", "x <= n", "n <= x", "x + 5 == n", "n != x"]
+    limits = [-(2**63), -4, -1, 0, 5, 15, 16, 31, 2**32 + 3, 2**63 - 1]
+    body = "; ".join(f"a[{i}, x] = one if {test} else -one" for i, test in enumerate(tests))
+    source = TEMPLATE.replace("kernel(a)", "kernel(a, n)").format(
+        body=f"x = cuda.threadIdx.x; {body}",
+        launch=f"one, a = np.float32(1), np.zeros((6, 32), np.float32)\nfor n in {limits}:\n"
+        "    kernel[1, 32](a, n)\n    print(*(a > 0).ravel().astype(int))",
+    )
+    want = [[eval(test, {"x": x, "n": n}) for test in tests for x in range(32)] for n in limits]
+    result = akc("-", "--report", stdin=source, device="cpu", env={"AKC_VECTORISE": "always"})
+    assert "kernel on the CPU: vectorised" in result.stderr
+    assert rows_printed(result) == want
+
+
 @pytest.mark.parametrize("stage", ["asm", "ptx"])
 def test_a_device_function_compiles_on_its_own(akc, stage):
     source = """from numba import cuda, int32
