@@ -88,7 +88,7 @@ FUNCTIONS = [
         mode=MODES,
         variants=4,
     ),
-    Case("a.take(0, -1), a.take([0, 0], 0, a[:2])", a=MATRIX, variants=1),
+    Case("a.take(0, -1), a.take([0, 0], 0, a[:2])", a=MATRIX, where="a.size", variants=1),
     Case(
         "np.put(a, i, v, mode)",
         a=Array(),

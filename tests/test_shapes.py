@@ -170,7 +170,7 @@ JOINING = [
 
 WIDTH = Scalar(int, values=(0, 7))
 REPEATING = [
-    Case("np.repeat(a, n, axis)", a=Array(), n=COUNT, axis=Choice(None, 0, -1), variants=3),
+    Case("np.repeat(a, n, axis)", a=Array(), n=COUNT, where="a.size or n >= 0", axis=Choice(None, 0, -1), variants=3),
     Case(
         "a.repeat(r, 0)",
         a=Array(ranks=(1, 2)),

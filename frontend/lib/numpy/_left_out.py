@@ -3,20 +3,28 @@
 import _akc
 
 _ADVICE = (
-    ("longdouble float128 clongdouble", "use np.float64 or np.complex128"),
-    ("sort", "use np.array(sorted(a))"),
-    ("argsort lexsort", "use np.array(sorted(range(len(a)), key=lambda i: a[i]))"),
-    ("median percentile quantile partition", "sort with sorted(a), and index the result"),
-    ("unique", "sort with sorted(a), and keep each item that differs from the one before"),
-    ("histogram bincount digitize", "count in a loop: counts[bin] += 1"),
-    ("searchsorted interp", "find the position with a binary search in a while loop"),
-    ("cov corrcoef", "subtract the means, and take the product with `@`"),
-    ("linalg", "write a norm as np.sqrt(np.sum(a * a)), and a solver or a factorisation as loops"),
-    ("fft", "write the butterflies as loops over a complex array"),
-    ("einsum tensordot kron convolve", "write the loops out, or use `@`"),
-    ("vectorize apply_along_axis", "call the function in a loop"),
-    ("format_float_positional format_float_scientific", 'use an f-string, such as f"{x:.3f}" or f"{x:.3e}"'),
-    ("load save loadtxt savetxt", "pass .npy files in and out with --entry, --arg and --out"),
+    ("longdouble float128 clongdouble complex256", "use np.float64 or np.complex128"),
+    ("str_ bytes_ char strings object_", "keep strings in a list, or their codes in an integer array"),
+    ("void record recarray rec", "use an array for each field"),
+    ("datetime64 timedelta64", "count days or seconds in an integer array"),
+    ("ma", "keep a boolean mask beside the array, and use a[mask] or where="),
+    ("matrix asmatrix bmat", "use 2-D arrays, with `@` for products and np.block for blocks"),
+    ("polynomial", "use np.polyfit and np.polyval"),
+    ("emath", "convert the argument with .astype(complex), and use the plain function"),
+    ("nditer nested_iters", "loop over a.flat, np.ndindex(a.shape) or np.ndenumerate(a)"),
+    ("broadcast", "use np.broadcast_shapes or np.broadcast_arrays"),
+    ("require", "use np.ascontiguousarray or np.asfortranarray"),
+    ("frombuffer", "use a.view(dtype)"),
+    ("fromstring", "use np.array([float(word) for word in text.split()])"),
+    ("frompyfunc", "use np.vectorize"),
+    ("apply_over_axes", "give the reduction a tuple of axes and keepdims=True"),
+    ("histogramdd", "use np.bincount of np.ravel_multi_index of the bins that np.digitize finds"),
+    ("unique_all unique_counts unique_inverse unique_values", "use np.unique, with return_counts= and the like"),
+    ("format_float_positional format_float_scientific binary_repr base_repr", "use an f-string"),
+    (
+        "load save savez savez_compressed loadtxt savetxt genfromtxt fromfile memmap",
+        "pass .npy files in and out with --entry, --arg and --out",
+    ),
 )
 
 
