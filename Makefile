@@ -7,6 +7,7 @@
 #   make ptxsim     the stand-in CUDA driver
 #   make gpu-bundle build/gpu-bundle.tar.xz, which checks akc on a host with a GPU
 #   make bench      akc against Numba; BENCH_FLAGS='nbody --rounds=5' picks and repeats
+#   make names      docs/names.md, from the library
 #   make lint, make format, make install PREFIX=DIR, make clean
 
 VERSION := 0.1.0
@@ -22,7 +23,7 @@ endif
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 export VENV
 .DELETE_ON_ERROR:
-.PHONY: all prerequisites sanitize units demo test test-programs bench lint lint-all lint-format lint-python format \
+.PHONY: all prerequisites sanitize units demo test test-programs bench names lint lint-all lint-format lint-python format \
         gpu-bundle install clean
 
 all: $(BUILD)/akc $(BUILD)/libakcrt.a
@@ -153,6 +154,10 @@ test:
 	@tools/setup build run test
 	@$(MAKE) test-programs
 	AKC_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest -n $(if $(filter 1,$(JOBS)),2,$(JOBS)) $(PYTEST_FLAGS)
+
+names:
+	@tools/setup lint
+	$(VENV)/bin/python tools/list_names.py >docs/names.md
 
 # ---- Style
 

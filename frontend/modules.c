@@ -214,7 +214,8 @@ static Term *missing_attribute(Specialiser *s, Namespace *module, Name name) {
                             arena_printf(s->arena, "module '%s' has no attribute '%s'", module->name, name), hint);
     return make_problem(
         s, "AttributeError", arena_printf(s->arena, "%s.%s is not supported, or does not exist", module->name, name),
-        hint ? hint : "write it with loops or other functions; docs/language.md lists what akc provides");
+        hint ? hint
+             : "write it with loops or other functions; docs/names.md and docs/language.md list what akc provides");
 }
 
 /* What a library module has or imports for its own use is not for users to call. */

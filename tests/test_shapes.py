@@ -141,6 +141,11 @@ VIEWS = [
     once("a.copy().view('int32'), a.copy().view('int64')", a=Array("int16", 2)),
     once("a.view(a.real.dtype)[...] *= 2", a=Array(COMPLEX, (1, 2))),
     once("a[...] = a.view('uint8')[: len(a)] + 0", a=Array("int32", 1, contiguous=True)),
+    once(
+        "b = a.view('uint8')\nfor i in range(len(a)): b[i + 4] = a[i] & 127",
+        a=Array("int32", 1, contiguous=True),
+        where="len(a) > 2",
+    ),
     once("[(i, x) for i, x in np.ndenumerate(a)], [i for i in np.ndindex(a.shape)]", a=MATRIX, largest=12),
 ]
 

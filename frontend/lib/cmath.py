@@ -6,6 +6,39 @@ import _complex
 import _elementary
 from _akc import caller_is_numba, caller_is_strict, cast, complex64, complex128, dtype_name, make_complex, python_scalar
 
+__all__ = (
+    "acos",
+    "acosh",
+    "asin",
+    "asinh",
+    "atan",
+    "atanh",
+    "cos",
+    "cosh",
+    "e",
+    "exp",
+    "inf",
+    "infj",
+    "isclose",
+    "isfinite",
+    "isinf",
+    "isnan",
+    "log",
+    "log10",
+    "nan",
+    "nanj",
+    "phase",
+    "pi",
+    "polar",
+    "rect",
+    "sin",
+    "sinh",
+    "sqrt",
+    "tan",
+    "tanh",
+    "tau",
+)
+
 infj = make_complex(0.0, inf)
 nanj = make_complex(0.0, nan)
 

@@ -19,8 +19,8 @@ _ADVICE = (
     ("frompyfunc", "use np.vectorize"),
     ("apply_over_axes", "give the reduction a tuple of axes and keepdims=True"),
     ("histogramdd", "use np.bincount of np.ravel_multi_index of the bins that np.digitize finds"),
-    ("unique_all unique_counts unique_inverse unique_values", "use np.unique, with return_counts= and the like"),
-    ("format_float_positional format_float_scientific binary_repr base_repr", "use an f-string"),
+    ("format_float_positional format_float_scientific", 'use an f-string, such as f"{x:.3f}" or f"{x:.3e}"'),
+    ("binary_repr base_repr", 'use an f-string, such as f"{n:08b}"'),
     (
         "load save savez savez_compressed loadtxt savetxt genfromtxt fromfile memmap",
         "pass .npy files in and out with --entry, --arg and --out",
