@@ -18,7 +18,7 @@ typedef struct {
     AkcGpuTraffic traffic;
     Placer *placer; /* NULL until automatic placement has a choice to make */
     Output output;
-    Races *races;     /* only with --check-races */
+    Races *races; /* only with --check-races */
     PrintOptions print_options;
     int thread_limit; /* 0 until it is needed */
 } Run;
