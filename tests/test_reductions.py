@@ -207,6 +207,28 @@ CALCULUS = [
     ),
 ]
 
+HALF_FLOATS = [
+    Case(
+        "a.sum(), a.mean(-1), a.max(0), a.argmin(-1)",
+        a=Array("float16", 2, values=(1, 9), contiguous=True),
+        ulps=1,
+        variants=1,
+        **LONG,
+    ),
+    Case(
+        "a.std(-1), np.nanmean(a), np.median(a), np.percentile(a, 30)",
+        a=Array("float16", 1, values=(1, 9)),
+        ulps=4,
+        where="a.size",
+    ),
+    Case("np.cumsum(a), np.sort(a, kind='stable'), np.argsort(a, kind='stable')", a=Array("float16", 1)),
+    Case(
+        "np.histogram(a, 3), np.unique(a), np.convolve(a, a), np.gradient(a), np.interp(a, [0, 2], [1, 5])",
+        a=Array("float16", 1, values=WHOLE),
+        variants=1,
+    ),
+]
+
 ASSERTIONS = [
     Case(
         "np.testing.assert_allclose(a, b, rtol=0.5, atol=0.25)",
@@ -239,7 +261,7 @@ ASSERTIONS = [
 
 
 def test_sums_extremes_and_means(akc, device):
-    check_cases(akc, device, SUMS + EXTREMES + MEANS)
+    check_cases(akc, device, SUMS + EXTREMES + MEANS + HALF_FLOATS)
 
 
 def test_scans_calculus_and_assertions(akc, device):
