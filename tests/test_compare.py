@@ -99,6 +99,16 @@ def test_one_wrong_bit_in_thousands_of_runs(compare):
     assert "kernel ms" not in lines[0]
 
 
+def test_any_other_device_has_times(akc, build, tmp_path):
+    library = (build / "ptxsim" / "libcuda.so.1").read_bytes()
+    (tmp_path / "libcuda.so.1").write_bytes(library.replace(b"PTX simulator", b"Imaginary GPU"))
+    result = akc("--compare", stdin=PRELUDE + HALVE.replace("2000", "2"), env={"LD_LIBRARY_PATH": tmp_path})
+    heading, row, summary = result.stderr.splitlines()
+    assert re.search(r"cpu ms +kernel ms +transfer ms  result$", heading)
+    assert re.search(r"( +\d+\.\d{3}){3}  same$", row) and row.index("same") == heading.index("result")
+    assert summary == "compare: 1 region, 1 the same"
+
+
 @pytest.mark.parametrize(("option", "status"), [("--rtol=1e-15", 0), ("--rtol=1e-16", 1), ("--atol=1e-15", 0)])
 def test_tolerances(compare, option, status):
     result = compare(option, source=HALVE.replace("2000", "1"), FAULTY_STORE=1, FAULTY_BIT=2)
