@@ -1,4 +1,4 @@
-"""The library is evaluated lazily, so a name that one module wrongly expects of another would wait for a user to find it."""
+"""The library is evaluated lazily, so a name that one module wrongly expects of another would wait for a user."""
 
 import ast
 import functools
