@@ -26,6 +26,8 @@ from numpy_cases import (
 
 REAL = (*BOOL, *REALS, "float16")
 LOW = (1, 2)
+# NumPy's complex sign is inaccurate where the size is subnormal or overflows.
+HAS_NORMAL_SIZES = "((np.isinf(abs(a)) == np.isinf(a)) & ((a == 0) | ~(abs(a) < 1e-30))).all()"
 COEFFICIENTS = Array(("int64", "float32", "complex128"), shape="n", values=WHOLE, broadcast=True)
 
 
@@ -69,7 +71,7 @@ FUNCTIONS = [
         COMPLEX,
         6,
         each_ulps=4,
-        where="(np.isinf(abs(a)) == np.isinf(a)).all()",
+        where=HAS_NORMAL_SIZES,
     ),
     *unary("square exp2 expm1 log1p sinc", COMPLEX, 5, values=FINITE, each_ulps=40, atol=1e-6),
     *unary("sinc", REALS, values=FINITE, ulps=8, atol=1e-15),
