@@ -84,7 +84,8 @@ static bool uses_mask(const Masked *m, const Expr *expr) {
 static Term *whole_array(Specialiser *s, const Masked *m, Term *array, const Expr *subscript) {
     if (array->kind != TERM_ARRAY || array->rank != m->mask->rank) give_up(s);
     locate(s, subscript->span);
-    return call_library(s, "numpy._masks", "under_mask", ARGS(array, m->mask));
+    return call_library(s, "numpy._masks", subscript == m->target ? "under_mask" : "operand_under_mask",
+                        ARGS(array, m->mask));
 }
 
 static Term *widen(Specialiser *s, const Masked *m, const Expr *expr);
@@ -152,7 +153,8 @@ static Term *run_masked(Specialiser *s, void *data) {
     Checkpoint start = checkpoint(s);
     Term *value = widen(s, m, m->source);
     locate(s, m->target->span);
-    if (m->symbol) value = call_library(s, "numpy._masks", "updated", ARGS(array, make_string(s, m->symbol), value));
+    if (m->symbol)
+        value = call_library(s, "numpy._masks", "updated", ARGS(array, m->mask, make_string(s, m->symbol), value));
     require_harmless(s, &start);
     return call_library(s, "numpy._masks", "assign_where", ARGS(array, m->mask, make_constant_int(s, 0), value));
 }

@@ -240,3 +240,4 @@ print((out == 3 * labels).all())
     result = akc("--report", stdin=source, device=device)
     assert result.stdout == "True\n"
     assert "stays on the CPU" not in result.stderr
+    assert akc("--check-races", stdin=source).stdout == "True\n"

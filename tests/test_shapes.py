@@ -36,6 +36,7 @@ CREATION = [
     ),
     Case("a.astype(t), np.astype(a, t)", a=Array(REALS, values=(0, 9)), t=TYPES),
     once("np.ascontiguousarray(a).flags.c_contiguous, np.isfortran(np.asfortranarray(a)), np.isfortran(a)", a=MATRIX),
+    once("np.seterr(all='ignore'); np.amax(np.around(np.eye(n) * 1.26, 1))", n=COUNT),
     once("np.fromiter((x * 2 for x in a), float)", a=Array(REALS, 1, values=WHOLE)),
     Case("np.arange(x, y, z), np.arange(stop=y)", x=OFFSET, y=Scalar((int, float), FINITE), z=Scalar("y", (1, 3))),
     Case(
@@ -93,6 +94,14 @@ VIEWS = [
     Case(
         "a.shape, a.size, a.ndim, a.dtype, a.itemsize, a.nbytes, np.shape(a), np.ndim(a), np.size(a), np.iterable(a)",
         a=Array(ranks=(0, 2)),
+    ),
+    Case(
+        "np.can_cast(a.dtype, t), np.promote_types(a.dtype, t), np.result_type(a, 1.5), np.common_type(a)(1), "
+        "np.issubdtype(a.dtype, np.integer), np.isdtype(a.dtype, 'real floating'), np.isscalar(a)",
+        a=Array(NUMBERS, 1),
+        t=TYPES,
+        draws=1,
+        variants=4,
     ),
     once("a.real, a.imag, a.T, a.mT, np.matrix_transpose(a), a.tolist()", a=Array(COMPLEX, 2), largest=20),
     Case("a.reshape(n, -1, order=order), np.reshape(a, -1, copy=True)", a=Array(), n=COUNT, order=ORDERS),

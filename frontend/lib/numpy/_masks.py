@@ -31,7 +31,7 @@ from numpy._creation import asarray, empty, require_storable
 from numpy._joining import stack
 from numpy._shapes import as_vector
 from numpy._strides import apart_from
-from numpy._views import index_at
+from numpy._views import index_at, tabulated
 
 __all__ = ("argwhere", "flatnonzero", "nonzero")
 
@@ -140,9 +140,17 @@ def under_mask(a, mask):
     return view(a, offset_of(a), mask.shape, None if is_contiguous(a) else strides_of(a), a.dtype)
 
 
-def updated(a, symbol, operand):
-    """What `a op= operand` would store."""
-    result = operate(symbol, a, operand)
+def operand_under_mask(a, mask):
+    """The other elements may hold anything. A parallel loop does not read them: another iteration may write them."""
+    a = under_mask(a, mask)
+    if not _akc.caller_is_parallel():
+        return a
+    return tabulated(lambda *index: load(a, index) if load(mask, index) else cast(0, a.dtype), a.shape)
+
+
+def updated(a, mask, symbol, operand):
+    """What `a[mask] op= operand` would store."""
+    result = operate(symbol, operand_under_mask(a, mask), operand)
     if dtype_kind(result) != dtype_kind(a):
         refuse(TypeError, f"cannot store {result.dtype} results in an array of {a.dtype}")
     return result
