@@ -36,6 +36,12 @@ from numpy._views import index_at, tabulated
 __all__ = ("argwhere", "flatnonzero", "nonzero")
 
 
+def _block(flags, block, length):
+    """The positions in a block. It counts from 0, so that the compiler can see how few they are."""
+    for i in range(smaller(smaller(length, len(flags)), len(flags) - block * length)):
+        yield block * length + i
+
+
 @compiled
 def _count_blocks(flags, length):
     """How many flags are set up to the end of each block of this length, and in all."""
@@ -43,7 +49,7 @@ def _count_blocks(flags, length):
 
     def count(block):
         found = _akc.int32(0)
-        for i in range(block * length, smaller(block * length + length, len(flags))):
+        for i in _block(flags, block, length):
             found += _akc.int32(load(flags, (i,)))
         store(counts, (block,), found)
 
@@ -72,15 +78,16 @@ def _compact(flags, element, dtype):
         return _compact_in_one_pass(flags, element, dtype)
     length = select(on_gpu(), 32, 2048)  # a block is one thread's work
     ends, total = _count_blocks(flags, length)
-    kept = empty(total, dtype)
+    kept = empty(smaller(total, len(flags)), dtype)  # a bound that tells the compiler a small result is small
 
     def move(block):
-        i, end = block * length, load(ends, (block,))
-        place = load(ends, (block - 1,)) if block > 0 else int64(0)
+        place, end = load(ends, (block - 1,)) if block > 0 else int64(0), load(ends, (block,))
         # Every element is stored, and overwritten unless it is kept, so there is no branch to mispredict.
-        while (place < end) & (i < len(flags)):
+        for i in _block(flags, block, length):
+            if place >= end:
+                break
             store(kept, (place,), element(i))
-            place, i = place + int64(load(flags, (i,))), i + 1
+            place += int64(load(flags, (i,)))
 
     parallel_for(ends.shape, move)
     return kept
