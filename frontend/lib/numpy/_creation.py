@@ -3,7 +3,6 @@
 import _akc
 from _akc import (
     allocate,
-    as_index,
     cast,
     describe,
     dtype_kind,

@@ -8,7 +8,6 @@ from _akc import (
     describe,
     dtype_kind,
     int64,
-    is_constant,
     kind_of,
     larger,
     load,
