@@ -24,6 +24,8 @@ Class *class_of(Specialiser *s, const Term *term) {
         [DIALECT_NUMPY] = {"numpy._ndarray", "Array"},
         [DIALECT_CUDA] = {"numba.cuda._memory", "DeviceArray"},
     };
+    if (dialect_is_jax(term->dialect))
+        return library_name(s, "jax._array", term->kind == TERM_DTYPE ? "ScalarType" : "Array")->class;
     switch (term->kind) {
     case TERM_RECORD: return term->class;
     case TERM_ARRAY: return library_name(s, array_classes[term->dialect][0], array_classes[term->dialect][1])->class;
@@ -115,7 +117,7 @@ static void set_shape(Specialiser *s, const Expr *holder, Term *array, Term *sha
 void set_attribute(Specialiser *s, const Expr *target, Term *value) {
     Term *object = eval(s, target->attribute.object);
     locate(s, target->span);
-    if (object->kind == TERM_ARRAY && streq(target->attribute.name, "shape"))
+    if (object->kind == TERM_ARRAY && !is_jax(object) && streq(target->attribute.name, "shape"))
         set_shape(s, target->attribute.object, object, value);
     else if (!try_method(s, object, "__setattr__", ARGS(make_string(s, target->attribute.name), value)))
         unsupported(s, arena_printf(s->arena, "assigning to an attribute of %s", describe(s, object)),

@@ -202,6 +202,7 @@ static void remember_arguments(Specialiser *s, const Term *function, TermList ar
 
 Term *call_bound(Specialiser *s, Term *function, TermList args) {
     const Scope *scope = function->scope;
+    if (scope->home && s->uses_jax) args = arguments_for_library(s, scope->home, args);
     if (scope->def->is_async) unsupported(s, "calling an `async def`", "make it a plain `def`");
     if (scope->first_yield && (function->flags & OPTION_KERNEL)) {
         locate(s, scope->first_yield->span);
@@ -242,6 +243,7 @@ static Args with_receiver(Specialiser *s, Term *receiver, Args args) {
 }
 
 static Term *call_dtype(Specialiser *s, Term *dtype, Args args) {
+    if (dialect_is_jax(dtype->dialect)) return try_method(s, dtype, "_convert", args);
     Term *only = args.positional.count == 1 && !args.keyword.count ? args.positional.items[0] : s->none;
     bool is_plain = only->kind == TERM_NUMBER && dtype_info[only->dtype].parts == 1;
     if (is_plain && (dtype->dialect != DIALECT_PYTHON || in_library(s)))

@@ -29,7 +29,17 @@ static inline bool dtype_is_integral(Dtype dtype) {
 Dtype dtype_real(Dtype dtype);
 
 /* The library that a value belongs to, wherever it goes. Python's own numbers are weak. */
-typedef enum { DIALECT_PYTHON, DIALECT_NUMPY, DIALECT_CUDA } Dialect;
+typedef enum {
+    DIALECT_PYTHON,
+    DIALECT_NUMPY,
+    DIALECT_CUDA,
+    DIALECT_JAX,      /* a number is a 0-D array */
+    DIALECT_JAX_WEAK, /* made of Python's numbers alone, so it takes the type of what it meets */
+} Dialect;
+
+static inline bool dialect_is_jax(Dialect dialect) {
+    return dialect == DIALECT_JAX || dialect == DIALECT_JAX_WEAK;
+}
 
 typedef struct {
     Dtype dtype;

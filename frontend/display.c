@@ -177,7 +177,7 @@ static TermList fit_spread(Specialiser *s, const Term *callee, Args args, int po
 static bool only_reads_arguments(Specialiser *s, const Term *callee) {
     const Term *object = callee->kind == TERM_METHOD ? item(callee, 1) : callee;
     if (object->kind == TERM_RECORD) return class_member(s, object->class, "_only_reads") != NULL;
-    if (callee->kind == TERM_METHOD) return item(callee, 1)->kind == TERM_ARRAY;
+    if (callee->kind == TERM_METHOD) return object->kind == TERM_ARRAY || is_jax(object);
     return callee->kind == TERM_CLASS || (callee->kind == TERM_FUNCTION && callee->scope->home);
 }
 

@@ -98,7 +98,8 @@ void restore_slots(Specialiser *s, TermList slots) {
 }
 
 Checkpoint checkpoint(Specialiser *s) {
-    return (Checkpoint){s->at, s->b, s->b.region->last, copy_slots(s, s->at.unit->slots.count), s->edges.count};
+    return (Checkpoint){s->at,          s->b,     s->b.region->last, copy_slots(s, s->at.unit->slots.count),
+                        s->edges.count, s->is_x64};
 }
 
 void roll_back(Specialiser *s, const Checkpoint *point) {
@@ -107,6 +108,7 @@ void roll_back(Specialiser *s, const Checkpoint *point) {
     while (s->b.region->last != point->last) op_remove(s->b.region->last);
     restore_slots(s, point->slots);
     s->edges.count = point->edge_count;
+    s->is_x64 = point->is_x64;
 }
 
 typedef struct {

@@ -47,6 +47,7 @@ static void build_program(void *data) {
     Specialiser *s = job->s;
     Module *module = s->b.module;
     module->funcs.count = s->units.count = s->edges.count = 0;
+    s->is_x64 = false;
     module->symbols = (Map){.arena = s->arena};
     s->seen_arguments = (Map){.arena = s->arena};
     Unit *unit = NEW(s->arena, Unit);

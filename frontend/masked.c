@@ -82,7 +82,7 @@ static bool uses_mask(const Masked *m, const Expr *expr) {
 }
 
 static Term *whole_array(Specialiser *s, const Masked *m, Term *array, const Expr *subscript) {
-    if (array->kind != TERM_ARRAY || array->rank != m->mask->rank) give_up(s);
+    if (array->kind != TERM_ARRAY || is_jax(array) || array->rank != m->mask->rank) give_up(s);
     locate(s, subscript->span);
     return call_library(s, "numpy._masks", subscript == m->target ? "under_mask" : "operand_under_mask",
                         ARGS(array, m->mask));

@@ -52,7 +52,7 @@ static Term *contains(Specialiser *s, Term *container, Term *member) {
 static Term *operate_by_class(Specialiser *s, Operator op, Term *left, Term *right) {
     Term *sides[2] = {left, right};
     for (int i = 0; i < 2; i++) {
-        Term *owner = sides[i ^ (right->kind == TERM_ARRAY)];
+        Term *owner = sides[i ^ (!is_jax(left) && (right->kind == TERM_ARRAY || is_jax(right)))];
         Term *method = class_member(s, class_of(s, owner), "__operate__");
         Term *answer = method ? call(s, method, ARGS(make_string(s, operator_symbol(op)), left, right)) : s->none;
         if (answer->kind != TERM_NONE) return answer;
@@ -68,7 +68,7 @@ Term *operate(Specialiser *s, Operator op, Term *left, Term *right) {
     if (op == OPR_IN) return contains(s, right, left);
     if (op == OPR_IS_NOT || op == OPR_NOT_IN)
         return operate_unary(s, OPR_NOT, operate(s, op == OPR_IS_NOT ? OPR_IS : OPR_IN, left, right));
-    if (left->kind == TERM_NUMBER && right->kind == TERM_NUMBER && op != OPR_MATMUL)
+    if (left->kind == TERM_NUMBER && right->kind == TERM_NUMBER && op != OPR_MATMUL && !is_jax(left) && !is_jax(right))
         return scalar_binary(s, op, left, right);
     if (left->kind == TERM_STRING && right->kind == TERM_STRING && op == OPR_ADD) return string_concat(s, left, right);
     if (left->kind == TERM_TUPLE && right->kind == TERM_TUPLE && op == OPR_ADD) {
@@ -83,7 +83,7 @@ Term *operate(Specialiser *s, Operator op, Term *left, Term *right) {
 
 Term *operate_unary(Specialiser *s, Operator op, Term *operand) {
     if (op == OPR_NOT) return make_bool(s, build_not(&s->b, truth(s, operand)));
-    if (operand->kind == TERM_NUMBER) return scalar_unary(s, op, operand);
+    if (operand->kind == TERM_NUMBER && !is_jax(operand)) return scalar_unary(s, op, operand);
     static const char *const methods[] = {[OPR_NEG] = "__neg__", [OPR_POS] = "__pos__", [OPR_INVERT] = "__invert__"};
     Term *answer = try_method(s, operand, methods[op], (Args){0});
     if (!answer)

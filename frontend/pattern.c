@@ -81,6 +81,7 @@ static NumberType type_at_join(const Term *term, const Term *other) {
 }
 
 static Term *join_numbers(Specialiser *s, const Term *a, const Term *b) {
+    if (is_jax(a) || is_jax(b)) return number_pattern(s, promote_jax(s, number_type(a), number_type(b)));
     const ScalarRules *rules = s->at.rules.scalars;
     NumberType type = promote_scalars(rules, type_at_join(a, b), type_at_join(b, a));
     /* Numba adds a signed and an unsigned integer as int64, but a variable that starts at 0 can stay unsigned. */
@@ -129,7 +130,7 @@ Term *join(Specialiser *s, Term *a, Term *b) {
     if (a->kind != TERM_ARRAY || a->dtype != b->dtype || a->rank != b->rank) return conflict(s, a, b);
     Term *array = join_parts(s, a, b);
     array->flags &= b->flags;
-    if (a->dialect != b->dialect) array->dialect = DIALECT_CUDA;
+    if (a->dialect != b->dialect) array->dialect = is_jax(a) || is_jax(b) ? DIALECT_JAX : DIALECT_CUDA;
     return array;
 }
 

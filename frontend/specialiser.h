@@ -190,6 +190,7 @@ struct Unit {
     Map loop_patterns;
     Term *result, *returned; /* what calls assume, and what the body gave; NULL if it never returns */
     bool is_finished;
+    bool starts_x64, ends_x64;
     int fewest_captures_passed; /* by a recursive call; -1 if there is none */
 };
 
@@ -239,6 +240,7 @@ struct Specialiser {
     enum { MIXED_NONE, MIXED_FROZEN, MIXED_BLAMED, MIXED_WIDENED } mixed_lists; /* see list.c */
     bool error_is_final;      /* the last error stands even where a call's constant arguments would avoid it */
     bool raises_import_error; /* by a `raise` statement, so far */
+    bool uses_jax, is_x64;    /* see jax.c */
     long fuel;                /* bounds the total work */
     Term *none;
     Value *holes[TY_CELL + 1];
@@ -345,6 +347,7 @@ typedef struct {
     Op *last;
     TermList slots;
     int edge_count;
+    bool is_x64;
 } Checkpoint;
 Checkpoint checkpoint(Specialiser *s);
 void roll_back(Specialiser *s, const Checkpoint *point);
@@ -547,7 +550,16 @@ Term *format_term(Specialiser *s, Term *term, Term *spec, char conversion);
 Term *find_intrinsic(Specialiser *s, Name name);
 extern const Intrinsic function_intrinsics[];
 extern const Intrinsic number_intrinsics[], sequence_intrinsics[], array_intrinsics[], kernel_intrinsics[];
-extern const Intrinsic derive_intrinsics[];
+extern const Intrinsic derive_intrinsics[], jax_intrinsics[];
+
+/* ---- jax.c */
+static inline bool is_jax(const Term *term) {
+    return dialect_is_jax(term->dialect) && term->kind != TERM_DTYPE;
+}
+/* The type of an operation on two values, by JAX's lattice. */
+NumberType promote_jax(const Specialiser *s, NumberType a, NumberType b);
+/* The arguments as a library function sees them: NumPy and `math` take JAX's arrays for NumPy's. */
+TermList arguments_for_library(Specialiser *s, const Namespace *home, TermList args);
 
 /* ---- derive.c */
 /* Gives a Derivative to each primitive that a `derive` region can call. */

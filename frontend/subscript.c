@@ -153,6 +153,7 @@ Term *eval_index(Specialiser *s, const Term *object, const Expr *index) {
 }
 
 Term *get_item(Specialiser *s, Term *object, Term *index) {
+    if (is_jax(object)) return try_method(s, object, "__getitem__", ARGS(index));
     if (object->kind == TERM_TUPLE)
         return is_instance_of(s, index, "slice") ? tuple_slice(s, object, index) : tuple_item(s, object, index);
     if (object->kind == TERM_LIST && index->kind == TERM_NUMBER)
@@ -166,6 +167,9 @@ Term *get_item(Specialiser *s, Term *object, Term *index) {
 }
 
 void set_item(Specialiser *s, Term *object, Term *index, Term *value) {
+    if (is_jax(object))
+        fail(s, "TypeError", "write x = x.at[index].set(y), or use .add(), .multiply() and the like",
+             "JAX arrays are immutable and do not support in-place item assignment");
     TermList indices = object->kind == TERM_ARRAY ? scalar_indices(&index, object->rank) : (TermList){0};
     if (object->kind == TERM_LIST && index->kind == TERM_NUMBER)
         list_store(s, object, list_position(s, object, index), value, false);

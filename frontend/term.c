@@ -128,7 +128,8 @@ static const char *type_text(Specialiser *s, const Term *term) {
     switch (term->kind) {
     case TERM_NONE: return "None";
     case TERM_ELLIPSIS: return "ellipsis";
-    case TERM_NUMBER: return number_text(term);
+    case TERM_NUMBER:
+        return is_jax(term) ? arena_printf(s->arena, "0-D %s JAX array", number_text(term)) : number_text(term);
     case TERM_STRING: return "str";
     case TERM_TUPLE: return tuple_text(s, term);
     case TERM_LIST:
@@ -136,7 +137,9 @@ static const char *type_text(Specialiser *s, const Term *term) {
                                      : "list";
     case TERM_ARRAY:
         return arena_printf(s->arena, "%d-D %s %sarray", term->rank, dtype_info[term->dtype].name,
-                            term->dialect == DIALECT_CUDA ? "device " : "");
+                            term->dialect == DIALECT_CUDA ? "device "
+                            : is_jax(term)                ? "JAX "
+                                                          : "");
     case TERM_RECORD: return record_text(s, term->class);
     case TERM_FUNCTION: return arena_printf(s->arena, "function '%s'", term->scope->def->name);
     case TERM_GENERATOR: return "generator";

@@ -26,7 +26,7 @@ static bool holds_list(const Term *term) {
 
 static bool unit_fits(Specialiser *s, const Unit *unit, const Unit *wanted) {
     if (unit->hash != wanted->hash || unit->rules.scalars != wanted->rules.scalars ||
-        unit->rules.options != wanted->rules.options)
+        unit->rules.options != wanted->rules.options || unit->starts_x64 != s->is_x64)
         return false;
     /* A caller may go on to widen the type of a list that it gets, which must not touch those of other callers. */
     if (unit->is_finished && unit->path != wanted->path && holds_list(unit->result)) return false;
@@ -124,6 +124,7 @@ static void build_unit(Specialiser *s, Unit *unit) {
         s->units.count = unit_count; /* they may have relied on the wrong result */
     }
     unit->is_finished = true;
+    unit->ends_x64 = s->is_x64;
     if (unit->fewest_captures_passed < 0) unit->func->effects = region_effects(unit->func->body);
     s->at = caller;
     s->b = b;
@@ -134,6 +135,7 @@ Unit *unit_for(Specialiser *s, Term *function, TermList args) {
     unit->rules = callee_rules(s, function);
     if (function->flags & OPTION_PRIMITIVE) unit->rules.options = 0;
     unit->caller = s->at.unit;
+    unit->starts_x64 = unit->ends_x64 = s->is_x64;
     PUSH(s->arena, unit->patterns, function);
     EACH (i, args) PUSH(s->arena, unit->patterns, argument_pattern(s, args.items[i], unit->rules));
     EACH (i, unit->patterns) unit->hash = pattern_hash(unit->hash, unit->patterns.items[i]);
@@ -160,6 +162,7 @@ const Loc *call_site(const Specialiser *s) {
 
 Term *call_unit(Specialiser *s, Term *function, TermList args) {
     Unit *unit = unit_for(s, function, args);
+    s->is_x64 = unit->ends_x64;
     ValueList values = {0};
     EACH (i, unit->patterns) fill_holes(s, unit->patterns.items[i], i ? args.items[i - 1] : function, &values);
     EACH (i, unit->captures)

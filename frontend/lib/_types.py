@@ -296,6 +296,10 @@ def type(value):
     for kind in (str, list, tuple, dict):
         if isinstance(value, kind):
             return kind
+    if _akc.is_jax(value):
+        from jax._array import Array
+
+        return Array
     if kind_of(value) == "array" and not _akc.is_on_device(value):
         from numpy._ndarray import Array
 
@@ -309,7 +313,7 @@ def type(value):
 
 
 def _is_number_of(value, kind):
-    if kind_of(value) != "number":
+    if kind_of(value) != "number" or _akc.is_jax(value):
         return False
     is_pythons = is_weak(value) or _akc.caller_is_numba()
     if kind is int:

@@ -76,11 +76,11 @@ def print(*values, sep=" ", end="\n", file=None, flush=False):
 
 
 def abs(x):
-    if kind_of(x) == "number":
-        return absolute(x)
-    if kind_of(x) != "array":
+    if _akc.has_member(x, "__abs__"):
+        return x.__abs__()
+    if kind_of(x) != "number":
         refuse(TypeError, f"bad operand type for abs(): {describe(x)}")
-    return x.__abs__()
+    return absolute(x)
 
 
 @callers_rules

@@ -1,0 +1,17 @@
+"""What to write in place of the parts of jax.numpy that akc does not have."""
+
+from numpy._left_out import look_up
+
+_ADVICE = (
+    ("bfloat16 float8_e4m3fn float8_e5m2 float4_e2m1fn", "use jnp.float16 or jnp.float32"),
+    ("int2 int4 uint2 uint4", "use jnp.int8 or jnp.uint8"),
+    ("random", "use jax.random"),
+    ("put place put_along_axis fill_diagonal", "write x = x.at[index].set(values)"),
+    ("frompyfunc", "use jax.vmap"),
+    ("apply_over_axes", "give the reduction a tuple of axes and keepdims=True"),
+    ("load save savez", "pass .npy files in and out with --entry, --arg and --out"),
+)
+
+
+def advice(name):
+    return look_up(_ADVICE, name)
