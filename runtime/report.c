@@ -26,8 +26,8 @@ static void write_headline(Writer *out, const Error *error, const char *position
     akc_write_char(out, '\n');
 }
 
-static void write_calls(Writer *out, const Error *error, const AkcProgram *program) {
-    for (int i = 0; i < error->call_count; i++) {
+static void write_calls(Writer *out, const Error *error, const AkcProgram *program, int first) {
+    for (int i = first; i < error->call_count; i++) {
         const TracedCall *call = &error->calls[i];
         if (i == INNER_CALLS_KEPT && error->calls_left_out)
             akc_write_printf(out, "[%lld more calls]\n", (long long)error->calls_left_out);
@@ -42,9 +42,13 @@ static void write_report(Writer *out, const Error *error, const AkcProgram *prog
     static const AkcSite nowhere = {0};
     const AkcSite *site =
         error->site >= 0 && error->site < program->site_count ? &program->sites[error->site] : &nowhere;
-    write_headline(out, error, site->position);
-    write_optional(out, site->excerpt);
-    write_calls(out, error, program);
+    /* An error inside a compiled function of the library belongs to the nearest call that the user wrote. */
+    const AkcSite *place = site;
+    int calls_used = 0;
+    while (!place->position && calls_used < error->call_count) place = &program->sites[error->calls[calls_used++].site];
+    write_headline(out, error, place->position);
+    write_optional(out, place->excerpt);
+    write_calls(out, error, program, calls_used);
     const char *hint = error->is_unusable_gpu ? "run on the CPU with --device=cpu" : site->hint;
     if (hint) akc_write_printf(out, "hint: %s\n", hint);
 }
