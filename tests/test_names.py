@@ -3,6 +3,7 @@
 import ast
 import functools
 import importlib
+import re
 import runpy
 from collections import Counter
 from pathlib import Path
@@ -13,6 +14,10 @@ import pytest
 TESTS = Path(__file__).resolve().parent
 TOOL = runpy.run_path(TESTS.parent / "tools" / "list_names.py")
 NAMES = {module: TOOL["public_names"](module) for module in TOOL["public_modules"]()}
+
+
+def test_the_page_is_up_to_date():
+    assert (TESTS.parent / "docs" / "names.md").read_text() == TOOL["page"](), "run `make names`"
 
 
 def test_the_compiler_finds_every_listed_name(akc):
@@ -40,6 +45,18 @@ def test_the_real_classes_have_every_listed_attribute():
 def test_no_two_modules_export_one_name():
     counts = Counter(name for module in TOOL["star_imports"]("numpy") for name in TOOL["listed_names"](module))
     assert [name for name, count in counts.items() if count > 1] == []
+
+
+def test_every_numpy_function_is_named_in_a_property_test():
+    sources = [path.read_text() for path in TESTS.glob("test_*.py") if path.name != Path(__file__).name]
+    words = set(re.findall(r"\w+", "\n".join(source for source in sources if "numpy_cases" in source)))
+    functions = {}
+    for module in ("numpy", "numpy.linalg", "numpy.fft", "numpy.lib.stride_tricks"):
+        for name in NAMES[module]:
+            value = getattr(importlib.import_module(module), name)
+            if callable(value) and not isinstance(value, type):
+                functions.setdefault(id(value), []).append(name)
+    assert [aliases for aliases in functions.values() if words.isdisjoint(aliases)] == []
 
 
 @functools.cache
