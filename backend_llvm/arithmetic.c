@@ -169,7 +169,7 @@ typedef struct {
     const char *name;
 } Rule;
 
-static const Rule rules[OP_SELECT + 1] = {
+static const Rule rules[OPCODE_COUNT] = {
     [OP_ADD] = {BINARY, LLVMAdd, NULL},
     [OP_SUB] = {BINARY, LLVMSub, NULL},
     [OP_MUL] = {BINARY, LLVMMul, NULL},

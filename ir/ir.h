@@ -37,6 +37,13 @@ typedef enum {
 #undef OP
 } Opcode;
 
+enum {
+    OPCODE_COUNT = 0
+#define OP(id, name, signature, flags, cost) +1
+#include "ir/ops.def"
+#undef OP
+};
+
 typedef enum {
     READS = 1 << 0,
     WRITES = 1 << 1,
