@@ -87,9 +87,15 @@ static void list_entries(Specialiser *s, const Term *term, ValueList *entries, i
     EACH (i, term->items) list_entries(s, item(term, i), entries, results);
 }
 
-static void attach_rules_in(Specialiser *s, const Region *region, bool is_derived);
+typedef struct {
+    Specialiser *s;
+    bool replays; /* the program runs a tape backwards */
+} Attacher;
 
-static void attach_rule(Specialiser *s, Func *primitive) {
+static void attach_rules_in(const Attacher *a, const Region *region, bool is_derived);
+
+static void attach_rule(const Attacher *a, Func *primitive) {
+    Specialiser *s = a->s;
     const Unit *unit = NULL;
     EACH (i, s->units)
         if (s->units.items[i]->func == primitive) unit = s->units.items[i];
@@ -103,23 +109,32 @@ static void attach_rule(Specialiser *s, Func *primitive) {
     primitive->derivative = NEW(s->arena, Derivative);
     primitive->derivative->rule = built->func;
     list_entries(s, built->result, &primitive->derivative->entries, &(int){0});
-    attach_rules_in(s, built->func->body, true);
+    attach_rules_in(a, built->func->body, true);
 }
 
-static void attach_rules_in(Specialiser *s, const Region *region, bool is_derived) {
+static void attach_rules_in(const Attacher *a, const Region *region, bool is_derived) {
     EACH_OP (op, region) {
-        EACH_REGION (inner, op) attach_rules_in(s, inner, is_derived || op->code == OP_DERIVE);
+        bool derives = op->code == OP_DERIVE && (op->number != DERIVE_ADJOINT || a->replays);
+        EACH_REGION (inner, op) attach_rules_in(a, inner, is_derived || derives);
         if (op->code != OP_CALL || !is_derived || op->callee->is_derived) continue;
         op->callee->is_derived = true;
         if (op->callee->is_primitive)
-            attach_rule(s, op->callee);
+            attach_rule(a, op->callee);
         else
-            attach_rules_in(s, op->callee->body, true);
+            attach_rules_in(a, op->callee->body, true);
     }
+}
+
+static bool steps_back(const Op *op, void *unused) {
+    (void)unused;
+    return op->code == OP_RUNTIME && op->runtime.call == RT_tape_step;
 }
 
 void attach_derivatives(Specialiser *s) {
     const Module *module = s->b.module;
-    for (int i = 0, count = module->funcs.count; module->derives && i < count; i++)
-        attach_rules_in(s, module->funcs.items[i]->body, false);
+    if (!module->derives) return;
+    Attacher a = {s, false};
+    EACH (i, module->funcs) a.replays |= region_find(module->funcs.items[i]->body, steps_back, NULL) != NULL;
+    for (int i = 0, count = module->funcs.count; i < count; i++)
+        attach_rules_in(&a, module->funcs.items[i]->body, false);
 }

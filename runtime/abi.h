@@ -9,7 +9,7 @@
 
 /* ---- Objects: buffers, strings and lists share a header and are reference counted. NULL is a valid reference. */
 
-typedef enum { AKC_OBJECT_BUFFER, AKC_OBJECT_STRING, AKC_OBJECT_LIST, AKC_OBJECT_ERROR } AkcObjectKind;
+typedef enum { AKC_OBJECT_BUFFER, AKC_OBJECT_STRING, AKC_OBJECT_LIST, AKC_OBJECT_ERROR, AKC_OBJECT_TAPE } AkcObjectKind;
 
 #define AKC_IMMORTAL (-1) /* the count of an object that is never freed, such as a string literal */
 
@@ -28,6 +28,14 @@ typedef struct {
  * side holds current data. Host code calls buffer_to_host before it touches `data`, unless `host_access` (the word
  * after the header) already has the bits for that access. */
 enum { AKC_ACCESS_READ = 1, AKC_ACCESS_WRITE = 2 };
+
+/* What tape_record is told of each object, one word each. Its numbers follow the last. */
+typedef struct {
+    AkcObject *object;
+    int64_t access;      /* AKC_ACCESS bits */
+    int64_t float_bytes; /* of one scalar; 0 unless it is a buffer of floats */
+    int64_t begin, end;  /* the bytes that may be written, which can reach beyond the buffer */
+} AkcTapeOperand;
 
 typedef struct {
     AkcObject object;

@@ -19,6 +19,7 @@ void akc_rt_release(AkcObject *object) {
     case AKC_OBJECT_STRING: free(object); break;
     case AKC_OBJECT_LIST: akc_list_free(object); break;
     case AKC_OBJECT_ERROR: akc_error_free(object); break;
+    case AKC_OBJECT_TAPE: akc_tape_free(object); break;
     }
 }
 

@@ -7,5 +7,6 @@
 void akc_buffer_free(AkcObject *object);
 void akc_list_free(AkcObject *object);
 void akc_error_free(AkcObject *object);
+void akc_tape_free(AkcObject *object);
 
 #endif

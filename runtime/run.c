@@ -29,6 +29,7 @@ AkcOutcome akc_run(const AkcProgram *program, AkcEntryFn entry, uint64_t *words,
         else if (!thread.error.kind)
             akc_fail(&thread, NO_SITE, "SystemError", "error return without exception set");
     }
+    akc_rt_release(run.tape);
     if (run.gpu) akc_gpu_finish(&thread, NO_SITE, false);
     AkcOutcome outcome = {.traffic = run.traffic};
     finish_output(&thread);

@@ -20,6 +20,7 @@ typedef struct {
     Output output;
     Races *races; /* only with --check-races */
     PrintOptions print_options;
+    AkcObject *tape;  /* the one that is told of launches, or NULL */
     int thread_limit; /* 0 until it is needed */
 } Run;
 

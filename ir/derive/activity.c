@@ -32,6 +32,11 @@ Value *target_of(const Op *op) {
     return op->code == OP_STORE || op->code == OP_ATOMIC ? arg(op, 0) : NULL;
 }
 
+Type type_accessed(const Op *op) {
+    const Value *data = source_of(op) ? result(op) : arg(op, op->code == OP_ASSIGN ? op->args.count - 1 : 2);
+    return data->type == TY_TENSOR ? data->op->tensor.type.element : data->type;
+}
+
 ValueList item_stored_by(const Op *op) {
     if (op->code != OP_RUNTIME) return (ValueList){0};
     RuntimeCall call = op->runtime.call;
@@ -149,6 +154,9 @@ static bool visit(const Op *op, void *data) {
     case OP_DOT:
     case OP_BUFFER: activate(a, result(op), any_active(a, op->args)); break;
     case OP_TIE:
+        activate(a, result(op), !arg(op, 1)->is_constant);
+        if (op->number) unite(a, arg(op, 0), result(op));
+        break;
     case OP_SEED: activate(a, result(op), true); break;
     case OP_WITH_DERIVATIVE: activate(a, result(op), is_active(a, arg(op, 1))); break;
     case OP_CALL:

@@ -32,6 +32,8 @@ AliasClass *class_of_buffer(const Activity *a, const Value *buffer);
 /* The buffer that an op loads from or reads, or that it stores, assigns or adds to; else NULL. */
 Value *source_of(const Op *op);
 Value *target_of(const Op *op);
+/* The type of the scalars that such an op moves. */
+Type type_accessed(const Op *op);
 /* The words of the item that an op puts in a list; none for any other op. */
 ValueList item_stored_by(const Op *op);
 /* Whether an op, or one inside it, has anything active or writes to an array. */
@@ -41,8 +43,23 @@ bool only_sums(const Region *combine, ValueList totals, const Activity *a);
 
 _Noreturn void refuse_to_derive(Module *module, const Op *op, const char *what, const char *hint);
 
+/* ---- regions.c, sites.c, footprint.c */
+
+/* A function that is not in the module. */
+Func *detached_func(Module *module, const Loc *loc);
+/* Gives a detached function that also computes the derivatives. It spoils the old one. */
+Func *sweep(Module *module, Func *fn, DeriveMode mode);
+/* Tidies a function that swept code has been put in. */
+void finish_derived(Module *module, Func *fn);
+void derive_func(Module *module, Func *fn);
+void lower_sites(Module *module);
+/* Appends the first byte that `fn(args)` may write in the buffers of a class, and the one after the last. */
+void append_bytes_written(Builder *b, const Func *fn, ValueList args, const Activity *a, const AliasClass *class,
+                          ValueList *words);
+
 /* ---- prepare.c, exits.c */
 
+void inline_all(Module *module, Func *fn);
 /* Leaves no calls that can be inlined, no exits, and no array op without a rule. Refuses what has no derivative. */
 Activity prepare_to_derive(Module *module, Func *fn, DeriveMode mode);
 void remove_exits(Module *module, Func *fn);

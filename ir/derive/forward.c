@@ -282,9 +282,7 @@ static void sweep_for_tangents(Deriver *d, Op *op) {
         map_value(rw, result(op), dual_map(d, op, false));
     } else if (target) {
         /* The tangent is written first, since it is computed from what is about to be overwritten. */
-        const Value *data = arg(op, op->code == OP_ASSIGN ? op->args.count - 1 : 2);
-        Type type = op->code == OP_ASSIGN ? data->op->tensor.type.element : data->type;
-        if (has_dual(d, target) && type_is_float(type)) copy_on_duals(d, op, data_of(d, op));
+        if (has_dual(d, target) && type_is_float(type_accessed(op))) copy_on_duals(d, op, data_of(d, op));
         copy_op(rw, op);
     } else {
         copy_without_duals(d, op);
@@ -328,8 +326,10 @@ static bool sweep_marker(Deriver *d, const Op *op) {
     return true;
 }
 
-/* The second time round, checks are known to pass, and nothing is printed. */
+/* The second time round nothing is printed. Checks are known to pass, except on a tape, whose arrays may have changed.
+ */
 static bool skip_in_replay(Deriver *d, const Op *op) {
+    if (d->mode == DERIVE_ADJOINT && op->code != OP_RUNTIME) return false;
     if (op->code == OP_INDEX)
         map_value(&d->rw, result(op), build_wrap(&d->rw.b, as_mapped(d, arg(op, 0)), as_mapped(d, arg(op, 1))));
     bool prints = op->code == OP_RUNTIME && (op->runtime.call == RT_print || op->runtime.call == RT_flush);

@@ -185,9 +185,13 @@ static void rewrite_by_activity(Module *module, Func *fn, Interceptor intercept)
     remove_dead(module, fn);
 }
 
-Activity prepare_to_derive(Module *module, Func *fn, DeriveMode mode) {
+void inline_all(Module *module, Func *fn) {
     rewrite_func(module, fn, inline_everything, &(int){0});
     simplify_func(module, fn);
+}
+
+Activity prepare_to_derive(Module *module, Func *fn, DeriveMode mode) {
+    inline_all(module, fn);
     promote_elements_of(module, fn);
     fuse_func(module, fn);
     rewrite_func(module, fn, separate, NULL);

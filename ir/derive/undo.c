@@ -27,10 +27,6 @@ static bool needs_undo(const Deriver *d, const Op *write) {
     return (class->is_read || class->is_external) && !is_unread(target_of(write), write);
 }
 
-static Type type_written(const Op *write) {
-    return write->code == OP_ASSIGN ? arg(write, write->args.count - 1)->op->tensor.type.element : arg(write, 2)->type;
-}
-
 typedef struct {
     const Deriver *d;
     const Value *buffer;
@@ -58,16 +54,22 @@ static bool is_idle_in_replay(Deriver *d, const Op *op) {
     return !is_read_back(d, op, d->replayed);
 }
 
+/* In adjoint mode the writes have been made already. */
+static bool is_idle_in_adjoint(const Deriver *d, const Op *op) {
+    return d->mode == DERIVE_ADJOINT && defined_by(target_of(op), OP_TIE) &&
+           !class_of_buffer(&d->activity, target_of(op))->is_read;
+}
+
 void write_with_undo(Deriver *d, Op *op) {
     Builder *b = &d->rw.b;
-    if (target_of(op)->is_constant || is_idle_in_replay(d, op)) return;
+    if (target_of(op)->is_constant || is_idle_in_replay(d, op) || is_idle_in_adjoint(d, op)) return;
     Value *buffer = as_mapped(d, target_of(op)), *old = NULL;
     if (needs_undo(d, op) && op->code == OP_ASSIGN) {
         View view = target_view(d, op, as_mapped);
         view.buffer = buffer;
         old = build_buffer(b, build_read(b, &view));
     } else if (needs_undo(d, op)) {
-        old = build_load(b, type_written(op), buffer, as_mapped(d, arg(op, 1)));
+        old = build_load(b, type_accessed(op), buffer, as_mapped(d, arg(op, 1)));
     }
     if (old) PUSH(b->module->arena, d->records[op->id].saved, old);
     copy_op(&d->rw, op);
@@ -140,7 +142,7 @@ static void open_logs(Deriver *d, const Writes *w) {
     EACH (i, w->writes) {
         const Op *write = w->writes.items[i];
         ValueList *saved = &d->records[write->id].saved;
-        Type type = type_written(write);
+        Type type = type_accessed(write);
         if (w->is_by_element) {
             PUSH(b->module->arena, *saved, build_private(b, build2(b, OP_MUL, count, build_i64(b, 8)), MARK_ZEROED));
             PUSH(b->module->arena, *saved,
@@ -168,7 +170,7 @@ void log_store(Deriver *d, const Op *store) {
         iteration = build2(b, OP_ADD, build2(b, OP_MUL, iteration, as_mapped(d, arg(region, axis))),
                            as_mapped(d, param(region->regions[0], axis)));
     build_store(b, log.items[0], iteration, build2(b, OP_ADD, position, build_i64(b, 1)));
-    build_store(b, log.items[1], iteration, build_load(b, type_written(store), as_mapped(d, arg(store, 0)), position));
+    build_store(b, log.items[1], iteration, build_load(b, type_accessed(store), as_mapped(d, arg(store, 0)), position));
 }
 
 void run_region_with_undo(Deriver *d, Op *op) {
@@ -193,7 +195,7 @@ static void undo_stores(Deriver *d, const Writes *w) {
         Value *mark = build_load(b, TY_I64, saved_value(d, log.items[0]), nest.place.index[0]);
         Op *has_run = build_if(b, build2(b, OP_NE, mark, build_i64(b, 0)));
         build_store(b, primal_of(d, arg(store, 0)), build2(b, OP_SUB, mark, build_i64(b, 1)),
-                    build_load(b, type_written(store), saved_value(d, log.items[1]), nest.place.index[0]));
+                    build_load(b, type_accessed(store), saved_value(d, log.items[1]), nest.place.index[0]));
         build_close(b, (ValueList){0});
         build_enter(b, has_run);
         build_close(b, (ValueList){0});
@@ -209,8 +211,8 @@ void undo_region(Deriver *d, const Op *op) {
         const Op *write = w.writes.items[i];
         if (repeats_target(&w, i)) continue;
         Value *old = saved_value(d, d->records[write->id].saved.items[0]), *bytes = bytes_in(b, old);
-        View saved = whole_view(b, old, bytes, type_written(write));
-        View whole = whole_view(b, primal_of(d, target_of(write)), bytes, type_written(write));
+        View saved = whole_view(b, old, bytes, type_accessed(write));
+        View whole = whole_view(b, primal_of(d, target_of(write)), bytes, type_accessed(write));
         build_assign(b, &whole, build_read(b, &saved));
     }
 }
