@@ -15,6 +15,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 VENV ?= .venv
 CFLAGS ?= -O2 -g
+STRIP ?= strip
 JOBS := $(shell nproc)
 
 ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
@@ -93,6 +94,14 @@ RUNTIME_LIBS := -pthread -ldl -lm
 $(BUILD)/libakcrt.a: $(RUNTIME_OBJECTS)
 	@echo "  AR    $@"
 	@rm -f $@ && $(AR) rcs $@ $^
+
+# The command carries a copy of the runtime, for --emit=exe and --emit=shared.
+EMBEDDED_RUNTIME := $(BUILD)/gen/runtime.a
+$(BUILD)/obj/cli/link.o: $(EMBEDDED_RUNTIME)
+$(BUILD)/obj/cli/link.o: private PART_FLAGS = -Wa,-I$(BUILD)/gen
+
+$(EMBEDDED_RUNTIME): $(BUILD)/libakcrt.a
+	@$(STRIP) --strip-debug --enable-deterministic-archives -o $@ $<
 
 $(BUILD)/akc: $(COMPILER_OBJECTS) $(BUILD)/libakcrt.a
 	@echo "  LINK  $@"

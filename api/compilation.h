@@ -27,6 +27,9 @@ struct Compilation {
 /* Charges the time since the last step ended to this one. */
 void end_step(Compilation *compilation, const char *step);
 
+/* Runs the passes for code that is to run under the options' placement. */
+Backend *lower_to_run(Compilation *c);
+
 /* `work` must return, not raise. It runs on the caller's stack if there is no memory for another. */
 void run_on_large_stack(void (*work)(void *), void *data);
 

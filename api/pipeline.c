@@ -60,6 +60,7 @@ static Module *built_module(Compilation *c) {
     if (is_repeat) c->cx.notes = (Text){.arena = &c->cx.arena};
     c->program = specialise(&c->cx, c->source, &c->options.frontend);
     if (is_repeat) c->cx.notes = notes;
+    c->program.module->cpu_level = c->options.cpu_level;
     c->phase = PHASE_BUILT;
     after_pass(&c->observer, c->program.module, front_end);
     return c->program.module;
@@ -93,6 +94,7 @@ static bool is_shaped_for_gpu(const Compilation *c) {
 static bool might_repay_gpu(Compilation *c, Module *module) {
     static const double MOST_SECONDS_PER_OP = 3e-9;
     run_passes(module, (const Pass[]){{"outline", outline_regions}, {NULL, NULL}}, NULL);
+    if (c->options.is_ahead_of_time) return true;
     if (!module->launches.count) return false;
     if (most_parallel_ops(module) * MOST_SECONDS_PER_OP >= c->options.least_saving) return akc_gpu_driver_exists();
     if (module->report && akc_gpu_driver_exists())
@@ -108,7 +110,7 @@ static void add_kernels(Compilation *c, Module *module) {
     EACH (i, module->launches) PUSH(&c->cx.arena, c->bodies, module->launches.items[i]->body);
 }
 
-static Backend *lower_to_run(Compilation *c) {
+Backend *lower_to_run(Compilation *c) {
     AkcPlacement placement = c->options.placement;
     if (placement == AKC_ON_CPU || placement == AKC_ON_GPU) return lower(c, placement == AKC_ON_GPU, true);
     Module *module = optimised_module(c, is_shaped_for_gpu(c));

@@ -34,6 +34,8 @@ typedef struct {
     AkcPlacement placement;   /* of the regions that the host's code launches */
     double least_saving;      /* AKC_AUTOMATIC: a program that cannot save so many seconds gets no kernels */
     int arch;                 /* of GPU code: 90 for sm_90. With 0, it is generated when a run starts its GPU */
+    int cpu_level;            /* 3 for x86-64-v3; 0 for this machine */
+    bool is_ahead_of_time;    /* it may run on a machine with other devices */
     bool verifies;            /* check the IR after the front end and after each pass */
     bool keeps_report;
     const char *print_after; /* a pass, "all" or NULL */

@@ -12,8 +12,8 @@ void optimise_loops(Module *module);
 void track_residency(Module *module);
 void report_host_work(Module *module);
 
-/* The bytes in the host's widest useful vector register. */
-int host_vector_bytes(void);
+/* The bytes in the target's widest useful vector register. */
+int host_vector_bytes(const Module *module);
 
 /* ---- blocks.c, block_*.c: CUDA launches. blocks.h has what they share. */
 
@@ -125,6 +125,6 @@ bool may_spin(const Op *op, void *unused);
 /* Whether an op is a division that vector code can do in doubles. */
 bool divides_small_numbers(const Op *op);
 /* Gives a plan for each `for`, by op id. */
-Plan *plan_vectors(Arena *arena, const Func *fn);
+Plan *plan_vectors(Arena *arena, const Func *fn, int vector_bytes);
 
 #endif

@@ -3,6 +3,7 @@
 #define AKC_BACKEND_CPU_HOST_H
 
 #include "backend_llvm/lower.h"
+#include "runtime/features.h"
 
 extern const Target host_target;
 
@@ -11,5 +12,15 @@ void measure_workload(Module *module);
 bool lower_kernel_op(Lowering *l, const Op *op);
 void lower_vector_loop(Lowering *l, const Op *op);
 void keep_stores_whole(LLVMModuleRef module);
+Part *host_part(Backend *backend, bool optimises);
+
+/* ---- target.c */
+unsigned target_features(const Module *module);
+bool target_has(const Module *module, AkcFeature feature);
+/* As LLVM lists them. */
+const char *host_features(const Module *module, bool optimises);
+/* Gives a function an attribute that has a value. */
+void add_setting(Lowering *l, LLVMValueRef function, const char *name, const char *value);
+void tune_for_host(Lowering *l, const Func *fn);
 
 #endif

@@ -17,46 +17,10 @@ enum { MOST_PARTS = 8, OPS_WORTH_A_PART = 60 };
 static const char PIPELINE[] =
     "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm),gvn,simplifycfg)";
 
-int host_vector_bytes(void) {
-    return __builtin_cpu_supports("avx512vl") ? 64 : __builtin_cpu_supports("avx2") ? 32 : 16;
-}
-
-static bool has_f16c(void) {
-    return __builtin_cpu_supports("f16c") && !getenv("AKC_WITHOUT_F16C");
-}
-
-/* LLVM takes milliseconds to digest the host's full list, of which few matter here. Run-once code does without AVX-512,
- * which the fast instruction selector handles poorly. */
-static const char *host_features(Arena *arena, bool optimises) {
-    Text features = {.arena = arena};
-#define ADD_IF(wanted, name) text_puts(&features, (wanted) && __builtin_cpu_supports(name) ? ",+" name : "")
-    ADD_IF(true, "sse4.2");
-    ADD_IF(true, "popcnt");
-    ADD_IF(true, "avx");
-    ADD_IF(true, "avx2");
-    ADD_IF(true, "fma");
-    ADD_IF(has_f16c(), "f16c");
-    ADD_IF(true, "bmi");
-    ADD_IF(true, "bmi2");
-    ADD_IF(optimises, "avx512vl");
-    ADD_IF(optimises, "avx512dq");
-    ADD_IF(optimises, "avx512bw");
-#undef ADD_IF
-    return text_string(&features) + (features.length > 0);
-}
-
-static void tune_for_host(Lowering *l, const Func *fn) {
-    char *cpu = LLVMGetHostCPUName();
-    LLVMAttributeRef tuning =
-        LLVMCreateStringAttribute(l->part->context, "tune-cpu", strlen("tune-cpu"), cpu, (unsigned)strlen(cpu));
-    LLVMDisposeMessage(cpu);
-    LLVMAddAttributeAtIndex(declare_function(l, fn), (LLVMAttributeIndex)LLVMAttributeFunctionIndex, tuning);
-}
-
-static Part *host_part(Backend *backend, bool optimises) {
+Part *host_part(Backend *backend, bool optimises) {
     Part *part = part_new(backend, optimises ? "optimised" : "run_once", "x86_64-unknown-linux-gnu", "x86-64",
-                          host_features(backend->module->arena, optimises), optimises);
-    part->lacks_half = !has_f16c();
+                          host_features(backend->module, optimises), optimises);
+    part->lacks_half = !target_has(backend->module, AKC_FEATURE_F16C);
     part->pipeline = optimises ? PIPELINE : NULL;
     part->after_pipeline = keep_stores_whole;
     return part;

@@ -291,7 +291,7 @@ void optimise_loops(Module *module) {
         Func *fn = module->funcs.items[i];
         if (!fn->is_optimised || fn->is_primitive || !region_has_loop(fn->body)) continue;
         ArenaMark mark = arena_mark(scratch);
-        Splitter splitter = {.fn = fn, .plans = plan_vectors(scratch, fn), .lanes = 1};
+        Splitter splitter = {.fn = fn, .plans = plan_vectors(scratch, fn, host_vector_bytes(module)), .lanes = 1};
         rewrite_func(module, fn, intercept, &splitter);
         arena_release(scratch, mark);
         hoist_func(module, fn);

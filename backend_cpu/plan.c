@@ -15,6 +15,7 @@ typedef struct {
     const Func *fn;
     Plan *plans;
     double required_gain;
+    int vector_bytes;
 } Planner;
 
 static double trips_of(const Op *op) {
@@ -121,8 +122,8 @@ static bool has_wide_data(const Op *op, void *unused) {
 }
 
 /* Two registers for each value hide the latency of a chain of dependent ops. A CUDA block's rows are often short. */
-static int choose_lanes(const Op *loop) {
-    int lanes = 2 * host_vector_bytes() / (region_find(loop->regions[0], has_wide_data, NULL) ? 8 : 4);
+static int choose_lanes(const Planner *p, const Op *loop) {
+    int lanes = 2 * p->vector_bytes / (region_find(loop->regions[0], has_wide_data, NULL) ? 8 : 4);
     if (!(loop->marks & MARK_GRID)) return lanes;
     int64_t row = for_trip_count(loop) < 0 ? 8 : for_trip_count(loop);
     while (lanes > 4 && row % lanes && row < 8 * (int64_t)lanes) lanes /= 2;
@@ -149,8 +150,8 @@ static const char *find_obstacle(const Planner *p, const Op *loop) {
     /* A lane that spins on a lock would keep the lane that holds it from ever letting go. */
     if (region_find(loop->regions[0], may_spin, NULL)) return "one iteration may wait for another";
     if (region_size(loop->regions[0]) > MOST_OPS) return "it is too large";
-    return for_trip_count(loop) >= 0 && for_trip_count(loop) < choose_lanes(loop) ? "it is shorter than a vector"
-                                                                                  : NULL;
+    return for_trip_count(loop) >= 0 && for_trip_count(loop) < choose_lanes(p, loop) ? "it is shorter than a vector"
+                                                                                     : NULL;
 }
 
 static bool overrule(const Op *op, void *plans) {
@@ -168,7 +169,7 @@ static double plan_loop(const Planner *p, const Op *loop, double as_scalar) {
     if ((plan->verdict = find_obstacle(p, loop))) return as_scalar;
     ArenaMark mark = arena_mark(p->arena);
     SafeRange range = analyse_safe_range(p->arena, p->fn, loop);
-    Estimate estimate = {analyse_shapes(p->arena, p->fn, loop, true), range.is_covered, choose_lanes(loop), {0}};
+    Estimate estimate = {analyse_shapes(p->arena, p->fn, loop, true), range.is_covered, choose_lanes(p, loop), {0}};
     double as_vector = vector_cost(&estimate, loop->regions[0], false) / estimate.lanes;
     as_vector += loop->results.count * estimate.lanes / trips_of(loop); /* the lanes are combined at the end */
     arena_release(p->arena, mark);
@@ -201,8 +202,8 @@ static double required_gain(void) {
     return !setting ? 0.85 : streq(setting, "always") ? INFINITY : streq(setting, "never") ? -1 : 0.85;
 }
 
-Plan *plan_vectors(Arena *arena, const Func *fn) {
-    Planner planner = {arena, fn, NEW_ARRAY(arena, Plan, fn->size), required_gain()};
+Plan *plan_vectors(Arena *arena, const Func *fn, int vector_bytes) {
+    Planner planner = {arena, fn, NEW_ARRAY(arena, Plan, fn->size), required_gain(), vector_bytes};
     plan_region(&planner, fn->body);
     return planner.plans;
 }

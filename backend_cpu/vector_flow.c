@@ -250,7 +250,7 @@ static void vectorise_region(Vectoriser *v, const Region *region) {
 
 static Vectoriser vectoriser_new(Lowering *l, const Op *op) {
     Arena *arena = l->backend->module->arena;
-    unsigned lane_bits = op->number * 8 > 2 * host_vector_bytes() ? 32 : 64;
+    unsigned lane_bits = op->number * 8 > 2 * host_vector_bytes(l->backend->module) ? 32 : 64;
     return (Vectoriser){.l = l,
                         .b = l->b,
                         .loop = op,

@@ -4,24 +4,40 @@
 
 #include "api/pipeline.h"
 #include "api/targets.h"
+#include "runtime/console.h"
 
 typedef VEC(const char *) WordList;
 typedef enum { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU } Device;
+/* The stages that are for linking. */
+typedef enum {
+    PRODUCT_NONE,
+    PRODUCT_OBJECT,
+    PRODUCT_HEADER,
+    PRODUCT_SHARED,
+    PRODUCT_EXECUTABLE,
+    PRODUCT_COUNT
+} Product;
 
 /* What the command line asks for. A pointer is NULL, and a number 0, for an option that was not given. */
 typedef struct {
     const char *path; /* NULL for standard input */
     VEC(Stage) stages;
+    Product binary; /* any but the header */
+    bool header;
     Device device;
-    const char *entry, *signature, *grid, *block, *output, *print_after;
+    const char *entry, *signature, *grid, *block, *output, *print_after, *prefix, *runtime_output;
     WordList arguments, results;
-    int arch, threads;
+    int arch, cpu_level, threads;
     double rtol, atol;
     double least_saving; /* the seconds that the GPU must promise before --device=auto starts it */
     bool compare, mixes;
     bool help, version, devices;
     bool time, report, fast_math, unchecked, check_races;
 } Options;
+
+static inline bool is_ahead_of_time(const Options *options) {
+    return options->binary || options->header;
+}
 
 typedef struct {
     Context cx;
@@ -46,6 +62,7 @@ void parse_stages(Context *cx, Options *options, const char *list);
 Device parse_device(Context *cx, const char *origin, const char *word);
 int parse_thread_count(Context *cx, const char *origin, const char *word);
 int parse_arch(Context *cx, const char *word);
+int parse_cpu_level(Context *cx, const char *word);
 void check_pass_name(Context *cx, const char *word);
 void print_help(Context *cx);
 void print_version(Context *cx);
@@ -66,6 +83,18 @@ bool print_comparisons(Command *command);
 
 /* ---- compile.c */
 void compile_and_act(Command *command);
+/* Shows the compilation's notes, and raises its error as the command's own. */
+void check_step(Command *command, Status status);
+
+/* ---- products.c, link.c */
+extern const char *const product_names[PRODUCT_COUNT];
+void emit_products(Command *command);
+/* Refuses an output that is the source file. The path may be NULL. */
+void protect_source(Context *cx, const Options *options, const char *path);
+/* A shared library, or with a NULL soname an executable. */
+Bytes link_object(Context *cx, Bytes object, const char *soname);
+/* libakcrt.a */
+Bytes embedded_runtime(void);
 
 /* ---- arrays.c */
 void load_arguments(Command *command);
@@ -86,14 +115,9 @@ _Noreturn void refuse(Context *cx, Status status, const char *hint, const char *
     __attribute__((format(printf, 4, 5)));
 /* Writes to a file, or to standard output if the path is NULL or "-". */
 void write_output(Context *cx, const char *path, const char *text);
-void print_plain(const char *text);
-/* Writes errors and notes to standard error, in colour on a terminal. */
-void print_message(const char *text);
+void write_bytes(Context *cx, const char *path, Bytes bytes);
 
 /* ---- process.c */
-/* After this a closed pipe is no signal, and a crash ends the process with a message and STATUS_BUG. */
 void prepare_process(void);
-/* From now on a crash is that of the user's program, not of the compiler. */
-void expect_program_crashes(void);
 
 #endif

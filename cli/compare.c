@@ -215,6 +215,6 @@ bool print_comparisons(Command *command) {
     }
     if (rows.count && !layout.has_gpu_times) text_puts(&out, "compare: the GPU is simulated, so it has no times\n");
     print_summary(&out, rows.count, counts);
-    print_plain(text_string(&out));
+    akc_print_plain(text_string(&out));
     return counts[MISMATCH] == 0;
 }

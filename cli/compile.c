@@ -3,9 +3,8 @@
 
 #include "cli/cli.h"
 
-/* Shows the compilation's notes, and raises its error as the command's own. */
-static void check_step(Command *command, Status status) {
-    print_message(compilation_take_notes(command->compilation));
+void check_step(Command *command, Status status) {
+    akc_print_message(compilation_take_notes(command->compilation));
     if (status == STATUS_OK) return;
     command->cx.diag = *compilation_error(command->compilation);
     diag_raise(&command->cx);
@@ -38,10 +37,12 @@ static void start_compilation(Command *command) {
         .placement = placement_of(options),
         .least_saving = options->least_saving,
         .arch = choose_arch(&command->cx, options),
+        .cpu_level = options->cpu_level,
+        .is_ahead_of_time = is_ahead_of_time(options),
         .verifies = verify && streq(verify, "1"),
         .keeps_report = options->report,
         .print_after = options->print_after,
-        .print = print_plain,
+        .print = akc_print_plain,
     });
     if (!command->compilation) refuse(&command->cx, STATUS_ERROR, NULL, "MemoryError: out of memory");
     check_step(command, compilation_read(command->compilation, options->path));
@@ -50,6 +51,7 @@ static void start_compilation(Command *command) {
 /* Standard output gets each stage as it is ready. A file gets all of them or none. */
 static void emit_stages(Command *command) {
     const Options *options = &command->options;
+    protect_source(&command->cx, options, options->output);
     Text out = {.arena = &command->cx.arena};
     EACH (i, options->stages) {
         Stage stage = options->stages.items[i];
@@ -84,14 +86,14 @@ static void run_program(Command *command) {
     check_step(command, compilation_build(command->compilation, &executable));
     uint64_t *words = pack_arguments(command, &executable);
     AkcRunOptions how = prepare_run(command, &executable);
-    expect_program_crashes();
+    akc_expect_program_crashes();
     double compiled = compile_seconds(command), start = monotonic_seconds();
     AkcOutcome outcome = akc_run(&executable.program, executable.entry, words, how);
     command->run_seconds = monotonic_seconds() - start - (compile_seconds(command) - compiled);
     command->has_run = true;
     command->traffic = outcome.traffic;
     command->status = outcome.status;
-    if (outcome.message) print_message(outcome.message);
+    if (outcome.message) akc_print_message(outcome.message);
     free(outcome.message);
     if (outcome.status == STATUS_OK) save_results(command, &executable, words);
     if (command->options.compare && !print_comparisons(command) && command->status == STATUS_OK)
@@ -101,7 +103,9 @@ static void run_program(Command *command) {
 void compile_and_act(Command *command) {
     load_arguments(command);
     start_compilation(command);
-    if (command->options.stages.count)
+    if (is_ahead_of_time(&command->options))
+        emit_products(command);
+    else if (command->options.stages.count)
         emit_stages(command);
     else
         run_program(command);

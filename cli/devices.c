@@ -44,7 +44,7 @@ void print_devices(Context *cx) {
 }
 
 static int arch_to_emit(const Options *options) {
-    bool is_needed = false;
+    bool is_needed = options->binary && options->device != DEVICE_CPU;
     EACH (i, options->stages) is_needed |= stage_is_for_gpu(options->stages.items[i]);
     if (!is_needed || options->arch) return options->arch;
     AkcReason why;
@@ -56,9 +56,9 @@ static void note_unknown_card(Context *cx, int arch) {
     AkcGpuInfo gpu;
     AkcReason why;
     if (!akc_gpu_describe(0, &gpu, &why) || 10 * gpu.major + gpu.minor <= target_newest_arch()) return;
-    print_message(arena_printf(&cx->arena,
-                               "akc: note: %s (sm_%d%d) is newer than LLVM %s knows, so it runs code for sm_%d\n",
-                               gpu.name, gpu.major, gpu.minor, target_llvm_version(), arch));
+    akc_print_message(arena_printf(&cx->arena,
+                                   "akc: note: %s (sm_%d%d) is newer than LLVM %s knows, so it runs code for sm_%d\n",
+                                   gpu.name, gpu.major, gpu.minor, target_llvm_version(), arch));
 }
 
 static int arch_to_run(Context *cx, const Options *options) {
@@ -75,14 +75,16 @@ static int arch_to_run(Context *cx, const Options *options) {
 }
 
 int choose_arch(Context *cx, const Options *options) {
-    if (options->stages.count) return arch_to_emit(options);
+    if (options->stages.count || is_ahead_of_time(options)) return arch_to_emit(options);
     return options->compare || options->device == DEVICE_GPU ? arch_to_run(cx, options) : options->arch;
 }
 
 AkcPlacement placement_of(const Options *options) {
     static const AkcPlacement placements[] = {
         [DEVICE_AUTO] = AKC_AUTOMATIC, [DEVICE_CPU] = AKC_ON_CPU, [DEVICE_GPU] = AKC_ON_GPU};
-    return options->compare ? AKC_ON_BOTH : placements[options->device];
+    /* Code that is compiled ahead of time for a GPU can still be told to run on the CPU. */
+    bool needs_both = options->compare || (options->device == DEVICE_GPU && is_ahead_of_time(options));
+    return needs_both ? AKC_ON_BOTH : placements[options->device];
 }
 
 bool gpu_is_simulated(void) {

@@ -7,6 +7,7 @@ static const char synopsis[] =
     "usage: akc FILE.py [--device=cpu|gpu|auto]\n"
     "       akc FILE.py --entry=NAME [--arg=VALUE]... [--grid=G --block=B] [--out=FILE.npy]...\n"
     "       akc FILE.py --emit=STAGE[,STAGE] [-o FILE] [--entry=NAME] [--sig=TYPES] [--arch=sm_NN]\n"
+    "       akc FILE.py --emit=exe|shared|obj|header [-o FILE] [--cpu=LEVEL]\n"
     "       akc FILE.py --compare [--rtol=R] [--atol=A]\n"
     "       akc --devices | --version | --help\n"
     "\n"

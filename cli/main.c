@@ -20,6 +20,8 @@ static void act(void *data) {
         print_version(cx);
     else if (command->options.devices)
         print_devices(cx);
+    else if (command->options.runtime_output)
+        write_bytes(cx, command->options.runtime_output, embedded_runtime());
     else
         compile_and_act(command);
 }
@@ -28,7 +30,7 @@ static void print_error(void *data) {
     Context *cx = data;
     Text text = {.arena = &cx->arena};
     diag_print(&text, &cx->diag);
-    print_message(text_string(&text));
+    akc_print_message(text_string(&text));
 }
 
 /* Freeing memory and running LLVM's destructors would only delay the exit; but a leak check needs them. */
@@ -50,7 +52,7 @@ int main(int argc, char **argv) {
     context_init(cx);
     if (!context_try(cx, act, &invocation)) {
         command->status = cx->diag.status;
-        if (!context_try(cx, print_error, cx)) print_message("akc: error: MemoryError: out of memory\n");
+        if (!context_try(cx, print_error, cx)) akc_print_message("akc: error: MemoryError: out of memory\n");
     }
     finish(command);
     return command->status;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "runtime/image.h"
 
 #define SECTION(title)
 
@@ -21,8 +22,6 @@ static const struct {
 #include "cli/options.def"
 #undef OPTION
 };
-
-static const double GPU_START_SECONDS = 0.5; /* about what the driver, a context and the PTX take */
 
 static const char see_help[] = "akc --help lists the options";
 
@@ -70,6 +69,8 @@ static void set_option(Context *cx, Options *options, OptionId id, const char *v
     case OPT_OUTPUT: options->output = value; break;
     case OPT_SIG: options->signature = value; break;
     case OPT_ARCH: options->arch = parse_arch(cx, value); break;
+    case OPT_CPU: options->cpu_level = parse_cpu_level(cx, value); break;
+    case OPT_SAVE_RUNTIME: options->runtime_output = value; break;
     case OPT_PRINT_AFTER: check_pass_name(cx, options->print_after = value); break;
     case OPT_REPORT: options->report = true; break;
     case OPT_TIME: options->time = true; break;
@@ -120,7 +121,28 @@ static void forbid_with_emit(const Parser *p, OptionId id, const char *hint) {
         refuse(p->cx, STATUS_USAGE, hint, "%s cannot be used with --emit, which runs nothing", option_info[id].name);
 }
 
+static void check_products(const Parser *p) {
+    const Options *options = &p->options;
+    const char *name = product_names[options->binary ? options->binary : PRODUCT_HEADER];
+    if (options->stages.count)
+        refuse(p->cx, STATUS_USAGE, "run akc once for each", "--emit cannot make both %s and %s", name,
+               stage_name(options->stages.items[0]));
+    if (options->binary != PRODUCT_EXECUTABLE)
+        refuse(p->cx, STATUS_USAGE, NULL, "--emit=%s is not available in this version", name);
+    if (p->given[OPT_THREADS])
+        refuse(p->cx, STATUS_USAGE, "set AKC_NUM_THREADS when it runs", "--threads cannot be used with --emit=%s",
+               name);
+    if (options->binary == PRODUCT_EXECUTABLE && (options->header || options->entry || options->signature))
+        refuse(p->cx, STATUS_USAGE, "for functions, use --emit=obj or --emit=shared",
+               "--emit=exe compiles the whole script, so it takes no %s",
+               options->header  ? "header"
+               : options->entry ? "--entry"
+                                : "--sig");
+}
+
 static void check_combination(const Parser *p) {
+    if (is_ahead_of_time(&p->options)) check_products(p);
+    require(p, OPT_CPU, OPT_EMIT, "a program that akc runs is compiled for this machine");
     forbid_with_emit(p, OPT_RUN, "--print-after=all shows the IR of a program as it is run");
     forbid_with_emit(p, OPT_ARG, "give the arguments' types with --sig");
     forbid_with_emit(p, OPT_OUT, "to write the stage to a file, use -o");
@@ -149,7 +171,7 @@ static void read_environment(Parser *p) {
         p->options.threads = parse_thread_count(p->cx, "AKC_NUM_THREADS", threads);
     const char *threshold = getenv("AKC_GPU_THRESHOLD");
     p->options.least_saving =
-        threshold && *threshold ? parse_amount(p->cx, "AKC_GPU_THRESHOLD", threshold) : GPU_START_SECONDS;
+        threshold && *threshold ? parse_amount(p->cx, "AKC_GPU_THRESHOLD", threshold) : AKC_GPU_START_SECONDS;
     const char *place = getenv("AKC_PLACE");
     p->options.mixes = place && streq(place, "mixed");
     if (p->options.mixes) p->options.least_saving = 0;
@@ -166,11 +188,11 @@ Options parse_options(Context *cx, int argc, char **argv) {
         else
             read_option(&p, word);
     }
-    if (p.options.help || p.options.version || p.options.devices) return p.options;
+    if (p.options.help || p.options.version || p.options.devices || p.options.runtime_output) return p.options;
     check_combination(&p);
-    read_environment(&p);
+    if (!is_ahead_of_time(&p.options)) read_environment(&p); /* the output reads it when it runs */
     if (p.options.check_races) p.options.device = DEVICE_CPU;
     if (!p.file && isatty(STDIN_FILENO))
-        print_message("akc: note: reading the program from the terminal; end it with Ctrl-D, or see akc --help\n");
+        akc_print_message("akc: note: reading the program from the terminal; end it with Ctrl-D, or see akc --help\n");
     return p.options;
 }

@@ -32,7 +32,7 @@ void print_report(Command *command) {
     if (command->tallies && !command->options.compare) print_tallies(&out, command);
     if (command->has_run && (command->options.device == DEVICE_GPU || command->traffic.launches))
         print_traffic(&out, &command->traffic);
-    print_plain(out.length ? text_string(&out) : "akc: nothing to report\n");
+    akc_print_plain(out.length ? text_string(&out) : "akc: nothing to report\n");
 }
 
 static void print_time(Text *out, const char *step, double seconds) {
@@ -52,5 +52,5 @@ void print_timings(Command *command) {
     EACH (i, timings) print_time(&out, timings.items[i].step, timings.items[i].seconds);
     print_time(&out, "compile (total)", compile_seconds(command));
     if (command->has_run) print_time(&out, "run", command->run_seconds);
-    print_plain(text_string(&out));
+    akc_print_plain(text_string(&out));
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/cli.h"
+#include "runtime/features.h"
 
 enum { MOST_THREADS = 1 << 20 };
 
@@ -30,19 +31,33 @@ Device parse_device(Context *cx, const char *origin, const char *word) {
     return (Device)choose_from(cx, (WordList){names, COUNT_OF(names), 0}, word, "device", origin);
 }
 
-static Stage parse_stage(Context *cx, const char *word) {
-    const char *absent[] = {"stablehlo", "obj", "header", "shared", "exe"};
-    if (position_in((WordList){absent, COUNT_OF(absent), 0}, word) >= 0)
-        refuse(cx, STATUS_USAGE, NULL, "--emit=%s is not available in this version", word);
+static void add_product(Context *cx, Options *options, Product product) {
+    if (product != PRODUCT_HEADER && options->binary && options->binary != product)
+        refuse(cx, STATUS_USAGE, "run akc once for each", "--emit cannot make both %s and %s",
+               product_names[options->binary], product_names[product]);
+    if (product == PRODUCT_HEADER)
+        options->header = true;
+    else
+        options->binary = product;
+}
+
+static void add_stage(Context *cx, Options *options, const char *word) {
+    if (streq(word, "stablehlo")) refuse(cx, STATUS_USAGE, NULL, "--emit=%s is not available in this version", word);
     WordList names = {0};
     for (Stage stage = 0; stage < STAGE_COUNT; stage++) PUSH(&cx->arena, names, stage_name(stage));
-    return (Stage)choose_from(cx, names, word, "stage", "--emit");
+    for (Product product = PRODUCT_OBJECT; product < PRODUCT_COUNT; product++)
+        PUSH(&cx->arena, names, product_names[product]);
+    int position = choose_from(cx, names, word, "stage", "--emit");
+    if (position < STAGE_COUNT)
+        PUSH(&cx->arena, options->stages, (Stage)position);
+    else
+        add_product(cx, options, (Product)(PRODUCT_OBJECT + position - STAGE_COUNT));
 }
 
 void parse_stages(Context *cx, Options *options, const char *list) {
     do {
         size_t length = strcspn(list, ",");
-        PUSH(&cx->arena, options->stages, parse_stage(cx, arena_string(&cx->arena, list, length)));
+        add_stage(cx, options, arena_string(&cx->arena, list, length));
         list += length;
     } while (*list++);
 }
@@ -61,6 +76,13 @@ int parse_arch(Context *cx, const char *word) {
         if (target_has_arch(arch)) PUSH(&cx->arena, names, arena_printf(&cx->arena, "sm_%d", arch));
     choose_from(cx, names, word, "architecture", "--arch");
     return (int)strtol(word + strlen("sm_"), NULL, 10);
+}
+
+int parse_cpu_level(Context *cx, const char *word) {
+    WordList names = {0};
+    for (int level = 0; level <= AKC_HIGHEST_CPU_LEVEL; level++)
+        PUSH(&cx->arena, names, level ? akc_level_name(level) : "native");
+    return choose_from(cx, names, word, "CPU", "--cpu");
 }
 
 int parse_thread_count(Context *cx, const char *origin, const char *word) {

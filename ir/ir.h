@@ -263,6 +263,7 @@ typedef struct {
     bool targets_gpu, checks_races;
     bool derives;        /* it has ops for the derive pass */
     bool keeps_cpu_code; /* a region that gets a kernel keeps its body too, and the runtime chooses */
+    int cpu_level;       /* 3 to compile for x86-64-v3; 0 for this machine */
     Text *report;        /* where passes explain themselves, or NULL */
 } Module;
 

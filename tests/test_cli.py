@@ -324,7 +324,15 @@ def test_report_counts_gpu_traffic(akc):
         ("--compare --emit=ptx", "--compare cannot be used with --emit"),
         ("--rtol=1e-6", "--rtol needs --compare"),
         ("--compare --atol=-1", "--atol must be a number that is not negative, not '-1'"),
-        *[(f"--emit={s}", f"--emit={s} is not available") for s in ("stablehlo", "obj", "header", "shared", "exe")],
+        ("--emit=stablehlo", "--emit=stablehlo is not available"),
+        ("--emit=obj,shared", "cannot make both obj and shared"),
+        ("--emit=header,ptx", "cannot make both header and ptx"),
+        ("--emit=exe --entry=double", "--emit=exe compiles the whole script, so it takes no --entry"),
+        ("--emit=exe --threads=2", "set AKC_NUM_THREADS when it runs"),
+        ("--emit=exe -o double.py", "the output 'double.py' would replace the source"),
+        ("--emit=asm -o double.py", "the output 'double.py' would replace the source"),
+        ("--emit=asm --cpu=x86-64-v5", "unknown CPU 'x86-64-v5'"),
+        ("--cpu=x86-64", "--cpu needs --emit"),
     ],
 )
 def test_wrong_options(akc, words, message):
