@@ -93,6 +93,8 @@ Term *get_attribute(Specialiser *s, Term *object, Name name) {
         object->kind == TERM_CLASS ? class_member(s, object->class, name) : find_attribute(s, object, name);
     if (!attribute && object->kind == TERM_TUPLE && object->text)
         attribute = call_library(s, "collections", "_field", ARGS(object, make_string(s, name)));
+    if (!attribute && object->kind == TERM_RECORD)
+        attribute = try_method(s, object, "__getattr__", ARGS(make_string(s, name)));
     if (attribute) return attribute;
     Suggestion suggestion = {.word = name};
     for (const Class *class = class_of(s, object); class; class = class->base)
@@ -114,9 +116,7 @@ static void set_shape(Specialiser *s, const Expr *holder, Term *array, Term *sha
     write_name(s, holder->name, reshaped);
 }
 
-void set_attribute(Specialiser *s, const Expr *target, Term *value) {
-    Term *object = eval(s, target->attribute.object);
-    locate(s, target->span);
+void set_attribute(Specialiser *s, const Expr *target, Term *object, Term *value) {
     if (object->kind == TERM_ARRAY && !is_jax(object) && streq(target->attribute.name, "shape"))
         set_shape(s, target->attribute.object, object, value);
     else if (!try_method(s, object, "__setattr__", ARGS(make_string(s, target->attribute.name), value)))

@@ -114,7 +114,7 @@ Rules callee_rules(const Specialiser *s, const Term *function) {
     if (!(function->flags & OPTION_JIT)) return caller;
     unsigned everywhere =
         (s->options->fast_math ? OPTION_FAST_MATH : 0) | (s->options->unchecked ? OPTION_UNCHECKED : 0);
-    return (Rules){&numba_rules,
+    return (Rules){function->flags & OPTION_WARP ? &warp_rules : &numba_rules,
                    (function->flags & (OPTION_JIT - 1)) | (caller.options & OPTION_IN_REGION) | everywhere};
 }
 
@@ -220,6 +220,11 @@ Term *call_bound(Specialiser *s, Term *function, TermList args) {
     if (scope->home)
         return function->flags & OPTION_COMPILED ? call_unit(s, function, args) : expand(s, function, args, NULL);
     Term *signatures = item(function, FUNCTION_SIGNATURES), *result_type = s->none;
+    if (function->flags & OPTION_WARP) {
+        args = call_library(s, "warp._functions", "arguments_for", ARGS(function, make_tuple(s, args)))->items;
+        Term *value = usable(s, call_user_function(s, function, args), NULL);
+        return call_library(s, "warp._functions", "result_of", ARGS(function, value));
+    }
     if (signatures->kind != TERM_NONE) {
         Term *match = call_library(s, "numba._signatures", "match",
                                    ARGS(make_string(s, scope->def->name), signatures, make_tuple(s, args)));
@@ -246,6 +251,7 @@ static Term *call_dtype(Specialiser *s, Term *dtype, Args args) {
     if (dialect_is_jax(dtype->dialect)) return try_method(s, dtype, "_convert", args);
     Term *only = args.positional.count == 1 && !args.keyword.count ? args.positional.items[0] : s->none;
     bool is_plain = only->kind == TERM_NUMBER && dtype_info[only->dtype].parts == 1;
+    if (is_plain && s->at.rules.scalars->narrows_literals) return cast(s, only, narrowed_type(number_type(dtype)));
     if (is_plain && (dtype->dialect != DIALECT_PYTHON || in_library(s)))
         return cast_checked(s, only, number_type(dtype));
     return call_library(s, "_types", "convert", with_receiver(s, dtype, args));
@@ -255,7 +261,10 @@ Term *call(Specialiser *s, Term *callee, Args args) {
     switch (callee->kind) {
     case TERM_FUNCTION:
         if (callee->flags & OPTION_KERNEL)
-            fail(s, "ValueError", "launch it as kernel[blocks, threads](...), or mark a helper with device=True",
+            fail(s, "ValueError",
+                 callee->flags & OPTION_WARP
+                     ? "launch it with wp.launch, or mark a helper with @wp.func"
+                     : "launch it as kernel[blocks, threads](...), or mark a helper with device=True",
                  "the kernel '%s' is called without a launch configuration", callee->scope->def->name);
         return call_bound(s, callee, bind_arguments(s, callee, args));
     case TERM_METHOD: return call(s, item(callee, 0), with_receiver(s, item(callee, 1), args));

@@ -13,6 +13,11 @@ const DtypeInfo dtype_info[DTYPE_COUNT] = {
 const ScalarRules python_rules = {.has_weak_scalars = true, .weak_division_raises = true, .is_strict = true};
 const ScalarRules numba_rules = {.widens_integers = true, .weak_division_raises = true, .typed_division_raises = true};
 const ScalarRules library_rules = {.has_weak_scalars = true};
+const ScalarRules warp_rules = {.has_weak_scalars = true,
+                                .weak_division_raises = true,
+                                .typed_division_raises = true,
+                                .narrows_literals = true,
+                                .divides_as_c = true};
 
 Dtype dtype_real(Dtype dtype) {
     return dtype == AKC_COMPLEX64 ? AKC_FLOAT32 : dtype == AKC_COMPLEX128 ? AKC_FLOAT64 : dtype;
@@ -45,7 +50,23 @@ static Dtype promote_weak(Dtype weak, Dtype typed) {
     return dtype_kind(typed) == 'f' ? promote_dtypes(typed, AKC_COMPLEX64) : weak;
 }
 
+NumberType narrowed_type(NumberType type) {
+    if (type.dialect != DIALECT_PYTHON) return type;
+    Dtype dtype = type.dtype == AKC_INT64 ? AKC_INT32 : type.dtype == AKC_FLOAT64 ? AKC_FLOAT32 : type.dtype;
+    return (NumberType){dtype, DIALECT_NUMPY};
+}
+
+/* Warp refuses most mixtures. Here an integer takes the type of a float, and integers stay integers. */
+static NumberType promote_narrowly(NumberType a, NumberType b) {
+    if (category(a.dtype) != category(b.dtype)) return narrowed_type(a.dtype > b.dtype ? a : b);
+    if ((a.dialect == DIALECT_PYTHON) != (b.dialect == DIALECT_PYTHON)) return a.dialect == DIALECT_PYTHON ? b : a;
+    a = narrowed_type(a), b = narrowed_type(b);
+    if (dtype_bytes(a.dtype) != dtype_bytes(b.dtype)) return dtype_bytes(a.dtype) > dtype_bytes(b.dtype) ? a : b;
+    return a.dtype > b.dtype ? a : b;
+}
+
 NumberType promote_scalars(const ScalarRules *rules, NumberType a, NumberType b) {
+    if (rules->narrows_literals) return promote_narrowly(a, b);
     bool a_weak = a.dialect == DIALECT_PYTHON, b_weak = b.dialect == DIALECT_PYTHON;
     NumberType joined = {promote_dtypes(a.dtype, b.dtype), a_weak ? b.dialect : a.dialect};
     bool lost_integers = dtype_is_integral(a.dtype) && dtype_is_integral(b.dtype) && !dtype_is_integral(joined.dtype);

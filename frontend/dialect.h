@@ -51,9 +51,12 @@ typedef struct {
     bool has_weak_scalars; /* Python's numbers give way to typed ones */
     bool widens_integers;  /* arithmetic on any integers is 64 bits wide */
     bool weak_division_raises, typed_division_raises;
-    bool is_strict; /* domain errors and overflowing conversions raise, as in CPython */
+    bool is_strict;        /* domain errors and overflowing conversions raise, as in CPython */
+    bool narrows_literals; /* Python's numbers become int32 and float32 once they are used */
+    bool divides_as_c;     /* `%` and an integer `/` round towards zero */
 } ScalarRules;
 extern const ScalarRules python_rules, numba_rules, library_rules;
+extern const ScalarRules warp_rules;
 
 /* Options that decorators set on a function. Those below OPTION_JIT stay in force while it runs. */
 typedef enum {
@@ -70,6 +73,7 @@ typedef enum {
     OPTION_CALLERS_RULES = 1 << 10,
     OPTION_PROPERTY = 1 << 11,
     OPTION_TAKES_SPREAD = 1 << 12, /* `*items` of unknown length arrives as one _Spread */
+    OPTION_WARP = 1 << 15,         /* with OPTION_JIT: it follows Warp's rules and not Numba's */
 } Option;
 
 typedef struct {
@@ -77,6 +81,8 @@ typedef struct {
     unsigned options;
 } Rules;
 
+/* The type that a number has in a Warp kernel. */
+NumberType narrowed_type(NumberType type);
 /* NumPy's promotion of two typed values. */
 Dtype promote_dtypes(Dtype a, Dtype b);
 /* The type that holds either of two scalars: the type of max(a, b). */

@@ -58,7 +58,13 @@ static Term *eval_fstring(Specialiser *s, const Expr *expr) {
 
 static Term *eval_call(Specialiser *s, const Expr *expr) {
     Term *callee = eval(s, expr->call.callee);
-    return call(s, callee, eval_arguments(s, expr, callee));
+    Rules rules = s->at.rules, user_rules = s->at.user_rules;
+    if (callee->kind == TERM_CLASS && class_member(s, callee->class, "_takes_pythons_rules"))
+        s->at.rules.scalars = s->at.user_rules.scalars = &python_rules;
+    Args args = eval_arguments(s, expr, callee);
+    s->at.rules = rules;
+    s->at.user_rules = user_rules;
+    return store_outputs(s, expr, call(s, callee, args));
 }
 
 static Term *eval_slice(Specialiser *s, const Expr *expr) {

@@ -202,6 +202,8 @@ static const Intrinsic intrinsics[] = {
     {"property", with_option, OPTION_PROPERTY},
     {"takes_spread", with_option, OPTION_TAKES_SPREAD},
     {"set_jit", with_option, OPTION_JIT},
+    {"set_warp", with_option, OPTION_JIT | OPTION_WARP},
+    {"is_warp", test_flag, OPTION_WARP},
     {"set_kernel", with_option, OPTION_KERNEL},
     {"set_parallel", with_option, OPTION_PARALLEL},
     {"set_fast_math", with_option, OPTION_FAST_MATH},
@@ -237,8 +239,9 @@ static Term *find_constant(Specialiser *s, Name name) {
 }
 
 Term *find_intrinsic(Specialiser *s, Name name) {
-    const Intrinsic *const tables[] = {intrinsics,       number_intrinsics, sequence_intrinsics, function_intrinsics,
-                                       array_intrinsics, kernel_intrinsics, derive_intrinsics,   jax_intrinsics};
+    const Intrinsic *const tables[] = {intrinsics,        number_intrinsics, sequence_intrinsics, function_intrinsics,
+                                       array_intrinsics,  kernel_intrinsics, derive_intrinsics,   jax_intrinsics,
+                                       record_intrinsics, warp_intrinsics};
     for (int i = 0; i < COUNT_OF(tables); i++)
         for (const Intrinsic *intrinsic = tables[i]; intrinsic->name; intrinsic++)
             if (streq(intrinsic->name, name)) return term_new(s, TERM_INTRINSIC, intrinsic);

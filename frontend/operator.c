@@ -63,7 +63,9 @@ static Term *operate_by_class(Specialiser *s, Operator op, Term *left, Term *rig
 }
 
 Term *operate(Specialiser *s, Operator op, Term *left, Term *right) {
-    Term *same = op == OPR_IS && right->kind == TERM_CLASS ? try_method(s, left, "_is", ARGS(right)) : NULL;
+    Term *same = op == OPR_IS && (right->kind == TERM_CLASS || (left->kind == TERM_RECORD && right->kind == TERM_NONE))
+                     ? try_method(s, left, "_is", ARGS(right))
+                     : NULL;
     if (op == OPR_IS) return same ? same : make_bool(s, is_identical(s, left, right));
     if (op == OPR_IN) return contains(s, right, left);
     if (op == OPR_IS_NOT || op == OPR_NOT_IN)

@@ -83,6 +83,7 @@ static NumberType type_at_join(const Term *term, const Term *other) {
 static Term *join_numbers(Specialiser *s, const Term *a, const Term *b) {
     if (is_jax(a) || is_jax(b)) return number_pattern(s, promote_jax(s, number_type(a), number_type(b)));
     const ScalarRules *rules = s->at.rules.scalars;
+    if (rules->narrows_literals) return number_pattern(s, promote_scalars(rules, number_type(a), number_type(b)));
     NumberType type = promote_scalars(rules, type_at_join(a, b), type_at_join(b, a));
     /* Numba adds a signed and an unsigned integer as int64, but a variable that starts at 0 can stay unsigned. */
     for (int side = 0; side < 2; side++) {

@@ -187,7 +187,7 @@ static NumberType operation_type(Specialiser *s, Operator op, Term *left, Term *
         fail(s, "TypeError", NULL, "unsupported operand types for %s: %s and %s", operator_symbol(op),
              describe(s, left), describe(s, right));
     if (is_bitwise && !is_shift && left->dtype == AKC_BOOL && right->dtype == AKC_BOOL) type.dtype = AKC_BOOL;
-    if (op == OPR_DIV && dtype_is_integral(type.dtype)) type.dtype = AKC_FLOAT64;
+    if (op == OPR_DIV && dtype_is_integral(type.dtype) && !rules->divides_as_c) type.dtype = AKC_FLOAT64;
     if (op == OPR_POW && rules->widens_integers && !is_integer(left) && is_integer(right)) type.dtype = left->dtype;
     if (type.dtype == AKC_BOOL && op == OPR_SUB)
         fail(s, "TypeError", "use ^ or np.logical_xor", "NumPy booleans cannot be subtracted");
@@ -228,6 +228,8 @@ Term *scalar_binary(Specialiser *s, Operator op, Term *left, Term *right) {
     right = cast_checked(s, right, type);
     char kind = dtype_kind(type.dtype);
     if (kind == 'c') return call_arithmetic(s, "complex_operation", op, left, right);
+    if (s->at.rules.scalars->divides_as_c && divides && (op != OPR_DIV || kind != 'f'))
+        return call_library(s, "warp._scalars", "divide", ARGS(make_string(s, operator_symbol(op)), left, right));
     if (kind == 'f' && divides && op != OPR_DIV) return call_arithmetic(s, "floor_division", op, left, right);
     s->b.marks = s->at.rules.options & OPTION_FAST_MATH ? MARK_FAST_MATH : 0;
     Term *answer = make_number(s, type, build2(&s->b, opcode_for(op, kind), leaf(left, 0), leaf(right, 0)));
@@ -237,6 +239,7 @@ Term *scalar_binary(Specialiser *s, Operator op, Term *left, Term *right) {
 
 Term *scalar_unary(Specialiser *s, Operator op, Term *operand) {
     NumberType type = promote_arithmetic(s->at.rules.scalars, number_type(operand), number_type(operand));
+    if (s->at.rules.scalars->narrows_literals) type = number_type(operand); /* -0.1 is a literal still */
     if (op == OPR_INVERT && operand->dtype == AKC_BOOL &&
         (operand->dialect != DIALECT_PYTHON || !s->at.rules.scalars->is_strict))
         type.dtype = AKC_BOOL;

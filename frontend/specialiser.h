@@ -164,6 +164,7 @@ struct Frame {
     const ScalarRules *scalars;
     Namespace *namespace; /* for a module or a library definition */
     const Loc *calls;
+    const Stmt *statement; /* the one that began last */
     Label *on_return, *on_break, *on_continue;
     Consumer *consumer; /* what a generator yields to */
     Term *handled;      /* the exception of the enclosing `except` */
@@ -212,9 +213,10 @@ typedef struct {
     uint64_t path;           /* a hash of the calls and unrolled iterations that led here */
     int depth;
     jmp_buf *on_path_end;
-    Attempt *attempt; /* the enclosing `try` of this unit */
-    Term *thread;     /* inside a launch in this unit */
-    Prange *prange;   /* in this unit */
+    Attempt *attempt;     /* the enclosing `try` of this unit */
+    Term *thread;         /* inside a launch in this unit */
+    Term *thread_context; /* the library's, inside a Warp launch in this unit */
+    Prange *prange;       /* in this unit */
 } Position;
 
 struct Consumer {
@@ -479,6 +481,22 @@ Term *call_unit(Specialiser *s, Term *function, TermList args);
 const Loc *call_site(const Specialiser *s);
 Unit *unit_for(Specialiser *s, Term *function, TermList args);
 
+/* ---- records.c */
+/* The target of an assignment, with the objects that lead to it. */
+typedef struct Place {
+    const Expr *expr;
+    struct Place *holder; /* of an attribute or a subscript */
+    Term *key, *value;    /* its name or index; what is there, unless it is the target itself */
+} Place;
+Place *eval_place(Specialiser *s, const Expr *target);
+/* Whether assigning to a place is for update_record, whose `symbol` is NULL for a plain `=`. */
+bool is_in_record(Specialiser *s, const Place *place);
+void update_record(Specialiser *s, const Place *place, const char *symbol, Term *value);
+/* Assigns to the arguments that a library function has changed, and gives the value of its call. */
+Term *store_outputs(Specialiser *s, const Expr *call, Term *result);
+/* Returns NULL unless the class has a decorator that declares records. */
+Term *declare_record(Specialiser *s, const Stmt *stmt);
+
 /* ---- attribute.c */
 Class *class_new(Specialiser *s, const Stmt *stmt, Namespace *module);
 Class *class_of(Specialiser *s, const Term *term);
@@ -486,7 +504,7 @@ bool class_derives(const Class *class, const Class *base);
 Term *class_member(Specialiser *s, const Class *class, const char *name);
 Term *construct(Specialiser *s, Class *class, Args args);
 Term *get_attribute(Specialiser *s, Term *object, Name name);
-void set_attribute(Specialiser *s, const Expr *target, Term *value);
+void set_attribute(Specialiser *s, const Expr *target, Term *object, Term *value);
 /* Returns NULL if the object has no such method. */
 Term *try_method(Specialiser *s, Term *object, const char *name, Args args);
 bool is_instance_of(Specialiser *s, const Term *term, const char *builtin_class);
@@ -550,7 +568,7 @@ Term *format_term(Specialiser *s, Term *term, Term *spec, char conversion);
 Term *find_intrinsic(Specialiser *s, Name name);
 extern const Intrinsic function_intrinsics[];
 extern const Intrinsic number_intrinsics[], sequence_intrinsics[], array_intrinsics[], kernel_intrinsics[];
-extern const Intrinsic derive_intrinsics[], jax_intrinsics[];
+extern const Intrinsic derive_intrinsics[], jax_intrinsics[], record_intrinsics[], warp_intrinsics[];
 
 /* ---- jax.c */
 static inline bool is_jax(const Term *term) {

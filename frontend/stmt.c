@@ -16,16 +16,20 @@ static void assign_each(Specialiser *s, const Expr *display, Term *value) {
     EACH (i, targets) assign(s, i == star ? targets.items[i]->operand : targets.items[i], parts.items[i]);
 }
 
+static void assign_part(Specialiser *s, const Place *place, Term *value) {
+    if (is_in_record(s, place))
+        update_record(s, place, NULL, value);
+    else if (place->expr->kind == EXPR_ATTRIBUTE)
+        set_attribute(s, place->expr, place->holder->value, value);
+    else
+        set_item(s, place->holder->value, place->key, value);
+}
+
 void assign(Specialiser *s, const Expr *target, Term *value) {
     switch (target->kind) {
     case EXPR_NAME: write_name(s, target->name, in_library(s) ? value : thaw(s, target, value)); break;
-    case EXPR_ATTRIBUTE: set_attribute(s, target, usable(s, value, NULL)); break;
-    case EXPR_SUBSCRIPT: {
-        Term *object = eval(s, target->subscript.object), *index = eval_index(s, object, target->subscript.index);
-        locate(s, target->span);
-        set_item(s, object, index, usable(s, value, NULL));
-        break;
-    }
+    case EXPR_ATTRIBUTE:
+    case EXPR_SUBSCRIPT: assign_part(s, eval_place(s, target), usable(s, value, NULL)); break;
     default: assign_each(s, target, usable(s, value, NULL));
     }
 }
@@ -44,9 +48,15 @@ static Term *update(Specialiser *s, const Stmt *stmt, Term *old) {
 
 static void exec_augmented(Specialiser *s, const Stmt *stmt) {
     const Expr *target = stmt->aug_assign.target;
+    const Place *place = eval_place(s, target);
+    if (is_in_record(s, place)) {
+        Term *operand = eval(s, stmt->aug_assign.value);
+        locate(s, stmt->span);
+        update_record(s, place, operator_symbol(stmt->aug_assign.op), operand);
+        return;
+    }
     if (target->kind == EXPR_SUBSCRIPT) {
-        Term *object = eval(s, target->subscript.object), *index = eval_index(s, object, target->subscript.index);
-        locate(s, target->span);
+        Term *object = place->holder->value, *index = place->key;
         if (update_under_mask(s, stmt, object, index)) return;
         Term *old = get_item(s, object, index), *updated = update(s, stmt, old);
         if (updated)
@@ -55,7 +65,8 @@ static void exec_augmented(Specialiser *s, const Stmt *stmt) {
             write_back(s, object, index, old);
         return;
     }
-    Term *old = eval(s, target);
+    Term *old =
+        place->holder ? usable(s, get_attribute(s, place->holder->value, target->attribute.name), NULL) : place->value;
     if (s->at.prange && target->kind == EXPR_NAME) prange_note_update(s, target->name, stmt->aug_assign.op, old);
     Term *updated = update(s, stmt, old);
     if (updated) assign(s, target, updated);
@@ -93,8 +104,10 @@ static bool has_empty_body(const Stmt *stmt) {
     return true;
 }
 
-/* The only classes that a user can define are plain kinds of exception. Any other is an error where it is used. */
+/* A user can define only records and plain kinds of exception. Any other class is an error where it is used. */
 static Term *define_class(Specialiser *s, const Stmt *stmt) {
+    Term *record_type = declare_record(s, stmt);
+    if (record_type) return record_type;
     ExprList bases = stmt->class_def.bases;
     Term *base = bases.count == 1 && bases.items[0]->kind == EXPR_NAME ? peek_name(s, bases.items[0]->name) : NULL;
     if (!base || base->kind != TERM_CLASS || !has_empty_body(stmt) ||
@@ -147,6 +160,7 @@ static void exec_assignment(Specialiser *s, ExprList targets, const Expr *source
 
 static void exec_stmt(Specialiser *s, const Stmt *stmt) {
     Frame *frame = s->at.frame;
+    frame->statement = stmt;
     locate(s, stmt->span);
     switch (stmt->kind) {
     case STMT_EXPR: exec_expression(s, stmt); break;

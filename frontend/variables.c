@@ -231,6 +231,8 @@ void write_name(Specialiser *s, Name name, Term *value) {
     if (!in_library(s)) {
         if (value && value->kind == TERM_STRING && !is_constant(value))
             value = make_runtime_string(s, string_object(s, value));
+        if (value && value->kind == TERM_NUMBER && s->at.rules.scalars->narrows_literals)
+            value = cast(s, value, narrowed_type(number_type(value)));
         name_leaves(value, name);
     }
     write_slot(s, frame->base + binding.slot, value);

@@ -51,7 +51,7 @@ class _ClassOfCaught:
         return self.caught._kind()
 
     def _is(self, other):
-        return self.__name__ == other.__name__
+        return other is not None and self.__name__ == other.__name__
 
     def __repr__(self):
         return f"<class '{self.__name__}'>"

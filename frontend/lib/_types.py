@@ -271,6 +271,12 @@ class Function:
     def py_func(self):
         return _akc.set_signatures(_akc.set_jit(self, False), None)
 
+    @property
+    def module(self):
+        from warp._devices import Module
+
+        return Module("__main__")
+
     def __getitem__(self, configuration):
         if self in (list, tuple):
             return self
@@ -293,6 +299,8 @@ def type(value):
         return value.__class__
     if value is None:
         return NoneType
+    if _akc.has_member(value, "_type"):
+        return value._type()
     for kind in (str, list, tuple, dict):
         if isinstance(value, kind):
             return kind
@@ -335,6 +343,8 @@ def isinstance(value, kind):
         return _akc.caught_matches(value, kind)
     if kind_of(kind) == "class":
         return kind.includes(value) if _akc.class_has_member(kind, "includes") else _akc.is_instance(value, kind)
+    if _akc.has_member(kind, "includes"):
+        return kind.includes(value)
     if kind is list:
         return is_list(value)
     if kind is tuple:

@@ -1,0 +1,83 @@
+/* The intrinsics for functions that are typed by their annotations, and for the threads of a Warp launch. */
+#include "frontend/specialiser.h"
+
+/* annotations_of(function): those of its parameters, then that of its result. A decorator must ask, since they are
+ * evaluated where the function is being defined. */
+INTRINSIC(annotations_of) {
+    const FunctionDef *def = args[0]->scope->def;
+    if (!args[0]->frame || args[0]->frame->has_ended)
+        unsupported(s, "decorating a function after it has been returned", "put the decorator on its `def`");
+    Position outer = s->at;
+    const Loc *loc = s->b.loc;
+    s->at.frame = args[0]->frame;
+    Term *annotations = make_tuple(s, (TermList){0});
+    for (int i = 0; i <= def->params.count; i++) {
+        const Expr *annotation = i < def->params.count ? def->params.items[i].annotation : def->returns;
+        PUSH(s->arena, annotations->items, annotation ? eval(s, annotation) : s->none);
+    }
+    s->at = outer;
+    s->b.loc = loc;
+    return annotations;
+}
+
+INTRINSIC(required_count) {
+    const FunctionDef *def = args[0]->scope->def;
+    int required = 0;
+    EACH (i, def->params) required += !def->params.items[i].default_value;
+    return make_constant_int(s, required);
+}
+
+INTRINSIC(signatures_of) {
+    return term_copy(s, item(args[0], FUNCTION_SIGNATURES));
+}
+
+/* replaced_definition(function): what its name stands for, until its `def` is done. */
+INTRINSIC(replaced_definition) {
+    Frame *frame = args[0]->frame;
+    int slot = scope_slot(frame->scope, args[0]->scope->def->name);
+    Term *earlier = slot < 0 ? NULL : read_slot(s, s->at.unit, frame, slot);
+    return earlier && (earlier->kind == TERM_FUNCTION || earlier->kind == TERM_RECORD) ? earlier : s->none;
+}
+
+/* run_thread(context, kernel, args). The kernel is expanded in place, so the context needs no passing. */
+INTRINSIC(run_thread) {
+    const Scope *scope = args[1]->scope;
+    Term *outer = s->at.thread_context;
+    s->at.thread_context = args[0];
+    if (scope->first_yield || expand(s, args[1], args[2]->items, NULL)->kind != TERM_NONE)
+        fail(s, "TypeError", "store the result in an array argument", "the kernel '%s' must not return a value",
+             scope->def->name);
+    s->at.thread_context = outer;
+    return s->none;
+}
+
+INTRINSIC(thread_context) {
+    return s->at.thread_context ? s->at.thread_context : s->none;
+}
+
+/* The number of targets in the user's `i, j = f()`; 1 in any other statement. */
+INTRINSIC(unpacked_count) {
+    const Frame *frame = s->at.frame;
+    while (frame->scope->home) frame = frame->caller;
+    const Stmt *stmt = frame->statement;
+    bool is_bare_call =
+        stmt->kind == STMT_ASSIGN && stmt->assign.value->kind == EXPR_CALL && !stmt->assign.value->call.args.count;
+    const Expr *target = is_bare_call ? stmt->assign.targets.items[0] : NULL;
+    return make_constant_int(s, target && target->kind == EXPR_TUPLE ? target->items.count : 1);
+}
+
+INTRINSIC(caller_is_warp) {
+    return make_constant_bool(s, s->at.user_rules.scalars == &warp_rules);
+}
+
+const Intrinsic warp_intrinsics[] = {
+    {"annotations_of", annotations_of, 0},
+    {"required_count", required_count, 0},
+    {"signatures_of", signatures_of, 0},
+    {"replaced_definition", replaced_definition, 0},
+    {"run_thread", run_thread, 0},
+    {"thread_context", thread_context, 0},
+    {"unpacked_count", unpacked_count, 0},
+    {"caller_is_warp", caller_is_warp, 0},
+    {NULL, NULL, 0},
+};
