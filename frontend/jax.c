@@ -1,7 +1,7 @@
 /* JAX's types. What they do is in the library's jax/ package.
  *
  * Whether types are 64 bits wide is settled at compile time, in the order of the program's text, and a function has a
- * version for each setting. */
+ * version for each setting. It also has one for use under differentiation, where the library adds its rules. */
 #include "frontend/specialiser.h"
 
 static NumberType canonical(const Specialiser *s, NumberType type) {
@@ -87,12 +87,18 @@ INTRINSIC(test_x64) {
     return make_constant_bool(s, s->is_x64);
 }
 
+INTRINSIC(test_derived) {
+    return make_constant_bool(s, s->at.is_derived);
+}
+
 INTRINSIC(set_x64) {
     s->is_x64 = is_int(truth(s, args[0]), 1);
     return s->none;
 }
 
 const Intrinsic jax_intrinsics[] = {
-    {"is_jax", test_jax, false}, {"is_jax_weak", test_jax, true}, {"as_jax", as_jax, 0}, {"promote_jax", promote, 0},
-    {"is_x64", test_x64, 0},     {"set_x64", set_x64, 0},         {NULL, NULL, 0},
+    {"is_jax", test_jax, false},     {"is_jax_weak", test_jax, true},
+    {"as_jax", as_jax, 0},           {"promote_jax", promote, 0},
+    {"is_x64", test_x64, 0},         {"set_x64", set_x64, 0},
+    {"is_derived", test_derived, 0}, {NULL, NULL, 0},
 };

@@ -191,7 +191,7 @@ struct Unit {
     Map loop_patterns;
     Term *result, *returned; /* what calls assume, and what the body gave; NULL if it never returns */
     bool is_finished;
-    bool starts_x64, ends_x64;
+    bool is_derived, starts_x64, ends_x64;
     int fewest_captures_passed; /* by a recursive call; -1 if there is none */
 };
 
@@ -212,6 +212,7 @@ typedef struct {
     Rules rules, user_rules; /* the frame's, and those of the nearest frame that the user wrote */
     uint64_t path;           /* a hash of the calls and unrolled iterations that led here */
     int depth;
+    bool is_derived; /* inside a `derive` region, in this unit or a caller */
     jmp_buf *on_path_end;
     Attempt *attempt;     /* the enclosing `try` of this unit */
     Term *thread;         /* inside a launch in this unit */

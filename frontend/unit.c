@@ -28,6 +28,7 @@ static bool unit_fits(Specialiser *s, const Unit *unit, const Unit *wanted) {
     if (unit->hash != wanted->hash || unit->rules.scalars != wanted->rules.scalars ||
         unit->rules.options != wanted->rules.options || unit->starts_x64 != s->is_x64)
         return false;
+    if (s->uses_jax && unit->is_derived != wanted->is_derived) return false;
     /* A caller may go on to widen the type of a list that it gets, which must not touch those of other callers. */
     if (unit->is_finished && unit->path != wanted->path && holds_list(unit->result)) return false;
     EACH (i, wanted->patterns)
@@ -99,7 +100,8 @@ static bool build_body(Specialiser *s, Unit *unit) {
                        .rules = s->at.rules,
                        .user_rules = s->at.user_rules,
                        .path = unit->path,
-                       .depth = s->at.depth};
+                       .depth = s->at.depth,
+                       .is_derived = s->at.is_derived};
     run_path(s, run_unit_body, unit);
     Op *first = fn->body->first;
     EACH_OP (op, unit->prologue) op_insert(op, fn->body, first);
@@ -135,6 +137,7 @@ Unit *unit_for(Specialiser *s, Term *function, TermList args) {
     unit->rules = callee_rules(s, function);
     if (function->flags & OPTION_PRIMITIVE) unit->rules.options = 0;
     unit->caller = s->at.unit;
+    unit->is_derived = s->at.is_derived;
     unit->starts_x64 = unit->ends_x64 = s->is_x64;
     PUSH(s->arena, unit->patterns, function);
     EACH (i, args) PUSH(s->arena, unit->patterns, argument_pattern(s, args.items[i], unit->rules));

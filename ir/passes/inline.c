@@ -8,7 +8,7 @@
 #include "ir/passes/passes.h"
 #include "ir/rewrite.h"
 
-enum { TINY = 30, SMALL = 200, FORMULA = 400, REGION_CALLEE = 20000, GROWTH = 60000 };
+enum { TINY = 30, SMALL = 200, FORMULA = 400, UPDATER = 4000, REGION_CALLEE = 20000, GROWTH = 60000 };
 
 typedef struct {
     const Func *caller;
@@ -42,6 +42,8 @@ static bool should_inline(const Rewriter *rw, const Op *call) {
     bool has_loop = (callee->effects & LAUNCHES) || region_has_loop(callee->body);
     if (has_loop && callee->is_decorated && !inliner->caller->is_decorated) return false;
     if (callee->call_count == 1 && !callee->is_root && !rw->call) return true;
+    /* Only its caller can tell that the array that it updates is dead. */
+    if (enclosing_loop(rw->b.region) && callee->size <= UPDATER && copies_an_array(callee)) return true;
     if (callee->effects & LAUNCHES) return is_array_formula(callee);
     return callee->size <= (enclosing_loop(rw->b.region) || (inliner->caller->is_decorated && !has_loop) ? SMALL
                             : has_loop                                                                   ? 0

@@ -6,6 +6,7 @@ const Pass shared_passes[] = {
     {"block_sizes", fix_block_sizes},
     {"simplify", simplify},
     {"derive", derive},
+    {"reuse", reuse_buffers},
     {"products", lower_products},
     {"fuse", fuse},
     {"bufferise", bufferise},

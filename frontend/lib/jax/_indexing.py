@@ -38,7 +38,7 @@ from numpy._limits import iinfo
 from numpy._strides import element_at, stretches_to
 from numpy._views import entries_of, ndindex, size_of, subview
 
-from jax._values import each, element_as, operand, plain, tagged
+from jax._values import convert, each, element_as, has_derivatives, operand, plain, tagged
 from jax.numpy import _ufuncs
 
 
@@ -138,7 +138,7 @@ def get(a, index, mode=None, fill_value=None, wraps=True):
         if fills:
             return select(fits, x, missing_value(x.dtype, fill_value))
         # The transpose of a gather is a scatter, which drops what is out of range.
-        return select(fits, x, with_derivative(x, 0)) if mode != "clip" and dtype_kind(x) in "fc" else x
+        return select(fits, x, with_derivative(x, 0)) if mode != "clip" and has_derivatives(x) else x
 
     if has_arrays:
         part = _gather(_select(*_separate(source, entries)), inside, finish, wraps)
@@ -204,12 +204,12 @@ def _updater(find_ufunc):
             return update(a, self.index, plain(values, a.dtype), None, mode, wrap_negative_indices)
         ufunc = find_ufunc()
         dtype = ufunc._rule(promote_jax(a, values))
+        a = convert(a, dtype) if ufunc.__name__ in ("divide", "power") else a
 
         def combine(old, value):
             return element_as(ufunc._element(dtype, (old, value)), a)
 
-        updated = update(a, self.index, plain(values, dtype), combine, mode, wrap_negative_indices)
-        return tagged(plain(updated, dtype)) if ufunc.__name__ in ("divide", "power") else updated
+        return update(a, self.index, plain(values, dtype), combine, mode, wrap_negative_indices)
 
     return method
 

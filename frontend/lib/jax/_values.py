@@ -137,9 +137,13 @@ def promoted(values, rule=None):
     return dtype, converted
 
 
+def has_derivatives(x):
+    return _akc.is_derived() and dtype_kind(x) in "fc"
+
+
 def frozen(x):
     """NumPy's number or array with the same elements, and no derivative."""
-    return each(lambda element: with_derivative(element, 0), x) if dtype_kind(x) in "fc" else as_host_array(x)
+    return each(lambda element: with_derivative(element, 0), x) if has_derivatives(x) else as_host_array(x)
 
 
 def carrying(x, carrier):

@@ -102,12 +102,7 @@ def result_type(*args):
 
 
 def promote_types(a, b):
-    """Unlike an operation, it does not narrow its answer."""
-    was_wide = _akc.is_x64()
-    _akc.set_x64(True)
-    common = result_type(a, b)
-    _akc.set_x64(was_wide)
-    return common
+    return result_type(a, b)
 
 
 def isscalar(element):

@@ -13,6 +13,7 @@ from jax._values import (
     carrying,
     dtype_from,
     frozen,
+    has_derivatives,
     inexact,
     operand,
     plain,
@@ -129,7 +130,7 @@ def _extreme(function):
         own, (a,) = promoted((a,))
         axis, where = _axes(axis), _mask(where)
         best = function(frozen(a), axis, None, keepdims, None if initial is None else plain(initial, own), where)
-        if dtype_kind(a) == "f":
+        if dtype_kind(a) == "f" and has_derivatives(a):
             best = carrying(operand(best), _shared_among_ties(a, best, axis, keepdims, where))
         return tagged(best, is_jax_weak(own))
 

@@ -3,8 +3,9 @@
 import _akc
 import numpy as np
 from _akc import dtype_kind, is_jax_weak, kind_of, unrolled
+from numpy._views import size_of
 
-from jax._values import carrying, frozen, inexact, operand, plain, promoted, promoting, tagged, to_jax
+from jax._values import carrying, frozen, has_derivatives, inexact, operand, plain, promoted, promoting, tagged, to_jax
 from jax.numpy._creation import zeros
 from jax.numpy._shapes import take_along_axis
 from jax.numpy._ufuncs import where
@@ -46,10 +47,9 @@ def argsort(a, axis=-1, *, kind=None, order=None, stable=True, descending=False)
 
 def sort(a, axis=-1, *, kind=None, order=None, stable=True, descending=False):
     a = to_jax(a)
-    in_order = np.sort(frozen(a), axis, descending=descending)
-    if dtype_kind(a) in "fc":
-        in_order = carrying(in_order, take_along_axis(a, argsort(a, axis, descending=descending), axis))
-    return tagged(in_order, is_jax_weak(a))
+    if has_derivatives(a):
+        return take_along_axis(a, argsort(a, axis, descending=descending), axis, "clip")
+    return tagged(np.sort(a, axis, descending=descending), is_jax_weak(a))
 
 
 def argpartition(a, kth, axis=-1):
@@ -148,18 +148,31 @@ def interp(x, xp, fp, left=None, right=None, period=None):
     return values if kind_of(right) == "str" else where(x > xp[-1], fp[-1] if right is None else right, values)
 
 
+def _as_rows(a, axes):
+    """With the elements along some axes down the first."""
+    moved = np.moveaxis(a, axes, unrolled(len(axes)))
+    return tagged(moved.reshape(size_of(moved.shape[: len(axes)]), *moved.shape[len(axes) :]))
+
+
+def _interpolated(rows, q, method):
+    """The quantiles as arithmetic on a gather, which has derivatives."""
+    place = to_jax(q).astype(rows.dtype) * (len(rows) - 1)
+    below = place.astype(int)
+    share = place - below
+    if method != "linear":
+        steps = (method == "higher") + 0.5 * (method == "midpoint")
+        share = (share > 0.5) * 1.0 if method == "nearest" else (share > 0) * steps
+    share = share[(..., *(None,) * (rows.ndim - 1))]
+    return rows[below] * (1 - share) + rows.at[below + 1].get(mode="clip") * share
+
+
 def quantile(a, q, axis=None, out=None, overwrite_input=False, method="linear", keepdims=False):
     a, q = tagged(promoted((a,), inexact)[1][0]), operand(q)
-    values = operand(np.quantile(frozen(a), q, axis, method=method, keepdims=keepdims))
-    values = plain(values, a.dtype)
-    if method != "linear" or kind_of(axis) == "tuple":
-        return tagged(carrying(values, plain(operand(np.quantile(a, q, axis, None, False, method, keepdims)), a.dtype)))
-    rows = sort(a.ravel() if axis is None else tagged(np.moveaxis(a, axis, 0)), 0)
-    place = to_jax(q).astype(a.dtype) * (len(rows) - 1)
-    below = place.astype(int)
-    share = (place - below)[(..., *(None,) * (rows.ndim - 1))]
-    carrier = rows[below] * (1 - share) + rows.at[below + 1].get(mode="clip") * share
-    return tagged(carrying(values, carrier.reshape(values.shape)))
+    values = plain(operand(np.quantile(frozen(a), frozen(q), axis, method=method, keepdims=keepdims)), a.dtype)
+    if not has_derivatives(a):
+        return tagged(values)
+    axes = unrolled(a.ndim) if axis is None else axis if kind_of(axis) == "tuple" else (axis,)
+    return tagged(carrying(values, _interpolated(sort(_as_rows(a, axes), 0), q, method).reshape(values.shape)))
 
 
 def percentile(a, q, axis=None, out=None, overwrite_input=False, method="linear", keepdims=False):

@@ -23,7 +23,18 @@ from numpy import _scalar_functions as scalar
 from numpy._broadcasting import apply
 from numpy._ufunc import _through_float32
 
-from jax._values import common_type, element_as, inexact, moving, numeric, operand, promoting, tagged, to_jax
+from jax._values import (
+    common_type,
+    element_as,
+    has_derivatives,
+    inexact,
+    moving,
+    numeric,
+    operand,
+    promoting,
+    tagged,
+    to_jax,
+)
 
 __all__ = (
     "abs",
@@ -223,11 +234,14 @@ def _floor_divide(a, b):
 
 
 def _absolute(x):
-    return with_derivative(_akc.fabs(x), select(x >= 0, x, -x)) if dtype_kind(x) == "f" else scalar.size(x)
+    if not has_derivatives(x):
+        return scalar.size(x)
+    carrier = select(x >= 0, x, -x) if dtype_kind(x) == "f" else scalar.size(select(x == 0, cast(1, x), x))
+    return with_derivative(scalar.size(x), carrier)
 
 
 def _shared_at_ties(winner, a, b):
-    if dtype_kind(a) != "f":
+    if dtype_kind(a) != "f" or not has_derivatives(a):
         return winner
     share = select(a == b, cast(0.5, a), cast(a == winner, a))
     return with_derivative(winner, share * a + (1 - share) * b)
@@ -236,6 +250,8 @@ def _shared_at_ties(winner, a, b):
 def _logaddexp(a, b):
     """Its derivatives are smooth where the two are equal."""
     value = scalar.logaddexp(a, b)
+    if not has_derivatives(value):
+        return value
     level = with_derivative(value, 0)
     return with_derivative(value, np.log(np.exp(_less_level(a, level)) + np.exp(_less_level(b, level))))
 
@@ -264,7 +280,8 @@ class _Power(Ufunc):
         if kind_of(exponent) == "number" and is_weak(exponent) and is_constant(exponent):
             if dtype_kind(exponent) == "i":
                 return Ufunc("power", "iufc", numeric, lambda x: _constant_power(x, exponent))._apply(args[:1])
-        return Ufunc._apply(self, args)
+        power = Ufunc._apply(self, args)
+        return as_jax(power, False) if not is_weak(exponent) and not is_jax_weak(exponent) else power
 
 
 def _power(x, y):
