@@ -185,7 +185,7 @@ static void generate_ptx(Compilation *c, int arch) {
     if (arch == c->ptx_arch || !c->program.module->launches.count) return;
     c->ptx = gpu_emit(c->backend, arch, false);
     c->ptx_arch = arch;
-    end_step(c, "ptx");
+    end_step(c, backend_step_name(c->backend, "ptx"));
 }
 
 static void refresh_kernels(void *data) {
@@ -215,6 +215,7 @@ static void build(void *data) {
     Request *request = data;
     Compilation *c = request->c;
     Backend *backend = lower_to_run(c);
+    if (!c->options.skips_cache) backend_use_cache(backend);
     if (is_shaped_for_gpu(c)) generate_ptx(c, c->options.arch);
     AkcEntryFn entry = cpu_compile(backend, c->program.entry);
     *request->executable = (Executable){backend_program(backend, c->ptx),
@@ -222,7 +223,7 @@ static void build(void *data) {
                                         c->program.results.items,
                                         c->program.results.count,
                                         {c, generate_for_run, estimate_for_run}};
-    end_step(c, "x86");
+    end_step(c, backend_step_name(backend, "x86"));
 }
 
 static void describe_regions(void *data) {

@@ -38,6 +38,7 @@ typedef struct {
     bool is_ahead_of_time;    /* it may run on a machine with other devices */
     bool verifies;            /* check the IR after the front end and after each pass */
     bool keeps_report;
+    bool skips_cache;        /* neither read nor write the disk cache */
     const char *print_after; /* a pass, "all" or NULL */
     /* Given each dump as it is made, so that a crash in a later pass cannot lose it. */
     void (*print)(const char *text);

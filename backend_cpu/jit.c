@@ -76,10 +76,8 @@ const char *cpu_emit(Backend *backend, bool as_llvm) {
 
 static void *compile_parts(void *data) {
     Parts *parts = data;
-    for (int i = atomic_fetch_add(&parts->next, 1); i < parts->count; i = atomic_fetch_add(&parts->next, 1)) {
-        part_optimise(parts->items[i]);
-        part_generate(parts->items[i], LLVMObjectFile);
-    }
+    for (int i = atomic_fetch_add(&parts->next, 1); i < parts->count; i = atomic_fetch_add(&parts->next, 1))
+        part_compile(parts->items[i], LLVMObjectFile);
     return NULL;
 }
 

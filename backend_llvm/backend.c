@@ -51,6 +51,8 @@ Part *part_new(Backend *backend, const char *name, const char *triple, const cha
     if (LLVMGetTargetFromTriple(triple, &target, NULL)) ICE(backend->module->cx, "LLVM has no target for %s", triple);
     Part *part = NEW(backend->module->arena, Part);
     part->globals.arena = backend->module->arena;
+    part->cache = backend->cache;
+    part->optimises = optimises;
     part->machine = LLVMCreateTargetMachine(target, triple, cpu, features,
                                             optimises ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone, LLVMRelocPIC,
                                             LLVMCodeModelSmall);
@@ -97,8 +99,7 @@ void part_check(Backend *backend, const Part *part) {
 
 const char *part_text(Backend *backend, Part *part, bool as_llvm) {
     Arena *arena = backend->module->arena;
-    part_optimise(part);
-    if (!as_llvm) part_generate(part, LLVMAssemblyFile);
+    as_llvm ? part_optimise(part) : part_compile(part, LLVMAssemblyFile);
     part_check(backend, part);
     if (!as_llvm) return arena_string(arena, LLVMGetBufferStart(part->output), LLVMGetBufferSize(part->output));
     char *printed = LLVMPrintModuleToString(part->module);

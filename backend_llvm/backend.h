@@ -17,6 +17,10 @@ double most_parallel_ops(Module *module);
 typedef struct Backend Backend;
 Backend *backend_new(Module *module);
 void backend_free(Backend *backend);
+/* From now on, code comes from the user's disk cache if it is there, and goes there if not. */
+void backend_use_cache(Backend *backend);
+/* "x86", or "x86 (cached)" if the code generated since the last call came from the cache. */
+const char *backend_step_name(Backend *backend, const char *step);
 /* "22.1.8" */
 const char *backend_llvm_version(void);
 

@@ -8,6 +8,7 @@
 #include <llvm-c/TargetMachine.h>
 
 #include "backend_llvm/backend.h"
+#include "backend_llvm/cache.h"
 
 /* One LLVM module with a context of its own, so that several can be compiled at once. */
 typedef struct {
@@ -20,6 +21,8 @@ typedef struct {
     LLVMMemoryBufferRef output;
     char *error;
     Map globals;
+    const Cache *cache; /* or NULL */
+    bool optimises, is_from_cache;
     bool lacks_half; /* the target cannot convert to and from float16 */
 } Part;
 
@@ -28,6 +31,8 @@ struct Backend {
     VEC(Part *) parts;
     VEC(AkcSite) sites;
     LLVMOrcLLJITRef jit;
+    const Cache *cache;
+    int named_parts; /* those that backend_step_name has seen */
 };
 
 /* Where paths meet: a block and its phis. */
@@ -86,6 +91,10 @@ void part_check(Backend *backend, const Part *part);
 /* The optimised IR, or the generated assembly. */
 const char *part_text(Backend *backend, Part *part, bool as_llvm);
 int add_site(Backend *backend, const Failure *failure, const Loc *loc);
+
+/* ---- cached_part.c */
+/* Optimises and generates, unless the cache has the outcome. It too may run on any thread. */
+void part_compile(Part *part, LLVMCodeGenFileType type);
 
 /* ---- lower.c */
 Lowering lowering_new(Backend *backend, Part *part, const Target *target);

@@ -16,7 +16,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 WHOLE_COMMAND = ROOT / "tests" / "programs" / "acceptance" / "numba" / "write_once.py"
-AKC = [os.environ.get("AKC", str(ROOT / "build" / "akc")), "--device=cpu"]
+AKC = [os.environ.get("AKC", str(ROOT / "build" / "akc")), "--device=cpu", "--no-cache"]
 PYTHON = [sys.executable]
 TOLERANCE = 1e-9
 

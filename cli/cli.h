@@ -32,7 +32,7 @@ typedef struct {
     double least_saving; /* the seconds that the GPU must promise before --device=auto starts it */
     bool compare, mixes;
     bool help, version, devices;
-    bool time, report, fast_math, unchecked, check_races;
+    bool time, report, fast_math, unchecked, check_races, no_cache;
 } Options;
 
 static inline bool is_ahead_of_time(const Options *options) {

@@ -41,6 +41,7 @@ static void start_compilation(Command *command) {
         .is_ahead_of_time = is_ahead_of_time(options),
         .verifies = verify && streq(verify, "1"),
         .keeps_report = options->report,
+        .skips_cache = options->no_cache,
         .print_after = options->print_after,
         .print = akc_print_plain,
     });

@@ -80,8 +80,8 @@ static void set_option(Context *cx, Options *options, OptionId id, const char *v
     case OPT_DEVICES: options->devices = true; break;
     case OPT_VERSION: options->version = true; break;
     case OPT_HELP: options->help = true; break;
+    case OPT_NO_CACHE: options->no_cache = true; break;
     case OPT_RUN:
-    case OPT_NO_CACHE:
     case OPT_COUNT: break;
     }
 }

@@ -26,6 +26,13 @@ SANITIZER_OPTIONS = {
 }
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Keeps every test, and whatever it starts, away from the user's cache of compiled code."""
+    os.environ["AKC_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ.pop("AKC_CACHE_MB", None)
+
+
 @functools.cache
 def has_real_gpu():
     try:

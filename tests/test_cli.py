@@ -263,7 +263,7 @@ def test_print_after(akc):
 
 
 def test_time(akc):
-    result = akc("double.py", "--time")
+    result = akc("double.py", "--time", "--no-cache")
     assert result.stdout == "2.0 2.0\n"
     rows = [re.fullmatch(r"(.*?) +(\d+\.\d{3}) ms", line) for line in result.stderr.splitlines()]
     times = {row[1]: float(row[2]) for row in rows}

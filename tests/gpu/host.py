@@ -41,6 +41,7 @@ class Host:
         if limit <= 0:
             raise Failed("the time for the whole check ran out")
         environment = {name: value for name, value in os.environ.items() if name not in UNWANTED_VARIABLES}
+        environment["AKC_CACHE_MB"] = "0"
         try:
             return subprocess.run(
                 command, env=environment, capture_output=True, encoding="utf-8", errors="replace", timeout=limit
