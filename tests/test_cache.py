@@ -96,7 +96,7 @@ def test_an_edit_is_seen_even_with_the_same_size_and_time(project, device):
     helper.write_text(HELPER.replace("2 * x", "3 * x"))
     os.utime(helper, ns=(before.st_atime_ns, before.st_mtime_ns))
     project.run(device=device, expected=answer(factor=3))
-    project.main.write_text(PROGRAM.replace("1000", "2000"))
+    project.main.write_text(PROGRAM.replace("= 1000", "= 2000"))
     project.run(device=device, expected=answer(2000, 3))
 
 
