@@ -19,7 +19,7 @@ static inline Value *read_buffer(const Op *read) {
     return arg(read, 2 * read->tensor.type.rank);
 }
 static inline bool reduces_axis(const Op *op, int axis) {
-    return op->tensor.axes >> axis & 1;
+    return axis >= 0 && (op->tensor.axes >> axis & 1);
 }
 
 /* The tensors among an op's operands. */

@@ -65,9 +65,9 @@ static bool in_kernel(const Op *op) {
 }
 
 static bool fits_stack(const Op *op, void *usages) {
-    const Value *size = op->code == OP_ALLOC ? arg(op, 0) : NULL;
-    return is_temporary(usages, op) && enclosing_loop(op->parent) && size->is_constant && size->integer > 0 &&
-           size->integer <= MOST_STACK_BYTES;
+    if (!is_temporary(usages, op) || !enclosing_loop(op->parent)) return false;
+    const Value *size = arg(op, 0);
+    return size->is_constant && size->integer > 0 && size->integer <= MOST_STACK_BYTES;
 }
 
 /* A kernel's threads may meet at a barrier, so each needs an array of its own. */
