@@ -61,7 +61,7 @@ $(COMPILER_OBJECTS) $(SYNTAX_GENERATED) $(SYNTAX_HEADER): | prerequisites
 $(filter $(BUILD)/obj/frontend/% $(BUILD)/obj/gen/%,$(COMPILER_OBJECTS)): | $(SYNTAX_GENERATED) $(SYNTAX_HEADER)
 
 CALLS_HEADER := $(BUILD)/gen/runtime/calls.h
-$(RUNTIME_OBJECTS): | $(CALLS_HEADER)
+$(RUNTIME_OBJECTS) $(filter $(BUILD)/obj/api/%,$(COMPILER_OBJECTS)): | $(CALLS_HEADER)
 
 $(CALLS_HEADER): runtime/calls.awk runtime/calls.def
 	@mkdir -p $(@D) && echo "  AWK   runtime/calls.def"
@@ -154,7 +154,12 @@ $(BUILD)/unit/libakcrt.so: $(RUNTIME_OBJECTS)
 	@mkdir -p $(@D) && echo "  LINK  $@"
 	@$(CC) -shared $(LDFLAGS) $^ $(RUNTIME_LIBS) -o $@
 
-units: $(UNIT_PROGRAMS) $(if $(SANITIZE),,$(BUILD)/unit/libakcrt.so)
+$(BUILD)/unit/test_library: $(BUILD)/obj/tests/library/test_library.o $(filter-out $(BUILD)/obj/cli/%,$(COMPILER_OBJECTS)) \
+                            $(BUILD)/libakcrt.a
+	@mkdir -p $(@D) && echo "  LINK  $@"
+	@$(CXX) $(LINKER) $(SANITIZERS) -Wl,--gc-sections $(LDFLAGS) $^ -lcmocka $(LLVM_LIBS) $(RUNTIME_LIBS) -o $@
+
+units: $(UNIT_PROGRAMS) $(BUILD)/unit/test_library $(if $(SANITIZE),,$(BUILD)/unit/libakcrt.so)
 
 test-programs: all ptxsim units
 	@$(MAKE) $(SANITIZED) $(BUILD)/sanitize/akc units

@@ -61,6 +61,7 @@ static Module *built_module(Compilation *c) {
     c->program = specialise(&c->cx, c->source, &c->options.frontend);
     if (is_repeat) c->cx.notes = notes;
     c->program.module->cpu_level = c->options.cpu_level;
+    c->program.module->guards_writes = c->options.guards_writes;
     c->phase = PHASE_BUILT;
     after_pass(&c->observer, c->program.module, front_end);
     return c->program.module;
@@ -151,7 +152,8 @@ static Status attempt(void (*work)(void *), Request request) {
 static void read_source(void *data) {
     Request *request = data;
     Compilation *c = request->c;
-    c->source = source_read(&c->cx, request->path);
+    const akc_source *given = c->options.frontend.sources;
+    c->source = given ? source_given(&c->cx, given) : source_read(&c->cx, request->path);
     char buffer[128];
     if (!c->source)
         diag_fail(&c->cx, STATUS_USAGE, "cannot read '%s': %s", request->path ? request->path : "<stdin>",

@@ -37,6 +37,7 @@ typedef struct {
     int cpu_level;            /* 3 for x86-64-v3; 0 for this machine */
     bool is_ahead_of_time;    /* it may run on a machine with other devices */
     bool verifies;            /* check the IR after the front end and after each pass */
+    bool guards_writes;       /* some argument is a read-only array */
     bool keeps_report;
     bool skips_cache;        /* neither read nor write the disk cache */
     const char *print_after; /* a pass, "all" or NULL */
@@ -67,7 +68,7 @@ typedef struct Compilation Compilation;
 Compilation *compilation_new(const CompileOptions *options);
 void compilation_free(Compilation *compilation);
 
-/* Comes first. A NULL path is standard input. */
+/* Comes first. A NULL path is standard input, unless the options give the sources. */
 Status compilation_read(Compilation *compilation, const char *path);
 /* Stages may be asked for in any order. */
 Status compilation_emit(Compilation *compilation, Stage stage, const char **text);

@@ -60,7 +60,7 @@ static bool has_kernel(const Module *module, const Func *fn) {
 void track_residency(Module *module) {
     report_host_work(module);
     Tracker tracker = {module, NULL, {.arena = module->arena}};
-    for (int i = 0; i < module->funcs.count && module->targets_gpu; i++) {
+    for (int i = 0; i < module->funcs.count && (module->targets_gpu || module->guards_writes); i++) {
         tracker.fn = module->funcs.items[i];
         if (!has_kernel(module, tracker.fn)) region_find(tracker.fn->body, track, &tracker);
     }

@@ -193,7 +193,7 @@ static Run run_module(Module *module) {
     Run run = {module, {.arena = module->arena}, false, 0};
     EACH (i, module->funcs) {
         const Func *fn = module->funcs.items[i];
-        double times = fn->kind == FUNC_ENTRY ? 1 : INFINITY;
+        double times = fn->kind == FUNC_ENTRY && !fn->is_decorated ? 1 : INFINITY;
         Activation root = fn->is_root ? enter(&run, fn, &times) : (Activation){0};
         if (root.of) run_region(&root, fn->body, times);
     }

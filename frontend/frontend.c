@@ -28,8 +28,12 @@ typedef struct {
 
 static Term *run_program(Specialiser *s, void *data) {
     Job *job = data;
+    Term *passed = s->options->boundary ? receive_call(s) : NULL;
     run_user_module(s, s->user_modules.items[0]);
-    if (s->options->goal != GOAL_SCRIPT) build_entries(s, &job->program);
+    if (passed)
+        answer_call(s, passed, &job->program);
+    else if (s->options->goal != GOAL_SCRIPT)
+        build_entries(s, &job->program);
     if (!region_ended(s->b.region)) build_op(&s->b, OP_YIELD, (ValueList){0});
     return s->none;
 }
@@ -65,6 +69,7 @@ static void build_program(void *data) {
     }
     s->at.frame = s->user_modules.items[0]->frame;
     if (!run_path(s, run_program, job) && s->options->goal == GOAL_FUNCTIONS) fail_top_level(s, unit->func->body->last);
+    if (s->options->boundary) describe_arguments(s);
     attach_derivatives(s);
 }
 
@@ -86,6 +91,7 @@ Specialiser *specialiser_new(Context *cx, const Source *source, StmtList body, c
     s->none = term_new(s, TERM_NONE, NULL);
     s->b.module->checks_races = options->checks_races;
     user_module_new(s, intern(cx, "__main__"), source, body);
+    add_given_modules(s);
     return s;
 }
 
@@ -102,7 +108,7 @@ bool specialiser_run(Specialiser *s, Program *program) {
 }
 
 Program specialise(Context *cx, const Source *source, const FrontendOptions *options) {
-    StmtList body = parse_module(cx, source);
+    StmtList body = with_later_texts(cx, options, 0, parse_module(cx, source));
     FrontendOptions chosen = *options;
     Specialiser *s = specialiser_new(cx, source, body, &chosen);
     if (chosen.goal != GOAL_SCRIPT && !prepare_entries(s)) chosen.goal = GOAL_SCRIPT;

@@ -2,6 +2,7 @@
 #ifndef AKC_FRONTEND_FRONTEND_H
 #define AKC_FRONTEND_FRONTEND_H
 
+#include "frontend/boundary.h"
 #include "ir/ir.h"
 #include "runtime/abi.h"
 
@@ -28,7 +29,10 @@ typedef struct {
     const char *grid, *block; /* for a kernel: Python expressions */
     int kept_results;         /* how many results the call returns as arrays; with 0, they are printed */
     bool fast_math, unchecked, checks_races;
-    Text *report; /* becomes the module's */
+    const akc_source *sources; /* texts that take the place of files; the first is the main one */
+    int source_count;
+    Boundary *boundary; /* the arguments of a call through akc.h, or NULL */
+    Text *report;       /* becomes the module's */
 } FrontendOptions;
 
 /* A result of GOAL_CALL, which the entry gives as words: buffer, offset, shape, strides. */
@@ -47,5 +51,6 @@ Program specialise(Context *cx, const Source *source, const FrontendOptions *opt
 
 /* Reads and decodes a file. Returns NULL, with errno set, if it cannot be read. A NULL path is standard input. */
 Source *source_read(Context *cx, const char *path);
+Source *source_given(Context *cx, const akc_source *given);
 
 #endif

@@ -590,5 +590,13 @@ void attach_derivatives(Specialiser *s);
 bool prepare_entries(Specialiser *s);
 /* Builds the roots that the options ask for, after the main module's top level has run. */
 void build_entries(Specialiser *s, Program *program);
+/* Appends the statements of the given texts that continue the module which the one at `first` begins. */
+StmtList with_later_texts(Context *cx, const FrontendOptions *options, int first, StmtList body);
+void add_given_modules(Specialiser *s);
+/* A call through akc.h. The first gives what was passed, before the top level runs; the second comes after it. */
+Term *receive_call(Specialiser *s);
+void answer_call(Specialiser *s, Term *passed, Program *program);
+/* Comes last, when the types of its lists are known. */
+void describe_arguments(Specialiser *s);
 
 #endif

@@ -261,6 +261,7 @@ typedef struct {
     Map constants, symbols;
     unsigned stamps;
     bool targets_gpu, checks_races;
+    bool guards_writes;  /* host code asks for each buffer even without a GPU, since one may be read-only */
     bool derives;        /* it has ops for the derive pass */
     bool keeps_cpu_code; /* a region that gets a kernel keeps its body too, and the runtime chooses */
     int cpu_level;       /* 3 to compile for x86-64-v3; 0 for this machine */

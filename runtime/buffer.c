@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "runtime/format.h"
+#include "runtime/interrupt.h"
 #include "runtime/object.h"
 #include "runtime/races.h"
 #include "runtime/spares.h"
@@ -20,6 +21,7 @@ static Buffer *start_buffer(Buffer *buffer, char *data, int64_t size, Pages page
     buffer->pages = pages;
     buffer->shadow = NULL;
     buffer->gpu = NULL;
+    buffer->is_read_only = false;
     return buffer;
 }
 
@@ -104,6 +106,7 @@ static Gpu *gpu_for_new_buffers(const AkcThread *thread) {
 
 int32_t akc_rt_buffer_new(AkcThread *thread, int64_t site, int64_t size, int64_t zeroed, AkcObject **result) {
     if (size < 0) return akc_fail(thread, site, "ValueError", "negative dimensions are not allowed");
+    if (akc_check_interrupt(thread, site)) return FAILED;
     Gpu *gpu = gpu_for_new_buffers(thread);
     /* Clearing old pages would be wasted on a host copy that may never be touched. */
     Buffer *buffer = new_buffer(size, zeroed, !(gpu && zeroed));

@@ -26,11 +26,20 @@ struct Buffer {
     int peeks; /* since a kernel last wrote it */
     bool host_current, device_current;
 
-    Shadow *shadow; /* only with --check-races */
+    Shadow *shadow;    /* only with --check-races */
+    bool is_read_only; /* the host then lacks write access, so that a write asks first */
 };
 
 static inline Buffer *as_buffer(AkcObject *object) {
     return (Buffer *)object;
+}
+
+/* Raises NumPy's ValueError if the access includes a write, and the buffer is read-only. */
+static inline int32_t akc_check_writable(AkcThread *thread, int64_t site, AkcObject *object, int64_t access) {
+    const Buffer *buffer = as_buffer(object);
+    bool is_refused =
+        access & AKC_ACCESS_WRITE && buffer && !(buffer->header.host_access & AKC_ACCESS_WRITE) && buffer->is_read_only;
+    return is_refused ? akc_fail(thread, site, "ValueError", "assignment destination is read-only") : OK;
 }
 
 /* NumPy's MemoryError. `where` follows its words, and may be empty. */

@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "runtime/interrupt.h"
 #include "runtime/plan.h"
 #include "runtime/pool.h"
 #include "runtime/tree.h"
@@ -129,9 +130,14 @@ static void record_failure(AkcThread *thread, Job *job, int grain) {
     akc_error_clear(&thread->error);
 }
 
-static void run_chunks(AkcThread *thread, Job *job) {
+static int32_t take_chunks(AkcThread *thread, void *job) {
     for (Range chunk; next_chunk(job, thread->index, &chunk);)
         if (run_grains(thread, job, chunk)) record_failure(thread, job, chunk.begin);
+    return OK;
+}
+
+static void run_chunks(AkcThread *thread, Job *job) {
+    if (akc_interruptibly(thread, take_chunks, job)) record_failure(thread, job, 0);
 }
 
 static void take_part(void *argument, int index) {

@@ -174,9 +174,23 @@ int32_t akc_gpu_load(const GpuAccess *access, int registers, CUmodule *module) {
     return OK;
 }
 
+/* Of two runs that load a module at once, only one leaves it for the next. */
+static int32_t find_module(const GpuAccess *access) {
+    Gpu *gpu = access->gpu;
+    const Run *run = access->thread->run;
+    void **kept = run->ordinal == 0 ? run->options.kept_module : NULL, *none = NULL;
+    gpu->module = kept ? __atomic_load_n(kept, __ATOMIC_ACQUIRE) : NULL;
+    gpu->keeps_module = gpu->module != NULL;
+    if (gpu->module) return OK;
+    if (akc_gpu_load(access, 0, &gpu->module)) return FAILED;
+    gpu->keeps_module =
+        kept && __atomic_compare_exchange_n(kept, &none, gpu->module, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+    return OK;
+}
+
 static int32_t load_kernels(const GpuAccess *access) {
     Gpu *gpu = access->gpu;
-    if (akc_gpu_load(access, 0, &gpu->module)) return FAILED;
+    if (find_module(access)) return FAILED;
     if (akc_gpu_allocate(access, FAULT_SLOTS * sizeof(AkcKernelFault), &gpu->faults)) return FAILED;
     return clear_faults(access, FAULT_SLOTS);
 }
@@ -214,7 +228,7 @@ static CUresult release_resources(Gpu *gpu, const char **call) {
     akc_transfer_forget_all(gpu);
     akc_gpu_recycle(gpu, gpu->faults);
     CUresult freed = akc_gpu_empty_pool(gpu);
-    CUresult unloaded = gpu->module ? gpu->driver->cuModuleUnload(gpu->module) : CUDA_SUCCESS;
+    CUresult unloaded = gpu->module && !gpu->keeps_module ? gpu->driver->cuModuleUnload(gpu->module) : CUDA_SUCCESS;
     if (gpu->lean_module && !unloaded) unloaded = gpu->driver->cuModuleUnload(gpu->lean_module);
     *call = freed ? "cuMemFree" : "cuModuleUnload";
     return freed ? freed : unloaded;

@@ -16,6 +16,7 @@ struct DeviceBlock {
     int size_class;
     int64_t last_use; /* the operation that last asked for it */
     DeviceBlock *next_free;
+    bool is_lent;     /* it is the caller's memory, and is never recycled */
     bool *has_stayed; /* if not NULL, it is cleared when the whole block is downloaded */
 };
 
@@ -40,6 +41,7 @@ struct Gpu {
     const Driver *driver;
     CUcontext context;
     CUmodule module;
+    bool keeps_module;    /* for later runs */
     CUmodule lean_module; /* the same kernels in few enough registers for any block; NULL until one needs that */
     Kernel *kernels;      /* by region */
     Buffer *buffers;

@@ -16,7 +16,7 @@ static int size_class_of(int64_t *bytes) {
 }
 
 void akc_gpu_recycle(Gpu *gpu, DeviceBlock *block) {
-    if (!block) return;
+    if (!block || block->is_lent) return;
     block->next_free = gpu->free_blocks[block->size_class];
     gpu->free_blocks[block->size_class] = block;
     gpu->pooled_bytes += block->size;

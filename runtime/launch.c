@@ -1,6 +1,7 @@
 /* Sends a parallel region to its device. */
 #include "runtime/launch.h"
 
+#include "runtime/interrupt.h"
 #include "runtime/placement.h"
 
 int32_t akc_bring_captures_home(AkcThread *thread, const Launch *launch) {
@@ -25,10 +26,18 @@ int32_t akc_launch_on_host(AkcThread *thread, const Launch *launch) {
     return akc_bring_captures_home(thread, launch) ? FAILED : akc_launch_in_place(thread, launch);
 }
 
+static int32_t check_captures(AkcThread *thread, int64_t site, const AkcRegion *region, const uint64_t *captures) {
+    for (int i = 0; region->access && i < region->capture_count; i++)
+        if (akc_check_writable(thread, site, word_as_object(captures[i]), region->access[i])) return FAILED;
+    return OK;
+}
+
 int32_t akc_rt_launch(AkcThread *thread, int64_t site, int64_t region, int64_t count, void *chunk, void *combine,
                       void *captures, void *results) {
     if (count <= 0) return OK;
     const Run *run = thread->run;
+    if (akc_check_interrupt(thread, site) || check_captures(thread, site, &run->program->regions[region], captures))
+        return FAILED;
     Launch launch = {
         site,       &run->program->regions[region], count, (AkcChunkFn)chunk, (AkcCombineFn)combine, captures, results,
         (int)region};

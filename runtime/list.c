@@ -52,12 +52,15 @@ static void release_items(const List *list, int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; i++) for_each_reference(list, item_at(list, i), akc_rt_release);
 }
 
-int32_t akc_rt_list_new(AkcThread *thread, int64_t site, AkcObject **result) {
+AkcObject *akc_list_create(void) {
     List *list = malloc(sizeof *list);
-    if (!list) return akc_fail_no_memory(thread, site);
-    *list = (List){.object = {.references = 1, .kind = AKC_OBJECT_LIST}};
-    *result = &list->object;
-    return OK;
+    if (list) *list = (List){.object = {.references = 1, .kind = AKC_OBJECT_LIST}};
+    return (AkcObject *)list;
+}
+
+int32_t akc_rt_list_new(AkcThread *thread, int64_t site, AkcObject **result) {
+    *result = akc_list_create();
+    return *result ? OK : akc_fail_no_memory(thread, site);
 }
 
 void akc_list_free(AkcObject *object) {

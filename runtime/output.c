@@ -7,6 +7,7 @@
 #include "runtime/file.h"
 #include "runtime/format.h"
 #include "runtime/gpu.h"
+#include "runtime/interrupt.h"
 
 enum { BUFFER_BYTES = 8 * KIB };
 
@@ -34,14 +35,19 @@ static int emit(Output *output, int descriptor, const Writer *text) {
     return ends_line || output->pending.length >= BUFFER_BYTES ? flush(output) : 0;
 }
 
+static int deliver(Run *run, int descriptor, const Writer *text) {
+    if (run->options.write) return akc_write_outside(run, descriptor, text);
+    pthread_mutex_lock(&run->output.lock);
+    int code = emit(&run->output, descriptor, text);
+    pthread_mutex_unlock(&run->output.lock);
+    return code;
+}
+
 int32_t akc_rt_print(AkcThread *thread, int64_t site, int64_t descriptor, const char *template, const uint64_t *words) {
     if (thread->run->gpu && akc_gpu_raise_pending_fault(thread, site)) return FAILED;
     Writer text = {0};
     if (akc_write_template(thread, site, &text, template, words)) return FAILED;
-    Output *output = &thread->run->output;
-    pthread_mutex_lock(&output->lock);
-    int code = emit(output, (int)descriptor, &text);
-    pthread_mutex_unlock(&output->lock);
+    int code = deliver(thread->run, (int)descriptor, &text);
     free(text.data);
     return code ? akc_fail_in_system(thread, site, code) : OK;
 }

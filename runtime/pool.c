@@ -31,6 +31,7 @@ typedef struct {
     _Alignas(2 * CACHE_LINE) atomic_uint state; /* processors fetch lines in pairs */
     PoolTask task;
     void *argument;
+    pthread_t id;
 } Worker;
 
 static struct {
@@ -107,16 +108,15 @@ static void watch_for_forks(void) {
 static void start_workers(int count) {
     sigset_t blocked, previous;
     sigfillset(&blocked);
-    const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
-    for (size_t i = 0; i < COUNT_OF(faults); i++) sigdelset(&blocked, faults[i]);
+    const int own[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, POOL_SIGNAL};
+    for (size_t i = 0; i < COUNT_OF(own); i++) sigdelset(&blocked, own[i]);
     pthread_sigmask(SIG_SETMASK, &blocked, &previous);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, WORKER_STACK);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_t id;
-    while (pool.started < count && pthread_create(&id, &attributes, work, &pool.workers[pool.started]) == 0)
-        pool.started++;
+    for (Worker *worker = &pool.workers[pool.started]; pool.started < count; worker++, pool.started++)
+        if (pthread_create(&worker->id, &attributes, work, worker)) break;
     pthread_attr_destroy(&attributes);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
@@ -176,6 +176,10 @@ void akc_pool_share(int threads, int64_t count, void (*task)(void *argument, int
         return;
     }
     for (int64_t item = 0; item < count; item++) task(argument, item, 0);
+}
+
+void akc_pool_signal(void) {
+    for (int i = 0; i < pool.started; i++) pthread_kill(pool.workers[i].id, POOL_SIGNAL);
 }
 
 bool akc_pool_is_busy(void) {

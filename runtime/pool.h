@@ -2,9 +2,11 @@
 #ifndef AKC_RUNTIME_POOL_H
 #define AKC_RUNTIME_POOL_H
 
+#include <signal.h>
+
 #include "runtime/common.h"
 
-enum { MOST_THREADS = 512 };
+enum { MOST_THREADS = 512, POOL_SIGNAL = SIGURG };
 
 typedef void (*PoolTask)(void *argument, int index);
 
@@ -15,6 +17,9 @@ void akc_pool_run(int count, PoolTask task, void *argument);
 
 /* Does each of the items from 0 to count - 1 once, on at most so many threads. `index` is the thread's, as above. */
 void akc_pool_share(int threads, int64_t count, void (*task)(void *argument, int64_t item, int index), void *argument);
+
+/* Sends each worker POOL_SIGNAL. Safe in a signal handler. */
+void akc_pool_signal(void);
 
 /* If not, no other thread is working for the caller. */
 bool akc_pool_is_busy(void);

@@ -6,6 +6,7 @@
 
 /* Lost output is an error unless the program has already failed. */
 static void finish_output(AkcThread *thread) {
+    if (!thread->run->output.has_printed) return;
     Error earlier = {0};
     if (thread->error.kind && thread->error.exit_status != 0) akc_error_move(&earlier, &thread->error);
     akc_rt_flush(thread, NO_SITE);

@@ -55,6 +55,10 @@ typedef struct {
     bool mixes;                 /* AKC_AUTOMATIC: ignore the forecasts and keep changing device, as a test */
     AkcComparison *comparisons; /* AKC_ON_BOTH: one for each region, then one for a product at each site */
     AkcTally *tallies;          /* one for each region, or NULL */
+    void **kept_module;         /* where the loaded kernels wait for the program's next run, or NULL */
+    /* Takes the output in place of the descriptors, and returns 0 or an errno; or NULL. */
+    int (*write)(void *context, int descriptor, const char *text, size_t length);
+    void *context;
 } AkcRunOptions;
 
 typedef struct {
@@ -73,6 +77,9 @@ int akc_default_thread_count(void);
 /* Runs a program's entry to its end: the GPU is synchronised and output flushed. A buffer that outlives the run, such
  * as an argument or a result, is then current on the host. */
 AkcOutcome akc_run(const AkcProgram *program, AkcEntryFn entry, uint64_t *words, AkcRunOptions options);
+
+/* Frees a run's `kept_module`. */
+void akc_gpu_unload(void *module);
 
 /* The address of akc_rt_<name>, for a JIT; NULL if calls.def has no such row. */
 void *akc_runtime_symbol(const char *name);

@@ -22,6 +22,7 @@ typedef struct {
     PrintOptions print_options;
     AkcObject *tape;  /* the one that is told of launches, or NULL */
     int thread_limit; /* 0 until it is needed */
+    _Atomic bool is_interrupted;
 } Run;
 
 struct AkcThread {

@@ -26,8 +26,13 @@ static int64_t size_of(const Buffer *buffer) {
 /* ---- The list of tracked buffers */
 
 static void track(Gpu *gpu, Buffer *buffer, Contents contents) {
-    *buffer =
-        (Buffer){buffer->header, buffer->pages, gpu, .next = gpu->buffers, .contents = contents, .host_current = true};
+    *buffer = (Buffer){buffer->header,
+                       buffer->pages,
+                       gpu,
+                       .next = gpu->buffers,
+                       .contents = contents,
+                       .host_current = true,
+                       .is_read_only = buffer->is_read_only};
     if (gpu->buffers) gpu->buffers->previous = buffer;
     gpu->buffers = buffer;
 }
@@ -155,6 +160,7 @@ static int32_t to_host(const GpuAccess *access, Buffer *buffer, int64_t bits) {
 int32_t akc_rt_buffer_to_host(AkcThread *thread, int64_t site, AkcObject *object, int64_t bits) {
     Buffer *buffer = as_buffer(object);
     if (!buffer || (host_access(buffer) & bits) == bits) return OK;
+    if (akc_check_writable(thread, site, object, bits)) return FAILED;
     GpuAccess access = {buffer->gpu, thread, site};
     return akc_gpu_enter(&access) ? FAILED : akc_gpu_leave(&access, to_host(&access, buffer, bits));
 }
@@ -190,6 +196,7 @@ int32_t akc_rt_buffer_poke(AkcThread *thread, int64_t site, AkcObject *object, i
                            int64_t word) {
     Buffer *buffer = as_buffer(object);
     if (!buffer || host_access(buffer) & AKC_ACCESS_WRITE) return OK;
+    if (akc_check_writable(thread, site, object, AKC_ACCESS_WRITE)) return FAILED;
     GpuAccess access = {buffer->gpu, thread, site};
     return akc_gpu_enter(&access) ? FAILED : akc_gpu_leave(&access, poke(&access, buffer, offset, size, word));
 }
@@ -202,7 +209,7 @@ int32_t akc_transfer_download_all(const GpuAccess *access) {
 
 int32_t akc_transfer_evict_unused(const GpuAccess *access) {
     for (Buffer *buffer = access->gpu->buffers; buffer; buffer = buffer->next) {
-        if (!buffer->block || buffer->block->last_use == access->gpu->operations) continue;
+        if (!buffer->block || buffer->block->is_lent || buffer->block->last_use == access->gpu->operations) continue;
         if (to_host(access, buffer, AKC_ACCESS_READ)) return FAILED;
         akc_gpu_recycle(access->gpu, buffer->block);
         buffer->block = NULL;
@@ -257,6 +264,7 @@ static bool belongs_on_device(const Run *run, const Copy *copy) {
 int32_t akc_rt_buffer_copy(AkcThread *thread, int64_t site, AkcObject *target, int64_t target_offset, AkcObject *source,
                            int64_t source_offset, int64_t size, int64_t is_for_device) {
     if (size == 0) return OK;
+    if (akc_check_writable(thread, site, target, AKC_ACCESS_WRITE)) return FAILED;
     Copy copy = {as_buffer(target), as_buffer(source), target_offset, source_offset, size};
     GpuAccess access = {thread->run->gpu, thread, site};
     if (!access.gpu) {

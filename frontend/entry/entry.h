@@ -108,8 +108,12 @@ typedef struct {
 } Chosen;
 Chosen chosen_function(Specialiser *s, Name name);
 void build_roots(Specialiser *s);
+/* One version, for a tuple of arguments. `wrapper` is what takes them in the function's place, or NULL. */
+void build_root(Specialiser *s, Term *function, Term *wrapper, Term *arguments);
 /* Adds the names that the call's arguments mention. */
 void add_argument_names(Survey *survey, NameList *names);
+/* A Python expression from outside the file. `what` and `hint` are for an error. */
+Term *option_value(Specialiser *s, const char *text, const char *what, const char *hint);
 void build_invocation(Specialiser *s, Program *program);
 /* The hint may be NULL. */
 _Noreturn void fail_usage(Specialiser *s, const char *hint, const char *format, ...)

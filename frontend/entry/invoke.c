@@ -34,9 +34,15 @@ static void add_names_in(Survey *survey, NameList *names, const char *text) {
     EACH (i, effects.deferred) add_name(survey->s, names, effects.deferred.items[i]);
 }
 
+static void add_names_in_form(Survey *survey, NameList *names, const Form *form) {
+    if (form->kind == AKC_EXPRESSION) add_names_in(survey, names, form->text);
+    for (int i = 0; i < form->count; i++) add_names_in_form(survey, names, &form->items[i]);
+}
+
 void add_argument_names(Survey *survey, NameList *names) {
     const FrontendOptions *options = survey->s->options;
     for (int i = 0; i < options->argument_count; i++) add_names_in(survey, names, options->arguments[i].expression);
+    if (options->boundary) add_names_in_form(survey, names, &options->boundary->given);
     add_names_in(survey, names, options->grid);
     add_names_in(survey, names, options->block);
 }
@@ -69,7 +75,7 @@ static Term *evaluate_text(Specialiser *s, void *text) {
     return eval(s, expr);
 }
 
-static Term *option_value(Specialiser *s, const char *text, const char *what, const char *hint) {
+Term *option_value(Specialiser *s, const char *text, const char *what, const char *hint) {
     Term *value;
     if (try_action(s, evaluate_text, (void *)text, &value)) return value;
     const Diag *diag = &s->cx->diag;

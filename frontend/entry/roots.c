@@ -68,7 +68,7 @@ static void claim_name(Module *module, Func *root, const char *name) {
 
 static Term *compile_version(Specialiser *s, void *data) {
     const Version *version = data;
-    if (version->function->flags & OPTION_KERNEL) {
+    if (!version->wrapper && (version->function->flags & OPTION_KERNEL)) {
         launcher_for(s, version)->func->is_root = true;
         return s->none;
     }
@@ -108,6 +108,10 @@ static bool try_version(Specialiser *s, Version version) {
     if (version.has_thread || s->must_restart || (version.function->flags & OPTION_KERNEL)) return false;
     version.has_thread = true;
     return try_action(s, compile_version, &version, &ignored);
+}
+
+void build_root(Specialiser *s, Term *function, Term *wrapper, Term *arguments) {
+    if (!try_version(s, (Version){function, arguments, .wrapper = wrapper})) diag_raise(s->cx);
 }
 
 /* ---- The chosen functions */
