@@ -27,6 +27,8 @@ struct Compilation {
 /* Charges the time since the last step ended to this one. */
 void end_step(Compilation *compilation, const char *step);
 
+/* The module as the front end gives it. */
+Module *built_module(Compilation *c);
 /* Runs the passes for code that is to run under the options' placement. */
 Backend *lower_to_run(Compilation *c);
 

@@ -52,7 +52,7 @@ static void drop_backend(Compilation *c) {
     c->backend = NULL;
 }
 
-static Module *built_module(Compilation *c) {
+Module *built_module(Compilation *c) {
     if (c->phase == PHASE_BUILT) return c->program.module;
     drop_backend(c);
     Text notes = c->cx.notes;

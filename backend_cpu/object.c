@@ -144,14 +144,78 @@ static void close_way_in(Packer *p, const char *callee, LLVMValueRef *args, int 
     LLVMBuildRet(l->b, LLVMBuildCall2(l->b, type, function, args, (unsigned)count, ""));
 }
 
+static LLVMValueRef add_library(Packer *p, LLVMValueRef image, const Exports *exports) {
+    Record record = record_of(p, &(AkcLibrary){0}, sizeof(AkcLibrary));
+    FIELD(record, AkcLibrary, image) = image;
+    FIELD(record, AkcLibrary, state_kinds) = add_string(p, exports->state_kinds);
+    LLVMValueRef library = add_global(p, "library", as_struct(p, record));
+    LLVMSetGlobalConstant(library, false);
+    return library;
+}
+
+static LLVMValueRef add_export(Packer *p, const Export *function) {
+    Record slots = {0};
+    EACH (i, function->slots) {
+        Record slot = record_of(p, &function->slots.items[i], sizeof(AkcSlot));
+        FIELD(slot, AkcSlot, name) = add_string(p, function->slots.items[i].name);
+        PUSH(p->arena, slots, as_struct(p, slot));
+    }
+    AkcExport facts = {.slot_count = function->slots.count,
+                       .first_state = function->first_state,
+                       .state_count = function->state_count,
+                       .word_count = function->entry->body->params.count + function->entry->result_types.count};
+    Record record = record_of(p, &facts, sizeof facts);
+    FIELD(record, AkcExport, name) = add_string(p, function->symbol);
+    FIELD(record, AkcExport, entry) = declare_function(&p->l, function->entry);
+    FIELD(record, AkcExport, slots) = add_global(p, "slots", as_struct(p, slots));
+    return add_global(p, "export", as_struct(p, record));
+}
+
+/* Any integer is taken as its whole register or stack slot, of which the runtime reads the low bytes. */
+static LLVMTypeRef parameter_type(const Lowering *l, const AkcSlot *slot) {
+    if (slot->kind != AKC_SLOT_NUMBER || slot->is_result) return l->pointer;
+    if (slot->dtype == AKC_FLOAT32) return lower_type(l, TY_F32);
+    return slot->dtype == AKC_FLOAT64 ? lower_type(l, TY_F64) : l->i64;
+}
+
+static void define_export(Packer *p, LLVMValueRef library, LLVMValueRef facts, const Export *function) {
+    Lowering *l = &p->l;
+    int count = function->slots.count;
+    LLVMTypeRef *types = NEW_ARRAY(p->arena, LLVMTypeRef, count + 1);
+    EACH (i, function->slots) types[i] = parameter_type(l, &function->slots.items[i]);
+    types[count] = l->pointer;
+    open_way_in(p, function->symbol, types, count + 1);
+    LLVMValueRef addresses = stack_slot(l, LLVMArrayType2(l->pointer, (uint64_t)count + 1));
+    for (int i = 0; i < count; i++) {
+        LLVMValueRef given = LLVMGetParam(l->function, (unsigned)i);
+        LLVMValueRef address = types[i] == l->pointer ? given : stack_slot(l, types[i]);
+        if (address != given) LLVMBuildStore(l->b, given, address);
+        LLVMBuildStore(l->b, address, word_address(l, addresses, i));
+    }
+    LLVMValueRef args[] = {library, facts, addresses, LLVMGetParam(l->function, (unsigned)count)};
+    close_way_in(p, "akc_export_call", args, COUNT_OF(args));
+}
+
+/* Entries are found by name, so all are found before an export can take one's name. */
+static void define_exports(Packer *p, LLVMValueRef image, const Exports *exports) {
+    LLVMValueRef library = add_library(p, image, exports);
+    LLVMValueRef *facts = NEW_ARRAY(p->arena, LLVMValueRef, exports->functions.count);
+    EACH (i, exports->functions) facts[i] = add_export(p, &exports->functions.items[i]);
+    EACH (i, exports->functions) define_export(p, library, facts[i], &exports->functions.items[i]);
+}
+
 Bytes cpu_object(Backend *backend, const ObjectPlan *plan) {
     Part *part = host_part(backend, true);
     Arena *arena = backend->module->arena;
     Packer packer = {lowering_new(backend, part, &host_target), arena, {.arena = arena}}, *p = &packer;
     lower_functions(p);
     LLVMValueRef image = add_image(p, plan);
-    open_way_in(p, "main", NULL, 0);
-    close_way_in(p, "akc_image_main", &image, 1);
+    if (plan->exports) {
+        define_exports(p, image, plan->exports);
+    } else {
+        open_way_in(p, "main", NULL, 0);
+        close_way_in(p, "akc_image_main", &image, 1);
+    }
     part_optimise(part);
     part_generate(part, LLVMObjectFile);
     part_check(backend, part);

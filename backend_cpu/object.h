@@ -3,15 +3,15 @@
 #define AKC_BACKEND_CPU_OBJECT_H
 
 #include "backend_llvm/backend.h"
-#include "runtime/image.h"
+#include "ir/exports.h"
 
 typedef struct {
     const Func *script;
     const char *ptx; /* or NULL */
     AkcPlacement placement;
+    const Exports *exports; /* or NULL, for an object that defines `main` */
 } ObjectPlan;
 
-/* The object defines `main`. */
 Bytes cpu_object(Backend *backend, const ObjectPlan *plan);
 
 #endif

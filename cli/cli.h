@@ -63,6 +63,7 @@ Device parse_device(Context *cx, const char *origin, const char *word);
 int parse_thread_count(Context *cx, const char *origin, const char *word);
 int parse_arch(Context *cx, const char *word);
 int parse_cpu_level(Context *cx, const char *word);
+void check_prefix(Context *cx, const char *word);
 void check_pass_name(Context *cx, const char *word);
 void print_help(Context *cx);
 void print_version(Context *cx);

@@ -10,12 +10,13 @@ void check_step(Command *command, Status status) {
     diag_raise(&command->cx);
 }
 
-static FrontendOptions frontend_options(const Command *command) {
+static FrontendOptions frontend_options(Command *command) {
     const Options *options = &command->options;
+    bool exports = is_ahead_of_time(options) && options->binary != PRODUCT_EXECUTABLE;
     return (FrontendOptions){
-        .goal = options->stages.count ? GOAL_FUNCTIONS
-                : options->entry      ? GOAL_CALL
-                                      : GOAL_SCRIPT,
+        .goal = options->stages.count || exports ? GOAL_FUNCTIONS
+                : options->entry                 ? GOAL_CALL
+                                                 : GOAL_SCRIPT,
         .entry = options->entry,
         .signature = options->signature,
         .arguments = command->arguments.items,
@@ -23,6 +24,7 @@ static FrontendOptions frontend_options(const Command *command) {
         .grid = options->grid,
         .block = options->block,
         .kept_results = options->results.count,
+        .exports = exports ? NEW(&command->cx.arena, Exports) : NULL,
         .fast_math = options->fast_math,
         .unchecked = options->unchecked,
         .checks_races = options->check_races,

@@ -70,6 +70,7 @@ static void set_option(Context *cx, Options *options, OptionId id, const char *v
     case OPT_SIG: options->signature = value; break;
     case OPT_ARCH: options->arch = parse_arch(cx, value); break;
     case OPT_CPU: options->cpu_level = parse_cpu_level(cx, value); break;
+    case OPT_PREFIX: check_prefix(cx, options->prefix = value); break;
     case OPT_SAVE_RUNTIME: options->runtime_output = value; break;
     case OPT_PRINT_AFTER: check_pass_name(cx, options->print_after = value); break;
     case OPT_REPORT: options->report = true; break;
@@ -127,8 +128,6 @@ static void check_products(const Parser *p) {
     if (options->stages.count)
         refuse(p->cx, STATUS_USAGE, "run akc once for each", "--emit cannot make both %s and %s", name,
                stage_name(options->stages.items[0]));
-    if (options->binary != PRODUCT_EXECUTABLE)
-        refuse(p->cx, STATUS_USAGE, NULL, "--emit=%s is not available in this version", name);
     if (p->given[OPT_THREADS])
         refuse(p->cx, STATUS_USAGE, "set AKC_NUM_THREADS when it runs", "--threads cannot be used with --emit=%s",
                name);
@@ -142,6 +141,8 @@ static void check_products(const Parser *p) {
 
 static void check_combination(const Parser *p) {
     if (is_ahead_of_time(&p->options)) check_products(p);
+    if (p->options.prefix && (!is_ahead_of_time(&p->options) || p->options.binary == PRODUCT_EXECUTABLE))
+        refuse(p->cx, STATUS_USAGE, NULL, "--prefix needs --emit=obj, header or shared");
     require(p, OPT_CPU, OPT_EMIT, "a program that akc runs is compiled for this machine");
     forbid_with_emit(p, OPT_RUN, "--print-after=all shows the IR of a program as it is run");
     forbid_with_emit(p, OPT_ARG, "give the arguments' types with --sig");

@@ -57,14 +57,43 @@ static Bytes make_binary(Command *command, Product product, const char *path) {
     return link_object(&command->cx, object, product == PRODUCT_SHARED ? file_name(path) : NULL);
 }
 
-void emit_products(Command *command) {
+static const char *make_header(Command *command) {
+    const char *text, *prefix = command->options.prefix;
+    check_step(command, compilation_header(command->compilation, prefix ? prefix : "", &text));
+    return text;
+}
+
+static const char *header_beside(Context *cx, const Options *options, const char *binary) {
+    const char *stem = without_extension(cx, options->output ? binary : file_name(options->path));
+    const char *path = arena_printf(&cx->arena, "%s.h", stem);
+    if (streq(binary, "-") || streq(path, binary))
+        refuse(cx, STATUS_USAGE, "the header goes beside it, with the extension .h", "-o must name the file for %s",
+               product_names[options->binary]);
+    protect_source(cx, options, path);
+    return path;
+}
+
+static void emit_binary(Command *command) {
     Context *cx = &command->cx;
     const Options *options = &command->options;
-    const char *path = binary_path(cx, options, options->binary);
+    Product product = options->binary;
+    const char *path = binary_path(cx, options, product);
+    const char *header_path = options->header ? header_beside(cx, options, path) : NULL;
     protect_source(cx, options, path);
     if (streq(path, "-") && isatty(STDOUT_FILENO))
-        refuse(cx, STATUS_USAGE, "name a file with -o", "--emit=%s is not for a terminal",
-               product_names[options->binary]);
-    write_bytes(cx, path, make_binary(command, options->binary, path));
-    if (options->binary != PRODUCT_OBJECT) make_runnable(cx, path);
+        refuse(cx, STATUS_USAGE, "name a file with -o", "--emit=%s is not for a terminal", product_names[product]);
+    const char *header = product == PRODUCT_EXECUTABLE ? NULL : make_header(command);
+    write_bytes(cx, path, make_binary(command, product, path));
+    if (product != PRODUCT_OBJECT) make_runnable(cx, path);
+    if (header_path) write_output(cx, header_path, header);
+}
+
+void emit_products(Command *command) {
+    const Options *options = &command->options;
+    if (options->binary) {
+        emit_binary(command);
+        return;
+    }
+    protect_source(&command->cx, options, options->output);
+    write_output(&command->cx, options->output, make_header(command));
 }

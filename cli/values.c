@@ -1,4 +1,5 @@
 /* The values of options: devices, stages, passes, architectures and counts. */
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "cli/cli.h"
@@ -83,6 +84,12 @@ int parse_cpu_level(Context *cx, const char *word) {
     for (int level = 0; level <= AKC_HIGHEST_CPU_LEVEL; level++)
         PUSH(&cx->arena, names, level ? akc_level_name(level) : "native");
     return choose_from(cx, names, word, "CPU", "--cpu");
+}
+
+void check_prefix(Context *cx, const char *word) {
+    bool is_valid = !isdigit((unsigned char)*word);
+    for (const char *at = word; *at; at++) is_valid &= isalnum((unsigned char)*at) || *at == '_';
+    if (!is_valid) refuse(cx, STATUS_USAGE, NULL, "--prefix must be the start of a C name, not '%s'", word);
 }
 
 int parse_thread_count(Context *cx, const char *origin, const char *word) {

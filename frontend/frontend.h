@@ -3,6 +3,7 @@
 #define AKC_FRONTEND_FRONTEND_H
 
 #include "frontend/boundary.h"
+#include "ir/exports.h"
 #include "ir/ir.h"
 #include "runtime/abi.h"
 
@@ -28,6 +29,7 @@ typedef struct {
     int argument_count;
     const char *grid, *block; /* for a kernel: Python expressions */
     int kept_results;         /* how many results the call returns as arrays; with 0, they are printed */
+    Exports *exports;         /* with GOAL_FUNCTIONS, receives entries for C to call them by; or NULL */
     bool fast_math, unchecked, checks_races;
     const akc_source *sources; /* texts that take the place of files; the first is the main one */
     int source_count;

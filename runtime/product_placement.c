@@ -72,9 +72,17 @@ static int32_t multiply_on_both(AkcThread *thread, int64_t site, const Strided *
     return status;
 }
 
+/* Code that was shaped for the CPU has no kernel to take cuBLAS's place, and may still be told to use the GPU. */
+static int32_t multiply_by_cublas_or_cpu(AkcThread *thread, int64_t site, const Strided *a, const Strided *b,
+                                         Scales scales, AkcObject *c) {
+    bool accepts;
+    if (akc_cublas_accepts(thread, site, a, b, scales, &accepts)) return FAILED;
+    return (accepts ? akc_multiply_on_gpu : akc_multiply_on_cpu)(thread, site, a, b, scales, c);
+}
+
 int32_t akc_multiply(AkcThread *thread, int64_t site, const Strided *a, const Strided *b, Scales scales, AkcObject *c) {
     switch (placement_of(thread)) {
-    case AKC_ON_GPU: return akc_multiply_on_gpu(thread, site, a, b, scales, c);
+    case AKC_ON_GPU: return multiply_by_cublas_or_cpu(thread, site, a, b, scales, c);
     case AKC_AUTOMATIC: return multiply_where_faster(thread, site, a, b, scales, c);
     case AKC_ON_BOTH: return multiply_on_both(thread, site, a, b, scales, c);
     default: return akc_multiply_on_cpu(thread, site, a, b, scales, c);

@@ -110,6 +110,15 @@ Chosen chosen_function(Specialiser *s, Name name);
 void build_roots(Specialiser *s);
 /* One version, for a tuple of arguments. `wrapper` is what takes them in the function's place, or NULL. */
 void build_root(Specialiser *s, Term *function, Term *wrapper, Term *arguments);
+/* One version of a chosen function, which has compiled. */
+typedef struct {
+    Name name;
+    Chosen chosen;
+    Term *arguments;
+} Offer;
+typedef VEC(Offer) OfferList;
+/* exports.c: makes entries for C the module's roots, in place of the functions. It ends the top level. */
+void build_exports(Specialiser *s, OfferList offers, Text *notes);
 /* Adds the names that the call's arguments mention. */
 void add_argument_names(Survey *survey, NameList *names);
 /* A Python expression from outside the file. `what` and `hint` are for an error. */

@@ -7,6 +7,8 @@
 typedef struct {
     Term *function, *wrapper;
     bool is_visited, is_compiled;
+    Name name;
+    TermList versions;
 } Root;
 
 typedef struct {
@@ -189,7 +191,7 @@ static void compile_root(Roots *all, Root *root) {
     locate(s, def_of(root)->span);
     const char *signature = root == all->signed_root ? s->options->signature : NULL;
     bool is_declared = !signature && item(root->function, FUNCTION_SIGNATURES)->kind != TERM_NONE;
-    TermList versions = versions_of(all, root, signature);
+    TermList versions = root->versions = versions_of(all, root, signature);
     root->is_compiled = versions.count && compile_versions(s, root, versions, is_declared);
     all->compiled_count += root->is_compiled;
     if (root->is_compiled) return;
@@ -213,16 +215,31 @@ static const Root *find_signed_root(const Roots *all) {
     return found;
 }
 
+static void export_roots(Roots *all) {
+    Specialiser *s = all->inference.s;
+    OfferList offers = {0};
+    EACH (i, all->roots) {
+        const Root *root = &all->roots.items[i];
+        if (!root->is_compiled || is_device_function(def_of(root))) continue;
+        EACH (k, root->versions)
+            PUSH(s->arena, offers, (Offer){root->name, {root->function, root->wrapper}, root->versions.items[k]});
+    }
+    build_exports(s, offers, &all->inference.notes);
+}
+
 static void compile_roots(void *data) {
     Roots *all = data;
     Specialiser *s = all->inference.s;
     NameList names = chosen_functions(s);
     EACH (i, names) {
         Chosen chosen = chosen_function(s, names.items[i]);
-        if (chosen.function) PUSH(s->arena, all->roots, (Root){.function = chosen.function, .wrapper = chosen.wrapper});
+        if (chosen.function)
+            PUSH(s->arena, all->roots,
+                 (Root){.function = chosen.function, .wrapper = chosen.wrapper, .name = names.items[i]});
     }
     if (s->options->signature) all->signed_root = find_signed_root(all);
     EACH (i, all->roots) compile_root(all, &all->roots.items[i]);
+    if (s->options->exports) export_roots(all);
 }
 
 /* The notes are shown with an error too, since a wrong guess may be its cause. */
