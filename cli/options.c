@@ -161,7 +161,6 @@ static void check_combination(const Parser *p) {
     require(p, OPT_SIG, OPT_EMIT, "a function that is run takes its types from --arg");
     const OptionId of_a_call[] = {OPT_ARG, OPT_OUT, OPT_GRID, OPT_BLOCK};
     for (int i = 0; i < COUNT_OF(of_a_call); i++) require(p, of_a_call[i], OPT_ENTRY, "name the function to run");
-    require(p, OPT_GRID, OPT_BLOCK, NULL);
     require(p, OPT_BLOCK, OPT_GRID, NULL);
 }
 

@@ -195,6 +195,18 @@ static Term *call_user_function(Specialiser *s, Term *function, TermList args) {
     return expand(s, function, args, NULL);
 }
 
+static Term *call_warp_function(Specialiser *s, Term *function, TermList args) {
+    args = call_library(s, "warp._functions", "arguments_for", ARGS(function, make_tuple(s, args)))->items;
+    /* In place, the function's indices can be traced to the launch's. */
+    bool takes_array = false;
+    EACH (i, args)
+        takes_array |= args.items[i]->kind == TERM_RECORD && class_member(s, args.items[i]->class, "_checked");
+    Term *value = takes_array && !is_running(s, function->scope) ? expand(s, function, args, NULL)
+                                                                 : call_user_function(s, function, args);
+    value = usable(s, value, NULL);
+    return call_library(s, "warp._functions", "result_of", ARGS(function, value));
+}
+
 static void remember_arguments(Specialiser *s, const Term *function, TermList args) {
     void **seen = map_slot(&s->seen_arguments, (const void *)&function->scope->def, sizeof(FunctionDef *));
     if (!*seen) *seen = make_tuple(s, args);
@@ -220,11 +232,7 @@ Term *call_bound(Specialiser *s, Term *function, TermList args) {
     if (scope->home)
         return function->flags & OPTION_COMPILED ? call_unit(s, function, args) : expand(s, function, args, NULL);
     Term *signatures = item(function, FUNCTION_SIGNATURES), *result_type = s->none;
-    if (function->flags & OPTION_WARP) {
-        args = call_library(s, "warp._functions", "arguments_for", ARGS(function, make_tuple(s, args)))->items;
-        Term *value = usable(s, call_user_function(s, function, args), NULL);
-        return call_library(s, "warp._functions", "result_of", ARGS(function, value));
-    }
+    if (function->flags & OPTION_WARP) return call_warp_function(s, function, args);
     if (signatures->kind != TERM_NONE) {
         Term *match = call_library(s, "numba._signatures", "match",
                                    ARGS(make_string(s, scope->def->name), signatures, make_tuple(s, args)));

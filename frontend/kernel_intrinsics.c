@@ -12,10 +12,11 @@ static Term *finish_word(Specialiser *s, Op *op) {
     return make_int(s, op_add_result(s->b.module, op, TY_I64));
 }
 
-/* storage(bytes): the size is a constant within the limits. */
+/* storage(bytes[, True]): the size is a constant within the limits. With True, each expansion is another array. */
 INTRINSIC(storage) {
     Op *op = build_kernel_op(s, (Opcode)variant, (ValueList){0});
     if (count) op->storage.bytes = ((int)leaf(args[0], 0)->integer + STORAGE_ALIGNMENT - 1) & -STORAGE_ALIGNMENT;
+    if (count > 1) op->storage.serial = (int)s->fuel;
     return term_with_leaves(s, (Term){.kind = TERM_HANDLE}, VALUES(op_add_result(s->b.module, op, TY_BUFFER)));
 }
 

@@ -54,6 +54,11 @@ void update_record(Specialiser *s, const Place *place, const char *symbol, Term 
         unsupported(s, arena_printf(s->arena, "changing %s here", describe(s, record)), "put it in a variable first");
 }
 
+Term *as_assigned(Specialiser *s, Term *value) {
+    bool has_hook = value->kind == TERM_RECORD && !in_library(s) && class_member(s, value->class, "_assigned");
+    return has_hook ? try_method(s, value, "_assigned", (Args){0}) : value;
+}
+
 Term *store_outputs(Specialiser *s, const Expr *call, Term *result) {
     if (result->kind != TERM_RECORD || !streq(result->class->name, "WithOutputs") || in_library(s)) return result;
     EACH (i, item(result, 1)->items) {

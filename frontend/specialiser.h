@@ -482,6 +482,10 @@ Term *call_unit(Specialiser *s, Term *function, TermList args);
 const Loc *call_site(const Specialiser *s);
 Unit *unit_for(Specialiser *s, Term *function, TermList args);
 
+/* ---- warp_intrinsics.c */
+/* The same as as_index, but the int32 arithmetic that gave it is redone in 64 bits. */
+Value *widened_index(Specialiser *s, Term *index);
+
 /* ---- records.c */
 /* The target of an assignment, with the objects that lead to it. */
 typedef struct Place {
@@ -493,6 +497,8 @@ Place *eval_place(Specialiser *s, const Expr *target);
 /* Whether assigning to a place is for update_record, whose `symbol` is NULL for a plain `=`. */
 bool is_in_record(Specialiser *s, const Place *place);
 void update_record(Specialiser *s, const Place *place, const char *symbol, Term *value);
+/* What a variable is to hold for a value: a record over memory of its own may need a copy. */
+Term *as_assigned(Specialiser *s, Term *value);
 /* Assigns to the arguments that a library function has changed, and gives the value of its call. */
 Term *store_outputs(Specialiser *s, const Expr *call, Term *result);
 /* Returns NULL unless the class has a decorator that declares records. */

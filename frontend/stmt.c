@@ -11,7 +11,8 @@ static void assign_each(Specialiser *s, const Expr *display, Term *value) {
     if (star >= 0)
         value = call_library(s, "_sequences", "unpack_around",
                              ARGS(value, make_constant_int(s, star), make_constant_int(s, targets.count - star - 1)));
-    TermList parts = unpack(s, value, targets.count);
+    TermList parts = make_tuple(s, unpack(s, value, targets.count))->items;
+    EACH (i, parts) parts.items[i] = as_assigned(s, parts.items[i]);
     s->at.path = path;
     EACH (i, targets) assign(s, i == star ? targets.items[i]->operand : targets.items[i], parts.items[i]);
 }
@@ -27,7 +28,7 @@ static void assign_part(Specialiser *s, const Place *place, Term *value) {
 
 void assign(Specialiser *s, const Expr *target, Term *value) {
     switch (target->kind) {
-    case EXPR_NAME: write_name(s, target->name, in_library(s) ? value : thaw(s, target, value)); break;
+    case EXPR_NAME: write_name(s, target->name, in_library(s) ? value : as_assigned(s, thaw(s, target, value))); break;
     case EXPR_ATTRIBUTE:
     case EXPR_SUBSCRIPT: assign_part(s, eval_place(s, target), usable(s, value, NULL)); break;
     default: assign_each(s, target, usable(s, value, NULL));

@@ -11,7 +11,8 @@ Value *checked_index(Specialiser *s, Term *index, Value *length, int axis) {
     if (!is_integer(index))
         fail(s, "IndexError", "use // to divide integers, or convert with int()",
              "an index must be an integer or a slice, not %s", describe(s, index));
-    return check_index(s, as_index(s, index), length,
+    Value *position = s->at.user_rules.scalars->narrows_literals ? widened_index(s, index) : as_index(s, index);
+    return check_index(s, position, length,
                        arena_printf(s->arena, "index {i} is out of bounds for axis %d with size {i}", axis));
 }
 

@@ -1,4 +1,6 @@
 /* The intrinsics for functions that are typed by their annotations, and for the threads of a Warp launch. */
+#include <stdlib.h>
+
 #include "frontend/specialiser.h"
 
 /* annotations_of(function): those of its parameters, then that of its result. A decorator must ask, since they are
@@ -64,6 +66,42 @@ INTRINSIC(unpacked_count) {
         stmt->kind == STMT_ASSIGN && stmt->assign.value->kind == EXPR_CALL && !stmt->assign.value->call.args.count;
     const Expr *target = is_bare_call ? stmt->assign.targets.items[0] : NULL;
     return make_constant_int(s, target && target->kind == EXPR_TUPLE ? target->items.count : 1);
+}
+
+/* A loop's index or an array's extent, which a kernel sees as an int32. */
+static bool is_count(const Value *value) {
+    if (value->type != TY_I64 || value->op || value->is_constant) return false;
+    const Op *loop = value->region->owner;
+    bool is_index = loop && (loop->code == OP_PARALLEL || (loop->code == OP_FOR && value == param(value->region, 0)));
+    return is_index || value->known_bits;
+}
+
+static bool is_near_count(const Value *value) {
+    enum { FARTHEST = 1 << 16 };
+    if (defined_by(value, OP_NARROW)) return is_count(arg(value->op, 0));
+    const Value *step = defined_by(value, OP_ADD) ? arg(value->op, 1) : NULL;
+    return step && step->is_constant && llabs(step->integer) < FARTHEST && defined_by(arg(value->op, 0), OP_NARROW) &&
+           is_near_count(arg(value->op, 0));
+}
+
+/* Sums and products agree in both widths unless they overflow, and then the wide index is out of bounds: an error,
+ * where Warp would use some other element. Under a min or a max nothing would show, so only counts are widened there.
+ */
+static Value *widen(Builder *b, Value *value, bool is_checked, int depth) {
+    enum { DEEPEST = 6 };
+    const Op *op = value->op;
+    if (op && op->code == OP_NARROW && is_count(arg(op, 0))) return arg(op, 0);
+    bool is_extreme = op && (op->code == OP_SMIN || op->code == OP_SMAX);
+    bool is_ring = op && (op->code == OP_ADD || op->code == OP_SUB || op->code == OP_MUL);
+    if (depth == DEEPEST || !(is_extreme || (is_ring && (is_checked || is_near_count(value)))))
+        return build_convert(b, OP_SEXT, TY_I64, value);
+    Value *left = widen(b, arg(op, 0), is_checked && is_ring, depth + 1);
+    return build2(b, op->code, left, widen(b, arg(op, 1), is_checked && is_ring, depth + 1));
+}
+
+/* Range analysis and the vectoriser follow only 64-bit indices. */
+Value *widened_index(Specialiser *s, Term *index) {
+    return index->dtype == AKC_INT32 ? widen(&s->b, leaf(index, 0), true, 0) : as_index(s, index);
 }
 
 INTRINSIC(caller_is_warp) {

@@ -218,8 +218,9 @@ struct Op {
         } slots; /* HOLD, HELD, DROP, TRY */
         struct {
             int bytes, offset;
-        } storage;  /* SHARED, LOCAL */
-        int number; /* PARALLEL: rank; VECTOR_FOR: lanes; SCRATCH: bytes; GRID_REGISTER: which; CELL: its Type */
+            int serial; /* tells apart arrays that one expression declares */
+        } storage;      /* SHARED, LOCAL */
+        int number;     /* PARALLEL: rank; VECTOR_FOR: lanes; SCRATCH: bytes; GRID_REGISTER: which; CELL: its Type */
     };
     VEC(Op *) exits; /* BLOCK: after func_number */
     Op *copy;        /* BLOCK: what the rewriter made of it */

@@ -19,8 +19,8 @@ static bool is_shared(const Op *op, void *unused) {
 static bool is_same_declaration(const Op *a, const Op *b) {
     if (a->code != b->code) return false;
     return a->code == OP_DYNAMIC_SHARED ||
-           (a->storage.bytes == b->storage.bytes && a->loc->span.source == b->loc->span.source &&
-            a->loc->span.start == b->loc->span.start);
+           (a->storage.bytes == b->storage.bytes && a->storage.serial == b->storage.serial &&
+            a->loc->span.source == b->loc->span.source && a->loc->span.start == b->loc->span.start);
 }
 
 typedef struct {

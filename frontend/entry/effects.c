@@ -132,8 +132,23 @@ static void run_function(Walker *w, const FunctionDef *def) {
     record_free(w, &w->effects->changes, def, effects->changes);
 }
 
-/* Annotations are left out: nothing depends on them. */
+static bool has_warp_decorator(ExprList decorators) {
+    EACH (i, decorators) {
+        const Expr *decorator = decorators.items[i];
+        if (decorator->kind == EXPR_CALL) decorator = decorator->call.callee;
+        if (is_one_of(last_name(decorator), "kernel func struct")) return true;
+    }
+    return false;
+}
+
+/* Annotations are left out, except Warp's: nothing depends on the others. */
 static void define_function(Walker *w, const FunctionDef *def) {
+    if (has_warp_decorator(def->decorators)) {
+        record(w, &w->effects->reads, def->name); /* it may add an overload */
+        EACH (i, def->params)
+            if (def->params.items[i].annotation) walk_expr(&w->visitor, def->params.items[i].annotation);
+        if (def->returns) walk_expr(&w->visitor, def->returns);
+    }
     EACH (i, def->decorators) walk_expr(&w->visitor, def->decorators.items[i]);
     EACH (i, def->params)
         if (def->params.items[i].default_value) walk_expr(&w->visitor, def->params.items[i].default_value);
@@ -249,7 +264,14 @@ static void walk_head(Walker *w, const Stmt *stmt) {
         record(w, &effects->binds, stmt->def->name);
         define_function(w, stmt->def);
         return;
-    case STMT_CLASS: record(w, &effects->binds, stmt->class_def.name); break;
+    case STMT_CLASS:
+        record(w, &effects->binds, stmt->class_def.name);
+        EACH (i, stmt->class_def.body) {
+            const Stmt *field = stmt->class_def.body.items[i];
+            if (field->kind == STMT_ANN_ASSIGN && has_warp_decorator(stmt->class_def.decorators))
+                walk_expr(&w->visitor, field->ann_assign.annotation);
+        }
+        break;
     case STMT_IMPORT:
     case STMT_IMPORT_FROM:
         EACH (i, stmt->import.names) record(w, &effects->binds, import_binding(s->cx, &stmt->import.names.items[i]));

@@ -13,7 +13,7 @@ void fail_usage(Specialiser *s, const char *hint, const char *format, ...) {
 
 /* ---- Choosing, before anything has run */
 
-/* Whether the name is imported from a Python package other than Numba. */
+/* Whether the name is imported from a Python package other than Numba and Warp. */
 static bool is_from_package(Specialiser *s, StmtList statements, Name name) {
     bool is_imported = false;
     EACH (i, statements) {
@@ -24,7 +24,8 @@ static bool is_from_package(Specialiser *s, StmtList statements, Name name) {
             if (import_binding(s->cx, import) != name) continue;
             if (imports_sibling(s, stmt, import)) return false;
             const char *module = stmt->kind == STMT_IMPORT ? import->name : stmt->import.module;
-            if (module && (streq(module, "numba") || strncmp(module, "numba.", strlen("numba.")) == 0)) return false;
+            if (module && (is_one_of(module, "numba warp") || strncmp(module, "numba.", strlen("numba.")) == 0))
+                return false;
             is_imported = true;
         }
     }

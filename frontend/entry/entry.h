@@ -99,6 +99,11 @@ typedef struct {
  * stand alone, with the reason in the context's diagnostic. */
 TermList infer_arguments(Inference *inference, Term *function, const char *signature);
 
+/* ---- warp.c */
+/* As infer_arguments. */
+TermList warp_versions(Specialiser *s, Term *function, const char *signature);
+Unit *warp_launcher(Specialiser *s, Term *kernel, Term *arguments);
+
 /* ---- entry.c, roots.c, invoke.c */
 NameList chosen_functions(Specialiser *s);
 /* What a name stands for once the top level has run. Decorators such as @vectorize wrap the function in a record. */

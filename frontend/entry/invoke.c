@@ -137,6 +137,14 @@ static Term *launch_size(Specialiser *s, const char *text, const char *option) {
 static Term *configured(Specialiser *s, Term *function) {
     const FrontendOptions *options = s->options;
     bool is_kernel = function->flags & OPTION_KERNEL;
+    if (is_kernel && (function->flags & OPTION_WARP)) {
+        if (!options->grid)
+            fail_usage(s, "add, for example, --grid=1000", "'%s' is a kernel, which needs --grid", options->entry);
+        Term *block = options->block ? launch_size(s, options->block, "--block") : s->none;
+        return call_library(s, "warp._entry", "launcher",
+                            ARGS(function, launch_size(s, options->grid, "--grid"), block));
+    }
+    if (options->grid && !options->block) fail_usage(s, NULL, "--grid needs --block");
     if (is_kernel && !options->grid)
         fail_usage(s, "add, for example, --grid=4 --block=256", "'%s' is a kernel, which needs --grid and --block",
                    options->entry);
@@ -211,6 +219,8 @@ void build_invocation(Specialiser *s, Program *program) {
     Term *callee = configured(s, chosen.wrapper ? chosen.wrapper : chosen.function);
     if (chosen.wrapper) locate(s, def->span);
     Term *value = usable(s, call(s, callee, (Args){.positional = arguments}), NULL);
+    if (chosen.function->flags & OPTION_WARP)
+        arguments = call_library(s, "warp._entry", "as_results", ARGS(make_tuple(s, arguments)))->items;
     if (value->kind == TERM_NONE || (chosen.wrapper && value->kind == TERM_TUPLE && !value->items.count))
         deliver_arguments(s, def, arguments, program);
     else

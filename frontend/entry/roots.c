@@ -30,6 +30,7 @@ typedef struct {
 } Version;
 
 static Unit *launcher_for(Specialiser *s, const Version *version) {
+    if (version->function->flags & OPTION_WARP) return warp_launcher(s, version->function, version->arguments);
     Term *one = make_constant_int(s, 1), *sizes = make_tuple(s, TERMS(one, one, one));
     Term *launcher = library_name(s, "numba.cuda._launch", "run");
     return unit_for(s, launcher, TERMS(version->function, sizes, sizes, version->arguments, make_constant_int(s, 0)));
@@ -161,6 +162,7 @@ static TermList whole_versions(Specialiser *s, Term *wrapper, TermList versions)
 
 static TermList versions_of(Roots *all, const Root *root, const char *signature) {
     Specialiser *s = all->inference.s;
+    if (root->function->flags & OPTION_WARP) return warp_versions(s, root->function, signature);
     if (!root->wrapper) return infer_arguments(&all->inference, root->function, signature);
     if (!signature) return whole_versions(s, root->wrapper, infer_arguments(&all->inference, root->function, NULL));
     TermList given;
@@ -190,7 +192,7 @@ static void compile_root(Roots *all, Root *root) {
         if (mentions(&all->roots.items[i], root)) compile_root(all, &all->roots.items[i]);
     locate(s, def_of(root)->span);
     const char *signature = root == all->signed_root ? s->options->signature : NULL;
-    bool is_declared = !signature && item(root->function, FUNCTION_SIGNATURES)->kind != TERM_NONE;
+    bool is_declared = !signature && item(root->function, FUNCTION_SIGNATURES)->kind == TERM_TUPLE;
     TermList versions = root->versions = versions_of(all, root, signature);
     root->is_compiled = versions.count && compile_versions(s, root, versions, is_declared);
     all->compiled_count += root->is_compiled;

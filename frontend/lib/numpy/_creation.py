@@ -179,6 +179,8 @@ def element_type(value):
         return dtype_of(value)
     if kind in ("list", "range"):
         return None if _sample(value) is None else element_type(_sample(value))
+    if _akc.has_member(value, "_plain"):
+        return element_type(value._plain())
     if kind != "tuple":
         refuse(TypeError, f"cannot make an array of numbers from {describe(value)}", "use a list of numbers")
     common = None
@@ -192,6 +194,8 @@ def _shape_of(value):
     kind = kind_of(value)
     if kind in ("number", "array"):
         return value.shape
+    if _akc.has_member(value, "_plain"):
+        return _shape_of(value._plain())
     if kind == "tuple":
         return (len(value), *_shape_of(value[0])) if value else (0,)
     if _sample(value) is None or kind_of(_sample(value)) == "number":
@@ -208,6 +212,7 @@ def _is_table(value):
 
 
 def _fill(target, index, value):
+    value = value._plain() if _akc.has_member(value, "_plain") else value
     if kind_of(value) == "number" and len(index) == target.ndim:
         require_fits(value, target.dtype)
         store(target, index, value)

@@ -4,6 +4,7 @@ from _akc import bool_ as bool
 
 from warp._algebra import *
 from warp._creation import *
+from warp._decompositions import *
 from warp._devices import *
 from warp._devices import VERSION as __version__
 from warp._functions import *
@@ -15,4 +16,5 @@ from warp._printing import *
 from warp._random import *
 from warp._rotations import *
 from warp._structs import struct
+from warp._tiles import *
 from warp._updates import *

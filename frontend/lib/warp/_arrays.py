@@ -124,7 +124,7 @@ class ArrayType:
 
     def _adopt(self, value, what):
         if kind_of(value) != "array":
-            return self._zero() if value is None else value
+            return self._zero() if kind_of(value) == "none" else value
         dtype = dtype_of(value) if self.dtype is None else self.dtype
         fits = kind_of(dtype) != "StructType" and dtype_of(value) == scalar_type(dtype)
         if not fits or value.ndim != self.ndim + len(inner_shape(dtype)):
@@ -169,6 +169,7 @@ class AnyArray:
         return self._exists
 
     def _is(self, other):
+        """So `a is None` is a test at run time, and the library asks kind_of instead."""
         return other is None and not self._exists
 
     def _names_element(self, index):

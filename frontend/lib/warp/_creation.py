@@ -47,14 +47,6 @@ def _first_element(data):
     return _first_element(data[0]) if kind_of(data) == "tuple" and data else data
 
 
-def _without_vectors(data):
-    if kind_of(data) == "list":
-        return [_without_vectors(part) for part in data]
-    if kind_of(data) == "tuple":
-        return tuple(_without_vectors(part) for part in data)
-    return data._plain() if is_fixed(data) else data
-
-
 def _as_elements(data, dtype):
     """Too few axes are taken as a flat run of numbers."""
     inner = inner_shape(dtype)
@@ -85,9 +77,8 @@ def _from_data(data, dtype, shape, copies, requires_grad):
         dtype = first.dtype if is_fixed(first) else type_of(first)
     if kind_of(dtype) == "StructType":
         return _from_structs(data, dtype, requires_grad)
-    source = _without_vectors(data) if is_fixed(first) else data
     numbers = numpy.array(
-        source, None if dtype is None else scalar_type(dtype), copy=copies, order="C" if copies else None
+        data, None if dtype is None else scalar_type(dtype), copy=copies, order="C" if copies else None
     )
     dtype = element_type(dtype_of(numbers)) if dtype is None else dtype
     if shape is None:
@@ -122,7 +113,7 @@ class ArrayFactory:
         retain_grad=False,
     ):
         dtype = None if is_generic(dtype) else element_type(dtype)
-        if data is not None:
+        if kind_of(data) != "none":
             return _from_data(data, dtype, shape, bool(copy), requires_grad)
         if shape is not None:
             return zeros(shape, float if dtype is None else dtype, requires_grad=requires_grad)

@@ -15,19 +15,19 @@ _MOST_THREADS = 1024
 
 class Thread:
     indices: tuple
-    is_in_block: bool
+    block_size: int  # None in a flat launch
 
 
 def run_threads(kernel, shape, args):
     """A flat launch, in place."""
-    _akc.parallel_for(shape, lambda *indices: _akc.run_thread(Thread(indices, False), kernel, args))
+    _akc.parallel_for(shape, lambda *indices: _akc.run_thread(Thread(indices, None), kernel, args))
 
 
-def _run_block(kernel, shape, args):
+def _run_block(kernel, shape, args, block_size):
     rest, indices = _akc.thread_register(3), (_akc.thread_register(0),)
     for extent in shape[:0:-1]:
         rest, indices = rest // extent, (rest % extent, *indices)
-    _akc.run_thread(Thread((rest, *indices), True), kernel, args)
+    _akc.run_thread(Thread((rest, *indices), block_size), kernel, args)
 
 
 @_akc.compiled
@@ -36,11 +36,15 @@ def run(kernel, shape, args, block_size):
     if block_size is None:
         run_threads(kernel, shape, args)
     else:
-        _akc.launch(_run_block, (size_of(shape), 1, 1), (block_size, 1, 1), (kernel, shape, args))
+        threads = _akc.tuple_length(block_size) if kind_of(block_size) == "tuple" else block_size
+        _akc.launch(_run_block, (size_of(shape), 1, 1), (threads, 1, 1), (kernel, shape, args, threads))
 
 
 def dispatch(kernel, shape, args, block_size):
-    """The shape is checked, and the arguments have the kernel's types. A block's size is None in a flat launch."""
+    """The shape is checked, and the arguments have the kernel's types.
+
+    A block's size is None in a flat launch. A constant one comes as a tuple of that length, which keeps it a constant.
+    """
     run(kernel, shape, args, block_size)
 
 
@@ -96,7 +100,8 @@ def launch_tiled(kernel, dim, inputs=(), outputs=(), device=None, stream=None, r
             f"the limits are {_MOST_INDICES} and {_MOST_THREADS}"
         )
     if size_of(shape):
-        dispatch(kernel, shape, args, as_index(block_dim))
+        size = as_index(block_dim)
+        dispatch(kernel, shape, args, (None,) * size if _akc.is_constant(size) else size)
 
 
 def tid():
@@ -111,10 +116,14 @@ def tid():
 
 def require_block(what):
     thread = _akc.thread_context()
-    if thread is None or not thread.is_in_block:
+    if thread is None or thread.block_size is None:
         refuse(RuntimeError, f"{what} needs a block of threads", "launch the kernel with wp.launch_tiled")
 
 
+def block_size():
+    require_block("this function")
+    return _akc.thread_context().block_size
+
+
 def block_dim():
-    require_block("wp.block_dim()")
-    return int32(_akc.thread_register(6))
+    return int32(block_size())

@@ -16,6 +16,8 @@ _ADVICE = (
     ),
     ("HashGrid", "sort the points by cell with wp.utils.radix_sort_pairs, and search with wp.lower_bound"),
     ("indexedarray indexedarray1d indexedarray2d", "pass the indices as an array, and write a[indices[i]]"),
+    ("tile_view tile_assign tile_reshape tile_squeeze", "load the part that you need with wp.tile_load"),
+    ("tile_fft tile_ifft tile_cholesky tile_cholesky_solve tile_sort", "use NumPy on a.numpy()"),
     ("map", "write a kernel, or use NumPy on a.numpy()"),
     ("noise pnoise curlnoise", "interpolate between values from wp.randf"),
     (

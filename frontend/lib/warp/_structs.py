@@ -48,7 +48,9 @@ class Struct:
     def _updated(self, path, symbol, value):
         fields, position = fields_of(self), position_of(self, path[0])
         new = _changed_field(fields[position], path, symbol, value)
-        return None if new is None else make(class_of(self), *fields[:position], new, *fields[position + 1 :])
+        return (
+            None if kind_of(new) == "none" else make(class_of(self), *fields[:position], new, *fields[position + 1 :])
+        )
 
     def __repr__(self):
         lines = ""
@@ -94,7 +96,7 @@ class StructReference:
             refuse(TypeError, "a kernel cannot change a struct of the host's", "pass it as an argument")
         cell = fields_of(self._cells)[position_of(self._cells, path[0])]
         new = _changed_field(_content(cell), path, symbol, value)
-        if new is not None:
+        if kind_of(new) != "none":
             _fill(cell, new)
 
     def __repr__(self):
@@ -122,7 +124,7 @@ class StructType:
         return type_of(value) is self
 
     def _zero(self):
-        return map_fields(_blank, self._fields)
+        return map_fields(blank, self._fields)
 
     def __call__(self, *values, **named):
         names, value = field_names(self._fields), self._zero()
@@ -135,7 +137,7 @@ class StructType:
         return for_host(value)
 
 
-def _blank(kind):
+def blank(kind):
     return kind._zero() if kind_of(kind) in ("StructType", "ArrayType") else zero_of(kind)
 
 

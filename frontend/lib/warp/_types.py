@@ -57,7 +57,7 @@ def is_convertible(value, kind):
     if kind_of(kind) == "dtype":
         return kind_of(value) == "number" and dtype_kind(value) in ("biuf" if dtype_kind(kind) == "f" else "biu")
     if kind_of(kind) == "ArrayType":
-        return kind.includes(value) or value is None or kind_of(value) == "array"
+        return kind.includes(value) or kind_of(value) in ("none", "array")
     if is_instance(kind, FixedType) and is_fixed(value):
         return value._axes is kind._axes and is_convertible(value._items[0], kind._scalar_type_)
     if is_instance(kind, FixedType):

@@ -1,6 +1,6 @@
-"""The atomics, and the record through which a function changes its arguments."""
+"""Atomics and searching, and the record through which a function changes its arguments."""
 
-from _akc import atomic, describe, dtype_kind, int32, kind_of, load, refuse
+from _akc import as_index, atomic, describe, dtype_kind, int32, kind_of, load, refuse
 
 from warp._arrays import require_array
 from warp._scalars import for_caller
@@ -16,6 +16,7 @@ __all__ = (
     "atomic_or",
     "atomic_sub",
     "atomic_xor",
+    "lower_bound",
 )
 
 
@@ -61,3 +62,13 @@ def atomic_cas(arr, *rest):
         refuse(TypeError, "wp.atomic_cas needs an array of scalars")
     expected, value = (converted(x, arr.dtype, "the value for this array") for x in rest[-2:])
     return for_caller(atomic("cas", arr._data, index, value, expected))
+
+
+def lower_bound(arr, *rest):
+    """The first position whose element is not below the value, or the last position if there is none."""
+    require_array(arr, "wp.lower_bound")
+    low, high = (as_index(rest[0]), as_index(rest[1]) - 1) if len(rest) == 3 else (0, arr._shape[0] - 1)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if arr[middle] < rest[-1] else (low, middle)
+    return for_caller(int32(low))

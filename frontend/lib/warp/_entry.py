@@ -1,0 +1,42 @@
+"""What --emit and --entry make of a Warp kernel or function."""
+
+from _akc import bind_arguments, either, function_name, kind_of, parameter_names, refuse, signatures_of, unrolled
+from numpy._views import shape_from
+
+from warp._arrays import is_array
+from warp._functions import arguments_for
+from warp._launch import launch, launch_tiled
+from warp._structs import blank
+
+
+def samples_for(function, given):
+    """Arguments of the annotated types. `given` has those of --sig, or is None."""
+    if given is not None:
+        return arguments_for(function, bind_arguments(function, given))
+    kinds, names, samples = signatures_of(function).parameters, parameter_names(function), ()
+    for i in unrolled(len(kinds)):
+        if kinds[i] is None or (kind_of(kinds[i]) == "ArrayType" and kinds[i].dtype is None):
+            refuse(
+                TypeError,
+                f"the parameter '{names[i]}' of {function_name(function)}() can have any type",
+                "give the types with --sig",
+            )
+        samples += (blank(kinds[i]),)
+    return samples
+
+
+def launcher(kernel, grid, block):
+    """A kernel with tiles runs in blocks. For any other, a block only multiplies the grid."""
+    grid, block = shape_from(grid), (*shape_from(1 if block is None else block), 1, 1, 1)
+
+    def flat(args):
+        launch(kernel, tuple(grid[axis] * block[axis] for axis in unrolled(len(grid))), args)
+
+    def tiled(args):
+        launch_tiled(kernel, grid, args, block_dim=block[0] * block[1] * block[2])
+
+    return lambda *args: either(flat, tiled, args)
+
+
+def as_results(args):
+    return tuple(x.numpy() if is_array(x) else x for x in args)
