@@ -42,7 +42,9 @@ static Term *update(Specialiser *s, const Stmt *stmt, Term *old) {
     Operator op = stmt->aug_assign.op;
     if (old->kind == TERM_TUPLE && old->flags == TUPLE_IS_LIST)
         fail(s, "TypeError", "use a tuple", "%s cannot change, since its items have no common type", describe(s, old));
-    if ((old->kind != TERM_ARRAY && old->kind != TERM_LIST) || is_jax(old)) return operate(s, op, old, operand);
+    if ((old->kind != TERM_ARRAY && old->kind != TERM_LIST) || is_jax(old) ||
+        (old->kind == TERM_ARRAY && is_jax(operand)))
+        return operate(s, op, old, operand);
     try_method(s, old, "__operate_in_place__", ARGS(make_string(s, operator_symbol(op)), operand));
     return NULL;
 }

@@ -11,6 +11,7 @@ from jax.numpy._ufuncs import Ufunc, _logaddexp
 
 __all__ = (
     "celu",
+    "dot_product_attention",
     "elu",
     "gelu",
     "glu",
@@ -42,7 +43,7 @@ __all__ = (
 
 _ADVICE = (
     ("initializers", "scale jax.random.normal or jax.random.uniform"),
-    ("dot_product_attention scaled_matmul scaled_dot_general", "write it with jnp.einsum and jax.nn.softmax"),
+    ("scaled_matmul scaled_dot_general", "scale the operands, and use jnp.matmul"),
 )
 
 
@@ -174,3 +175,13 @@ def standardize(x, axis=-1, mean=None, variance=None, epsilon=1e-5, where=None):
 def one_hot(x, num_classes, *, dtype=None, axis=-1):
     x = jnp.asarray(x)
     return jnp.moveaxis((x[..., None] == jnp.arange(num_classes)).astype(dtype), -1, axis)
+
+
+def dot_product_attention(query, key, value, bias=None, mask=None, *, scale=None, is_causal=False, implementation=None):
+    """The last three axes are positions, heads and features. Several heads of queries may share one of keys."""
+    query, key, value = _floats(query), _floats(key), _floats(value)
+    key, value = (jnp.repeat(part, query.shape[-2] // key.shape[-2], -2) for part in (key, value))
+    scores = jnp.einsum("...tnh,...snh->...nts", query, key) * (query.shape[-1] ** -0.5 if scale is None else scale)
+    scores, lowest = scores if bias is None else scores + bias, -0.7 * jnp.finfo(scores).max
+    scores = _masked(scores, jnp.tri(*scores.shape[-2:], dtype=bool), lowest) if is_causal else scores
+    return jnp.einsum("...nts,...snh->...tnh", softmax(_masked(scores, mask, lowest)), value)

@@ -47,6 +47,7 @@ __all__ = (
     "identity",
     "index_exp",
     "indices",
+    "iterable",
     "ix_",
     "kaiser",
     "linspace",
@@ -230,3 +231,4 @@ blackman = narrowing(np.blackman)
 hamming = narrowing(np.hamming)
 hanning = narrowing(np.hanning)
 kaiser = narrowing(np.kaiser)
+iterable = np.iterable

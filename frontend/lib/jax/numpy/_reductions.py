@@ -5,7 +5,7 @@ Only sums are differentiated at the array stage, so other reductions take their 
 
 import _akc
 import numpy as np
-from _akc import cast, dtype_kind, dtype_size, is_jax_weak, select
+from _akc import cast, dtype_kind, dtype_size, select
 from numpy._broadcasting import apply
 
 from jax._values import (
@@ -132,7 +132,7 @@ def _extreme(function):
         best = function(frozen(a), axis, None, keepdims, None if initial is None else plain(initial, own), where)
         if dtype_kind(a) == "f" and has_derivatives(a):
             best = carrying(operand(best), _shared_among_ties(a, best, axis, keepdims, where))
-        return tagged(best, is_jax_weak(own))
+        return tagged(best)
 
     return call
 

@@ -31,6 +31,7 @@ __all__ = (
     "dstack",
     "expand_dims",
     "extract",
+    "fill_diagonal",
     "flip",
     "fliplr",
     "flipud",
@@ -44,6 +45,9 @@ __all__ = (
     "pad",
     "permute_dims",
     "piecewise",
+    "place",
+    "put",
+    "put_along_axis",
     "ravel",
     "repeat",
     "reshape",
@@ -105,7 +109,7 @@ append = promoting(np.append, 2)
 
 
 def _of_several(function):
-    return lambda *arrays: tagged(function(*(to_jax(a) for a in arrays)))
+    return lambda *arrays: tagged(function(*(to_jax(a) for a in arrays)), all(is_jax_weak(to_jax(a)) for a in arrays))
 
 
 atleast_1d = _of_several(np.atleast_1d)
@@ -216,3 +220,33 @@ def apply_along_axis(func1d, axis, arr, *args, **kwargs):
     return tagged(
         np.apply_along_axis(lambda line: as_host_array(func1d(tagged(line), *args, **kwargs)), axis, to_jax(arr))
     )
+
+
+def _require_a_copy(name, inplace):
+    if inplace:
+        refuse(ValueError, f"jax.numpy.{name} cannot modify arrays in-place", "pass inplace=False, and use the result")
+
+
+def put(a, ind, v, mode=None, *, inplace=True):
+    _require_a_copy("put", inplace)
+    flat, ind = ravel(a), ravel(ind)
+    ind = ind % len(flat) if mode == "wrap" else ind.clip(0, len(flat) - 1) if mode == "clip" else ind
+    return flat.at[ind].set(resize(v, ind.shape)).reshape(a.shape)
+
+
+def place(arr, mask, vals, *, inplace=True):
+    _require_a_copy("place", inplace)
+    return put(arr, np.flatnonzero(mask), vals, inplace=False)
+
+
+def put_along_axis(arr, indices, values, axis, inplace=True, *, mode=None):
+    _require_a_copy("put_along_axis", inplace)
+    a = ravel(arr) if axis is None else to_jax(arr)
+    axis, others = axis_in(a.ndim, 0 if axis is None else axis), np.indices(a.shape, sparse=True)
+    return a.at[(*others[:axis], indices, *others[axis + 1 :])].set(values, mode=mode).reshape(arr.shape)
+
+
+def fill_diagonal(a, val, wrap=False, *, inplace=True):
+    _require_a_copy("fill_diagonal", inplace)
+    places = arange(min(a.shape))
+    return to_jax(a).at[(places,) * a.ndim].set(resize(val, places.shape))

@@ -36,8 +36,13 @@ __all__ = (
     "setdiff1d",
     "setxor1d",
     "sort",
+    "sort_complex",
     "union1d",
     "unique",
+    "unique_all",
+    "unique_counts",
+    "unique_inverse",
+    "unique_values",
 )
 
 
@@ -194,3 +199,8 @@ union1d = promoting(np.union1d, 2)
 intersect1d = promoting(np.intersect1d, 2)
 setdiff1d = promoting(np.setdiff1d, 2)
 setxor1d = promoting(np.setxor1d, 2)
+unique_all = promoting(np.unique_all)
+unique_counts = promoting(np.unique_counts)
+unique_inverse = promoting(np.unique_inverse)
+unique_values = promoting(np.unique_values)
+sort_complex = promoting(np.sort_complex)

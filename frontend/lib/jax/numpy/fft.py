@@ -2,8 +2,7 @@
 
 import _akc
 import numpy as np
-from _akc import cast, is_derived, load, unrolled
-from numpy._views import tabulated
+from _akc import is_derived, unrolled
 
 from jax._values import dtype_from, inexact, moving, plain, promoted, tagged
 from jax.numpy._shapes import concatenate, moveaxis, pad
@@ -14,10 +13,12 @@ __all__ = (
     "fftfreq",
     "fftn",
     "fftshift",
+    "hfft",
     "ifft",
     "ifft2",
     "ifftn",
     "ifftshift",
+    "ihfft",
     "irfft",
     "irfft2",
     "irfftn",
@@ -27,32 +28,34 @@ __all__ = (
     "rfftn",
 )
 
+_LARGEST_RADIX = 32
 
-def _merged(rows, roots, done, radix):
-    """A step of Stockham's: from `done` frequencies of each interleaved part of a row, to `done * radix`."""
-    n = rows.shape[1]
-    parts = n // (done * radix)
 
-    def element(row, place):
-        frequency, part, total = place // parts, place % parts, cast(0, rows.dtype)
-        for k in range(radix):
-            term = load(rows, (row, (frequency % done * radix + k) * parts + part))
-            total += term * load(roots, (k * frequency * parts % n,))
-        return total
+def _radix_for(rest):
+    """Its largest factor that is small, or else its least."""
+    radix = min(rest, _LARGEST_RADIX)
+    while rest % radix:
+        radix -= 1
+    while radix == 1 or rest % radix:
+        radix += 1
+    return radix
 
-    return tabulated(element, rows.shape)
+
+def _roots(rows, columns, order, sign, dtype):
+    angles = (np.arange(rows)[:, None] * np.arange(columns) % order) * (sign * 2 * np.pi / order)
+    return np.exp(1j * angles).astype(dtype)
 
 
 @_akc.compiled
 def _transform_rows(rows, sign):
-    n, done, radix = rows.shape[1], 1, 2
-    angles = np.arange(n) * (sign * 2 * np.pi / n)
-    roots = (np.cos(angles) + 1j * np.sin(angles)).astype(rows.dtype)
+    """Stockham's method. Each step is a matrix product, from `done` frequencies of each interleaved part to more."""
+    (count, n), done = rows.shape, 1
     while done < n:
-        if n // done % radix:
-            radix += 1
-        else:
-            rows, done = _merged(rows, roots, done, radix), done * radix
+        radix = _radix_for(n // done)
+        parts = rows.reshape(count, done, radix, n // done // radix).swapaxes(1, 2)
+        turned = parts * _roots(radix, done, radix * done, sign, rows.dtype)[:, :, None]
+        merged = _roots(radix, radix, radix, sign, rows.dtype) @ turned.reshape(count, radix, n // radix)
+        rows, done = merged.reshape(count, n), done * radix
     return rows
 
 
@@ -128,3 +131,15 @@ def fftfreq(n, d=1.0, *, dtype=None, device=None):
 
 def rfftfreq(n, d=1.0, *, dtype=None, device=None):
     return tagged(plain(np.fft.rfftfreq(n, d), dtype_from(dtype)))
+
+
+def hfft(a, n=None, axis=-1, norm=None):
+    return irfft(tagged(a).conj(), n, axis, _opposite(norm))
+
+
+def ihfft(a, n=None, axis=-1, norm=None):
+    return rfft(a, n, axis, _opposite(norm)).conj()
+
+
+def _opposite(norm):
+    return "ortho" if norm == "ortho" else "backward" if norm == "forward" else "forward"

@@ -20,6 +20,7 @@ __all__ = (
     "solve",
     "solve_triangular",
     "svd",
+    "toeplitz",
 )
 
 
@@ -101,3 +102,9 @@ def block_diag(*arrs):
         whole = whole.at[row : row + a.shape[0], column : column + a.shape[1]].set(a)
         row, column = row + a.shape[0], column + a.shape[1]
     return whole
+
+
+def toeplitz(c, r=None):
+    column = jnp.ravel(c)
+    row = column.conj() if r is None else jnp.ravel(r)
+    return jnp.concatenate((row[:0:-1], column))[jnp.arange(len(column))[:, None] + jnp.arange(len(row))[::-1]]

@@ -21,12 +21,14 @@ __all__ = (
     "factorial",
     "gamma",
     "gammaln",
+    "gammasgn",
     "i0",
     "kl_div",
     "log_ndtr",
     "log_softmax",
     "logit",
     "logsumexp",
+    "multigammaln",
     "ndtr",
     "ndtri",
     "rel_entr",
@@ -35,15 +37,17 @@ __all__ = (
     "xlogy",
 )
 
+_LEFT_OUT = (
+    " bernoulli bessel_jn betainc boxcox boxcox1p comb dawsn erfcx exp1 expi expn fresnel gammainc gammaincc hyp1f1 "
+    " hyp2f1 i0e i1 i1e loggamma owens_t poch polygamma sici spence sph_harm_y wofz zeta "
+)
 _ROOT_HALF = 0.7071067811865476
 _LOG_ROOT_TAU = 0.9189385332046728
 
 
 def _advice(name):
-    hint = "write it with jax.numpy"
-    return (
-        hint if name in ("betainc", "gammainc", "gammaincc", "i1", "i0e", "i1e", "polygamma", "zeta", "expi") else None
-    )
+    if f" {name} " in _LEFT_OUT:
+        return "write its series or its integral with jax.numpy"
 
 
 def _log_ndtr(x):
@@ -126,8 +130,16 @@ def betaln(a, b):
 
 
 def beta(a, b):
-    return jnp.sign(gamma(a)) * jnp.sign(gamma(b)) * jnp.sign(gamma(a + b)) * jnp.exp(betaln(a, b))
+    return gammasgn(a) * gammasgn(b) * gammasgn(a + b) * jnp.exp(betaln(a, b))
 
 
 def factorial(n, exact=False):
     return jnp.where(n < 0, 0, gamma(n + 1))
+
+
+def gammasgn(x):
+    return jnp.where((x < 0) & (jnp.floor(x) % 2 == 1), -1, jnp.ones_like(gammaln(x)))
+
+
+def multigammaln(a, d):
+    return gammaln(jnp.asarray(a)[..., None] - 0.5 * jnp.arange(d)).sum(-1) + d * (d - 1) / 4 * jnp.log(jnp.pi)
