@@ -1,6 +1,6 @@
 # Builds akc. Plain `make` installs nothing; demo, test, lint, format and bench first set up what they need.
 #
-#   make            build/akc and build/libakcrt.a
+#   make            build/akc, build/libakc.so and build/libakcrt.a
 #   make demo       build, and run an example
 #   make test       every test; PYTEST_FLAGS='-k name' picks some
 #   make sanitize   build/sanitize/akc, with ASan and UBSan
@@ -16,6 +16,7 @@ PREFIX ?= /usr/local
 VENV ?= .venv
 CFLAGS ?= -O2 -g
 STRIP ?= strip
+OBJCOPY ?= objcopy
 JOBS := $(shell nproc)
 
 ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
@@ -27,7 +28,7 @@ export VENV
 .PHONY: all prerequisites sanitize units demo test test-programs bench names lint lint-all lint-format lint-python format \
         gpu-bundle install clean
 
-all: $(BUILD)/akc $(BUILD)/libakcrt.a
+all: $(BUILD)/akc $(BUILD)/libakc.so $(BUILD)/libakcrt.a $(BUILD)/NOTICES
 
 include frontend/syntax/syntax.mk
 include tests/ptxsim/ptxsim.mk
@@ -40,7 +41,7 @@ LLVM_INCLUDE := $(if $(LLVM_CONFIG),-isystem $(shell $(LLVM_CONFIG) --includedir
 
 LANGUAGE := -std=c11 -D_GNU_SOURCE -Wall -Wextra -I. -I$(BUILD)/gen -DAKC_VERSION='"$(VERSION)"'
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
-COMPILE = $(CC) $(LANGUAGE) $(PART_FLAGS) -ffunction-sections -fdata-sections -MMD -MP \
+COMPILE = $(CC) $(LANGUAGE) $(PART_FLAGS) $(SHAREABLE) -ffunction-sections -fdata-sections -MMD -MP \
           $(SANITIZERS) $(CPPFLAGS) $(CFLAGS)
 
 COMPILER_FOLDERS := support frontend frontend/* ir ir/* backend_llvm backend_cpu backend_ptx api cli
@@ -51,8 +52,9 @@ RUNTIME_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard runtime/*.c))
 
 $(BUILD)/obj/backend_%.o: PART_FLAGS = $(LLVM_INCLUDE)
 $(BUILD)/obj/api/%.o: PART_FLAGS = $(LLVM_INCLUDE)
-# The runtime also links into shared libraries.
-$(BUILD)/obj/runtime/%.o: PART_FLAGS = -fPIC -fno-semantic-interposition
+# Both also link into shared libraries.
+$(COMPILER_OBJECTS) $(RUNTIME_OBJECTS): private SHAREABLE = -fPIC -fno-semantic-interposition
+$(COMPILER_OBJECTS): api/library.mk
 
 prerequisites:
 	@CC='$(CC)' CXX='$(CXX)' LLVM_CONFIG='$(LLVM_CONFIG)' tools/setup --check
@@ -113,11 +115,9 @@ SANITIZED = BUILD=$(BUILD)/sanitize SANITIZE=address,undefined CFLAGS='-O1 -g'
 sanitize:
 	@$(MAKE) $(SANITIZED) $(BUILD)/sanitize/akc
 
-install: all
-	install -D -m 755 -s $(BUILD)/akc $(DESTDIR)$(PREFIX)/bin/akc
-	install -D -m 644 $(BUILD)/libakcrt.a $(DESTDIR)$(PREFIX)/lib/libakcrt.a
+include api/library.mk
 
-gpu-bundle: $(BUILD)/akc
+gpu-bundle: $(BUILD)/akc $(BUILD)/NOTICES
 	@echo "  PACK  $(BUILD)/gpu-bundle.tar.xz"
 	@tools/pack-gpu-bundle $< $(BUILD)/gpu-bundle.tar.xz
 
@@ -161,7 +161,7 @@ $(BUILD)/unit/test_library: $(BUILD)/obj/tests/library/test_library.o $(filter-o
 
 units: $(UNIT_PROGRAMS) $(BUILD)/unit/test_library $(if $(SANITIZE),,$(BUILD)/unit/libakcrt.so)
 
-test-programs: all ptxsim units
+test-programs: all $(BUILD)/libakc.a ptxsim units
 	@$(MAKE) $(SANITIZED) $(BUILD)/sanitize/akc units
 
 test:
@@ -178,7 +178,8 @@ names:
 SOURCE_FOLDERS := $(wildcard support frontend ir backend_* api cli runtime tests bench examples tools)
 C_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.[ch]')
 TYPED_PYTHON := $(wildcard bench/*.py bench/registers/table.py tools/*.py tests/gpu/*.py)
-TIDY_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.ok,$(filter %.c,$(C_FILES)))
+# The programs in tests/ahead include headers that the tests generate.
+TIDY_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.ok,$(filter-out tests/ahead/%,$(filter %.c,$(C_FILES))))
 CLANG_FORMAT ?= $$(tools/setup --find clang-format)
 CLANG_TIDY ?= $$(tools/setup --find clang-tidy)
 
@@ -197,6 +198,7 @@ lint-python:
 	$(VENV)/bin/ruff format --quiet --diff
 	$(VENV)/bin/mypy $(TYPED_PYTHON)
 
+$(BUILD)/lint/examples/%.ok: private LANGUAGE += -Iapi
 $(BUILD)/lint/%.ok: %.c .clang-tidy | $(SYNTAX_GENERATED) $(CALLS_HEADER)
 	@mkdir -p $(@D) && echo "  TIDY  $<"
 	@$(CLANG_TIDY) --quiet $< -- $(LANGUAGE) $(LLVM_INCLUDE) -fno-caret-diagnostics
