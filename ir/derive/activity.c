@@ -23,6 +23,21 @@ AliasClass *class_of_buffer(const Activity *a, const Value *buffer) {
     return &a->classes[id];
 }
 
+static bool is_made_after(const Value *buffer, const Value *other) {
+    return (defined_by(buffer, OP_ALLOC) || defined_by(buffer, OP_BUFFER)) && other->id < buffer->id;
+}
+
+bool may_be_same(const Activity *a, const Value *buffer, const Value *other) {
+    return !buffer->is_constant && !other->is_constant && class_of_buffer(a, buffer) == class_of_buffer(a, other) &&
+           !is_made_after(buffer, other) && !is_made_after(other, buffer);
+}
+
+bool may_follow(const Op *later, const Op *earlier, const Region *region) {
+    for (const Op *op = earlier; op->parent != region; op = op->parent->owner)
+        if (op_is_loop(op->parent->owner) || op->parent->owner->code == OP_REPEAT) earlier = op->parent->owner;
+    return later->id > earlier->id;
+}
+
 Value *source_of(const Op *op) {
     return op->code == OP_LOAD ? arg(op, 0) : op->code == OP_READ ? read_buffer(op) : NULL;
 }

@@ -182,7 +182,7 @@ static void reverse_control(Deriver *d, Op *op) {
 
 /* ---- Memory */
 
-static void add_to_element(Builder *b, Value *shadow, Value *position, Value *change, bool is_atomic) {
+void add_to_element(Builder *b, Value *shadow, Value *position, Value *change, bool is_atomic) {
     if (!is_atomic) {
         build_store(b, shadow, position, build2(b, OP_FADD, build_load(b, change->type, shadow, position), change));
         return;
@@ -190,6 +190,14 @@ static void add_to_element(Builder *b, Value *shadow, Value *position, Value *ch
     Op *add = build_op(b, OP_ATOMIC, VALUES(shadow, position, change));
     add->number = ATOMIC_ADD;
     op_add_result(b->module, add, change->type);
+}
+
+static void reverse_load(Deriver *d, const Op *op) {
+    Value *change = d->adjoints[result(op)->id];
+    if (change && d->concurrent && !is_own_element(d, op))
+        add_concurrently(d, op, change);
+    else if (change)
+        add_to_element(&d->rw.b, shadow_of(d, arg(op, 0)), primal_of(d, arg(op, 1)), change, false);
 }
 
 /* What is overwritten has no further effect, so a store also clears its element's adjoint. */
@@ -236,11 +244,7 @@ static void reverse_op(Deriver *d, Op *op) {
     case OP_REDUCE: reverse_array_op(d, op); break;
     case OP_STORE:
     case OP_ATOMIC: reverse_store(d, op); break;
-    case OP_LOAD:
-        if (d->adjoints[result(op)->id])
-            add_to_element(&d->rw.b, shadow_of(d, arg(op, 0)), primal_of(d, arg(op, 1)), d->adjoints[result(op)->id],
-                           d->concurrent && !is_own_element(d, op));
-        break;
+    case OP_LOAD: reverse_load(d, op); break;
     case OP_LIST_LOAD:
     case OP_RUNTIME: reverse_list_op(d, op); break;
     default:

@@ -79,11 +79,6 @@ static Value *primal_tensor(Expression *e, const Op *op) {
 
 /* ---- Maps */
 
-static bool calls(const Op *op, void *unused) {
-    (void)unused;
-    return op->code == OP_CALL;
-}
-
 /* The map of the adjoints of some of a map's parameters, or of a float that it captures. A costly map's own result is
  * passed in, so that the rule of exp or tanh does not compute it again. */
 static Value *adjoint_map(Expression *e, const Op *op, Value *adjoint, ValueList wanted) {
@@ -94,7 +89,7 @@ static Value *adjoint_map(Expression *e, const Op *op, Value *adjoint, ValueList
     ValueList operands = primal_operands(e, op, e->shape), captures = active_captures(d, op), outer = {0},
               changes = {0};
     PUSH(b->module->arena, operands, adjoint);
-    bool takes_result = region_yield(body) && region_find(body, calls, NULL);
+    bool takes_result = region_yield(body) && region_find(body, is_call, NULL);
     if (takes_result) PUSH(b->module->arena, operands, build_stretched(b, primal_tensor(e, op), e->shape));
     EACH (i, captures) {
         PUSH(b->module->arena, outer, d->adjoints[captures.items[i]->id]);

@@ -1,99 +1,75 @@
 /* The reverse of a parallel region is a parallel region, in which each iteration runs forwards again and then
  * backwards. So the forward region keeps no tape. The adjoints of the floats that it captures are sums. Those of
- * elements are added atomically, unless each iteration has its own. */
+ * elements are added in place if each iteration has its own. */
 #include "ir/derive/derive.h"
-#include "ir/linear.h"
 
-/* ---- Whose element */
+/* ---- Elements that iterations share. On a CPU an atomic addition costs as much as many plain ones, and keeps its loop
+ * scalar. So each iteration only notes its change, and one thread then adds them all. */
 
-/* A position as a constant plus multiples of the region's indices and of values from outside it. */
+enum { MOST_DEFERRED = 12 };
+
 typedef struct {
-    const Op *region;
-    Linear rest;
-    Value *strides[MAX_RANK]; /* of each index, or NULL */
-    int64_t scales[MAX_RANK];
-} Position;
+    const Activity *activity;
+    const Op *load;
+} Dependence;
 
-static int axis_of(const Op *region, const Value *value) {
-    if (defined_by(value, OP_INDEX)) value = arg(value->op, 0);
-    return !value->op && value->region == region->regions[0] && value->position < region->number ? value->position : -1;
+static bool may_feed(const Op *op, void *data) {
+    const Dependence *dependence = data;
+    return target_of(op) && op->id < dependence->load->id &&
+           may_be_same(dependence->activity, target_of(op), arg(dependence->load, 0));
 }
 
-static bool is_invariant(const Value *value, const Op *region) {
-    if (!value_is_inside(value, region)) return true;
-    if (!value->op || !(op_flags(value->op) & STABLE) || value->op->code == OP_CALL) return false;
-    EACH (i, value->op->args)
-        if (!is_invariant(arg(value->op, i), region)) return false;
-    return true;
+static bool can_defer(const Deriver *d, const Op *load) {
+    const Op *op = load->parent->owner;
+    while (op->code == OP_IF) op = op->parent->owner;
+    return !d->rw.b.module->targets_gpu && op == d->concurrent && d->deferred.count < MOST_DEFERRED &&
+           !value_is_inside(arg(load, 0), op) &&
+           !region_find(op->regions[0], may_feed, &(Dependence){&d->activity, load});
 }
 
-static bool add_index(Position *p, int axis, Value *stride, int64_t scale) {
-    if (p->scales[axis]) return false;
-    p->strides[axis] = stride;
-    p->scales[axis] = scale;
-    return true;
+static Value *iterations_of(Builder *b, const Op *region) {
+    return iteration_count(b, values_slice(region->args, 0, region->number));
 }
 
-static bool decompose(Position *p, Value *value, int64_t scale) {
-    enum { LARGEST_SCALE = 1 << 20 };
-    int64_t scales[2];
-    if (!scale || scale > LARGEST_SCALE || scale < -LARGEST_SCALE) return !scale;
-    if (axis_of(p->region, value) >= 0) return add_index(p, axis_of(p->region, value), NULL, scale);
-    const Op *op = value->op;
-    if (op && linear_scales(op, scales) && scales[0] < LARGEST_SCALE && scales[0] > -LARGEST_SCALE)
-        return decompose(p, arg(op, 0), scale * scales[0]) && decompose(p, arg(op, 1), scale * scales[1]);
-    for (int side = 0; op && op->code == OP_MUL && side < 2; side++)
-        if (axis_of(p->region, arg(op, side)) >= 0 && is_invariant(arg(op, !side), p->region))
-            return add_index(p, axis_of(p->region, arg(op, side)), arg(op, !side), scale);
-    Linear atom = linear_of(value);
-    return is_invariant(value, p->region) && linear_add(&p->rest, &atom, scale);
-}
-
-/* A stride that is known only at run time might be zero, as a broadcast view's is. So the last index must have a
- * constant one, and any other a stride of its own, which is then that of a row. */
-static bool find_position(const Op *region, const Op *access, Position *p) {
-    *p = (Position){.region = region};
-    if (!decompose(p, arg(access, 1), 1)) return false;
-    int last = region->number - 1;
-    for (int axis = 0; axis <= last; axis++) {
-        bool is_row = p->strides[axis] && p->strides[axis]->known_bits;
-        if (!p->scales[axis] || (axis == last ? p->strides[axis] && !is_row : !is_row)) return false;
-        for (int other = 0; other < axis; other++)
-            if (p->strides[other] == p->strides[axis]) return false;
+/* Positions are kept plus one, so that zero says that the load did not run. */
+void add_concurrently(Deriver *d, const Op *load, Value *change) {
+    Builder *b = &d->rw.b;
+    Value *shadow = shadow_of(d, arg(load, 0)), *position = primal_of(d, arg(load, 1));
+    if (!can_defer(d, load)) {
+        add_to_element(b, shadow, position, change, true);
+        return;
     }
-    return true;
+    Op *region = d->reversed;
+    Builder ahead = {.module = b->module, .region = region->parent, .before = region, .loc = region->loc};
+    Value *count = iterations_of(&ahead, region), *iteration = build_i64(b, 0);
+    Deferred deferred = {
+        shadow,
+        build_private(&ahead, build2(&ahead, OP_MUL, count, build_i64(b, 8)),
+                      load->parent->owner == d->concurrent ? 0 : MARK_ZEROED),
+        build_private(&ahead, build2(&ahead, OP_MUL, count, build_i64(b, type_bytes(change->type))), 0), change->type};
+    for (int axis = 0; axis < region->number; axis++)
+        iteration = build2(b, OP_ADD, build2(b, OP_MUL, iteration, arg(region, axis)), param(region->regions[0], axis));
+    build_store(b, deferred.positions, iteration, build2(b, OP_ADD, position, build_i64(b, 1)));
+    build_store(b, deferred.changes, iteration, change);
+    PUSH(b->module->arena, d->deferred, deferred);
 }
 
-typedef struct {
-    const Deriver *d;
-    const Value *buffer;
-    Position own;
-} Rivalry;
-
-/* Two accesses of one form, whose constants differ by less than a step, are the parts of one element. */
-static bool is_rival(const Op *op, void *data) {
-    const Rivalry *r = data;
-    const Value *buffer = source_of(op) ? source_of(op) : target_of(op);
-    if (!buffer || !is_active(&r->d->activity, buffer) ||
-        class_of_buffer(&r->d->activity, buffer) != class_of_buffer(&r->d->activity, r->buffer))
-        return false;
-    Position other;
-    int last = r->own.region->number - 1;
-    if (buffer != r->buffer || op->code == OP_READ || op->code == OP_ASSIGN ||
-        !find_position(r->own.region, op, &other) || !linear_add(&other.rest, &r->own.rest, -1) || other.rest.count)
-        return true;
-    for (int axis = 0; axis <= last; axis++)
-        if (other.strides[axis] != r->own.strides[axis] || other.scales[axis] != r->own.scales[axis]) return true;
-    int64_t gap = other.rest.constant < 0 ? -other.rest.constant : other.rest.constant;
-    return gap && (other.strides[last] || gap >= other.scales[last]);
-}
-
-bool is_own_element(const Deriver *d, const Op *load) {
-    const Value *buffer = arg(load, 0);
-    if (value_is_inside(buffer, d->concurrent)) return defined_by(buffer, OP_ALLOC) || defined_by(buffer, OP_BUFFER);
-    Rivalry rivalry = {d, buffer, {0}};
-    return find_position(d->concurrent, load, &rivalry.own) &&
-           !region_find(d->concurrent->regions[0], is_rival, &rivalry);
+static void add_deferred(Deriver *d) {
+    Builder *b = &d->rw.b;
+    if (!d->deferred.count) return;
+    build_for(b, build_i64(b, 0), iterations_of(b, d->reversed), build_i64(b, 1), (ValueList){0})->marks = MARK_HOT;
+    Value *iteration = param(b->region, 0);
+    EACH (i, d->deferred) {
+        const Deferred *one = &d->deferred.items[i];
+        Value *mark = build_load(b, TY_I64, one->positions, iteration);
+        bool is_optional = one->positions->op->marks & MARK_ZEROED;
+        Op *has_run = is_optional ? build_if(b, build2(b, OP_NE, mark, build_i64(b, 0))) : NULL;
+        add_to_element(b, one->shadow, build2(b, OP_SUB, mark, build_i64(b, 1)),
+                       build_load(b, one->type, one->changes, iteration), false);
+        if (has_run) build_close_alone(b, has_run);
+    }
+    build_close(b, (ValueList){0});
+    d->deferred.count = 0;
 }
 
 /* ---- The region */
@@ -145,12 +121,14 @@ void reverse_region(Deriver *d, const Op *op) {
     Nest nest = takes_turns ? open_serial(b, extents, zeros, 0) : open_parallel(b, extents, zeros, 0);
     b->region->owner->marks = takes_turns ? MARK_HOT : op->marks & MARK_ARRAY_OP;
     d->concurrent = takes_turns ? NULL : op;
+    d->reversed = nest.outermost;
     reverse_iteration(d, op, &nest, captures);
     d->concurrent = NULL;
     for (int i = 0; i < captures.count && !region_ended(b->region); i++)
         PUSH(b->module->arena, sums, add_changes(b, nest.carried.items[i], d->adjoints[captures.items[i]->id]));
     sums = close_nest(b, &nest, sums);
     if (!takes_turns && zeros.count) add_sum_combiner(b, nest.outermost, zeros);
+    add_deferred(d);
     EACH (i, captures) d->adjoints[captures.items[i]->id] = add_changes(b, before.items[i], sums.items[i]);
     EACH (i, op->results) add_adjoint(d, arg(op, op->number + i), d->adjoints[op->results.items[i]->id]);
 }

@@ -29,6 +29,14 @@ Activity analyse_activity(Module *module, Func *fn);
 bool is_active(const Activity *a, const Value *value);
 bool any_active(const Activity *a, ValueList values);
 AliasClass *class_of_buffer(const Activity *a, const Value *buffer);
+bool may_be_same(const Activity *a, const Value *buffer, const Value *other);
+/* For a search among the ops that may touch a buffer. */
+typedef struct {
+    const Activity *activity;
+    const Value *buffer;
+} Aliasing;
+/* Whether one op can run after another, within one run of a region around both. */
+bool may_follow(const Op *later, const Op *earlier, const Region *region);
 /* The buffer that an op loads from or reads, or that it stores, assigns or adds to; else NULL. */
 Value *source_of(const Op *op);
 Value *target_of(const Op *op);
@@ -57,12 +65,13 @@ void lower_sites(Module *module);
 void append_bytes_written(Builder *b, const Func *fn, ValueList args, const Activity *a, const AliasClass *class,
                           ValueList *words);
 
-/* ---- prepare.c, exits.c */
+/* ---- prepare.c, exits.c, loads.c */
 
 void inline_all(Module *module, Func *fn);
 /* Leaves no calls that can be inlined, no exits, and no array op without a rule. Refuses what has no derivative. */
 Activity prepare_to_derive(Module *module, Func *fn, DeriveMode mode);
 void remove_exits(Module *module, Func *fn);
+void reduce_loads(Module *module, Func *fn);
 
 /* ---- The state of the sweeps */
 
@@ -75,6 +84,12 @@ typedef struct {
     Value *trip;     /* how many trips came before this one */
     ValueList saved; /* what a write overwrote; or the cells of a list's floats */
 } Record;
+
+/* An addition to a shadow that a parallel region leaves for a serial loop after it. */
+typedef struct {
+    Value *shadow, *positions, *changes;
+    Type type;
+} Deferred;
 
 typedef struct Scope Scope;
 
@@ -89,6 +104,9 @@ typedef struct {
     bool is_plain;             /* the forward sweep only copies */
     const Op *replayed;        /* the op whose body is being run a second time, or NULL */
     const Op *concurrent;      /* the region whose iterations the backward sweep runs side by side, or NULL */
+    Op *reversed;              /* its reverse */
+    VEC(Deferred) deferred;
+    OpList undoings; /* the writes that put memory back */
     Scope *scope;
 } Deriver;
 
@@ -99,6 +117,7 @@ typedef Value *(*Primal)(Deriver *d, Value *old);
 bool has_rule(const Op *op);
 /* `change` times the derivative of a result by an operand, of the given type; NULL if it is zero. */
 Value *chain_rule(Deriver *d, const Op *op, int of_result, int by_operand, Value *change, Type type, Primal primal);
+bool is_call(const Op *op, void *unused);
 /* Either may be NULL for zero. */
 Value *add_changes(Builder *b, Value *x, Value *y);
 
@@ -118,6 +137,8 @@ Value *close_map(Builder *b, Op *map, Type element, ValueList parts);
 Value *build_tensor_sum(Builder *b, Value *x, Value *y);
 /* Gives a reduction with `count` accumulators a combiner that adds them. */
 void add_sum_combiner(Builder *b, Op *op, ValueList zeros);
+/* Closes the first arm of an `if` that has no results, and gives it an empty second one. */
+void build_close_alone(Builder *b, Op *choice);
 Value *build_private(Builder *b, Value *bytes, unsigned marks);
 Value *bytes_in(Builder *b, Value *buffer);
 
@@ -142,6 +163,11 @@ void run_region_with_undo(Deriver *d, Op *op);
 /* For a store in the region that is being logged. */
 void log_store(Deriver *d, const Op *store);
 void undo_region(Deriver *d, const Op *op);
+/* Removes the undoing of writes that nothing looks behind, and with it what they saved. */
+void drop_needless_undoings(Deriver *d, Func *derived);
+/* Whether a buffer is new, and has only been written to so far. */
+bool is_unread(const Value *buffer, const Op *write);
+Value *iteration_count(Builder *b, ValueList extents);
 
 /* ---- tape.c: the values of the forward sweep, as the backward one sees them. */
 
@@ -162,8 +188,10 @@ Value *primal_of(Deriver *d, Value *old);
 ValueList primals_of(Deriver *d, ValueList old);
 Value *shadow_of(Deriver *d, Value *old);
 Value *saved_value(Deriver *d, Value *forward);
+/* The forward copy of a call, if the backward sweep could only get its operands from a loop's tape; else NULL. */
+Op *call_with_taped_operands(Deriver *d, const Op *call);
 
-/* ---- backward.c, backward_arrays.c, backward_parallel.c */
+/* ---- backward.c, backward_arrays.c, backward_parallel.c, ownership.c */
 
 Value *adjoint_or_zero(Deriver *d, const Value *old);
 void add_adjoint(Deriver *d, const Value *old, Value *change);
@@ -175,6 +203,10 @@ void sweep_backward(Deriver *d, const Region *old, ValueList seeds);
 void replay_body(Deriver *d, const Op *op, ValueList params);
 void reverse_array_op(Deriver *d, const Op *op);
 void reverse_region(Deriver *d, const Op *op);
+void add_to_element(Builder *b, Value *shadow, Value *position, Value *change, bool is_atomic);
+/* Adds to the adjoint of what a load in the concurrent region loads. */
+void add_concurrently(Deriver *d, const Op *load, Value *change);
+bool is_invariant(const Value *value, const Op *region);
 /* Whether only this iteration of the concurrent region adds to the adjoint of what a load loads. */
 bool is_own_element(const Deriver *d, const Op *load);
 

@@ -199,6 +199,7 @@ Activity prepare_to_derive(Module *module, Func *fn, DeriveMode mode) {
     rewrite_by_activity(module, fn, lower_without_rule);
     if (mode != DERIVE_FORWARD) rewrite_by_activity(module, fn, serialise_without_rule);
     remove_checks_func(module, fn);
+    if (mode != DERIVE_FORWARD) reduce_loads(module, fn);
     remove_exits(module, fn);
     Activity activity = analyse_activity(module, fn);
     region_find(fn->body, inspect, &(Inspector){module, &activity, mode});

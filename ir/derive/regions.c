@@ -36,6 +36,7 @@ Func *sweep(Module *module, Func *fn, DeriveMode mode) {
                        mode == DERIVE_REVERSE ? VALUES(const_real(module, results.items[0]->type, 1)) : (ValueList){0});
     }
     build_op(&d.rw.b, OP_YIELD, results);
+    drop_needless_undoings(&d, derived);
     return derived;
 }
 

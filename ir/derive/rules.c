@@ -32,6 +32,23 @@ static int floats_before(ValueList values, int position) {
     return count;
 }
 
+bool is_call(const Op *op, void *unused) {
+    (void)unused;
+    return op->code == OP_CALL;
+}
+
+/* A partial derivative takes no more room on a tape than the operands would. And the forward loop, which scatters
+ * nothing, is the likelier one to be vectorised. */
+static const Op *rule_beside(Module *module, const Op *call) {
+    Func *rule = call->callee->derivative->rule;
+    if (call->next->code == OP_CALL && call->next->callee == rule) return call->next;
+    Builder b = {.module = module, .region = call->parent, .before = call->next, .loc = call->loc};
+    ValueList inputs = {0};
+    EACH (i, call->args) PUSH(module->arena, inputs, arg(call, i));
+    EACH (i, call->results) PUSH(module->arena, inputs, call->results.items[i]);
+    return build_call(&b, rule, inputs);
+}
+
 /* The library's rule takes the operands and the results, and gives a row of partial derivatives for each result. */
 static Value *partial_of_call(Deriver *d, const Op *op, int of_result, int by_operand, Primal primal) {
     const Derivative *derivative = op->callee->derivative;
@@ -40,6 +57,9 @@ static Value *partial_of_call(Deriver *d, const Op *op, int of_result, int by_op
     Value *entry =
         derivative->entries.items[floats_before(op->results, of_result) * width + floats_before(op->args, by_operand)];
     if (entry->is_constant) return entry;
+    bool is_costly = d->scope && region_find(derivative->rule->body, is_call, NULL);
+    const Op *forward = is_costly ? call_with_taped_operands(d, op) : NULL;
+    if (forward) return saved_value(d, rule_beside(b->module, forward)->results.items[entry->position]);
     ValueList inputs = {0};
     EACH (i, op->args) PUSH(b->module->arena, inputs, primal(d, arg(op, i)));
     EACH (i, op->results) PUSH(b->module->arena, inputs, primal(d, op->results.items[i]));

@@ -154,9 +154,7 @@ static Site record_site(Module *module, Op *op, int number) {
                                  build_i64(&b, site.captures.count - site.reference_count)));
     record->runtime.call = RT_tape_record;
     EACH (i, words) PUSH(module->arena, record->args, words.items[i]);
-    build_close(&b, (ValueList){0});
-    build_enter(&b, choice);
-    build_close(&b, (ValueList){0});
+    build_close_alone(&b, choice);
     return site;
 }
 
@@ -226,9 +224,7 @@ static Func *build_dispatcher(Module *module, const Site *sites, int count) {
     Value *tape = region_add_param(module, fn->body, TY_OBJECT), *wanted = region_add_param(module, fn->body, TY_I64);
     Op *choice = build_if(&rw.b, build2(&rw.b, OP_SLE, build_i64(&rw.b, 0), wanted));
     dispatch(&rw, sites, tape, wanted, 0, 2 * count);
-    build_close(&rw.b, (ValueList){0});
-    build_enter(&rw.b, choice);
-    build_close(&rw.b, (ValueList){0});
+    build_close_alone(&rw.b, choice);
     build_op(&rw.b, OP_YIELD, (ValueList){0});
     finish_derived(module, fn);
     return fn;

@@ -123,6 +123,25 @@ ValueList primals_of(Deriver *d, ValueList old) {
     return values;
 }
 
+static bool needs_tape(const Deriver *d, const Value *old, int depth) {
+    enum { DEEPEST = 6 };
+    if (old->is_constant || home_of(old) != d->scope->old || cached(&d->scope->primals, old)) return false;
+    if (!old->op || !is_recomputed(d, old->op)) return true;
+    for (int i = 0; i < old->op->args.count && depth < DEEPEST; i++)
+        if (needs_tape(d, arg(old->op, i), depth + 1)) return true;
+    return false;
+}
+
+Op *call_with_taped_operands(Deriver *d, const Op *call) {
+    const Scope *scope = d->scope;
+    if (!scope->record || !scope->record->body || scope->old != call->parent) return NULL;
+    Op *copy = as_mapped(d, result(call))->op;
+    if (!copy || copy->code != OP_CALL || copy->callee != call->callee || copy->parent != scope->forward) return NULL;
+    EACH (i, call->args)
+        if (needs_tape(d, arg(call, i), 0)) return copy;
+    return NULL;
+}
+
 static Value *new_shadow(Deriver *d, const Scope *scope, const Op *op) {
     const Value *tensor = op->code == OP_BUFFER ? arg(op, 0) : NULL;
     ValueList factors = primals_of(d, tensor ? tensor_shape(tensor) : op->args);

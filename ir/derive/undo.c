@@ -3,6 +3,7 @@
  * A store saves one element and an assignment one view. A parallel region saves an element for each store of each
  * iteration; if it writes in an inner loop or atomically, it saves the whole of those buffers instead. */
 #include "ir/derive/derive.h"
+#include "ir/passes/passes.h"
 
 static bool looks_at(const Op *op, void *buffer) {
     EACH (i, op->args)
@@ -10,8 +11,7 @@ static bool looks_at(const Op *op, void *buffer) {
     return false;
 }
 
-/* Whether a buffer is new, and has only been written to so far. */
-static bool is_unread(const Value *buffer, const Op *write) {
+bool is_unread(const Value *buffer, const Op *write) {
     if (!defined_by(buffer, OP_ALLOC) && !defined_by(buffer, OP_BUFFER)) return false;
     while (write->parent != buffer->op->parent) write = write->parent->owner;
     for (const Op *op = buffer->op->next; op != write->next; op = op->next) {
@@ -28,21 +28,19 @@ static bool needs_undo(const Deriver *d, const Op *write) {
 }
 
 typedef struct {
-    const Deriver *d;
-    const Value *buffer;
-    bool by_name;
+    const Activity *activity;
+    const Op *write, *region;
 } Reading;
 
 static bool may_read(const Op *op, void *data) {
     const Reading *r = data;
-    const Value *source = source_of(op);
-    if (!source || source->is_constant) return false;
-    return r->by_name ? source == r->buffer
-                      : class_of_buffer(&r->d->activity, source) == class_of_buffer(&r->d->activity, r->buffer);
+    const Value *source = source_of(op), *target = target_of(r->write);
+    if (!source || !may_follow(op, r->write, r->region->regions[0])) return false;
+    return r->write->code == OP_ATOMIC ? source == target : may_be_same(r->activity, source, target);
 }
 
 bool is_read_back(const Deriver *d, const Op *write, const Op *region) {
-    return region_find(region->regions[0], may_read, &(Reading){d, target_of(write), write->code == OP_ATOMIC}) != NULL;
+    return region_find(region->regions[0], may_read, &(Reading){&d->activity, write, region}) != NULL;
 }
 
 /* An iteration that is run again need not repeat a write that it does not read back. */
@@ -80,12 +78,12 @@ void undo_write(Deriver *d, const Op *op) {
     if (!d->records[op->id].saved.count) return;
     Value *old = saved_value(d, d->records[op->id].saved.items[0]), *buffer = primal_of(d, target_of(op));
     if (op->code != OP_ASSIGN) {
-        build_store(b, buffer, primal_of(d, arg(op, 1)), old);
+        PUSH(b->module->arena, d->undoings, build_store(b, buffer, primal_of(d, arg(op, 1)), old));
         return;
     }
     View view = target_view(d, op, primal_of), saved = contiguous_view(b, old, view.shape, view.type);
     view.buffer = buffer;
-    build_assign(b, &view, build_read(b, &saved));
+    PUSH(b->module->arena, d->undoings, build_assign(b, &view, build_read(b, &saved)));
 }
 
 /* ---- Parallel regions */
@@ -117,9 +115,10 @@ static Writes writes_to_undo(const Deriver *d, const Op *region) {
     return w;
 }
 
-static Value *iteration_count(Builder *b, ValueList extents) {
-    EACH (axis, extents) extents.items[axis] = build2(b, OP_SMAX, extents.items[axis], build_i64(b, 0));
-    return build_product(b, extents);
+Value *iteration_count(Builder *b, ValueList extents) {
+    ValueList lengths = {0};
+    EACH (axis, extents) PUSH(b->module->arena, lengths, build2(b, OP_SMAX, extents.items[axis], build_i64(b, 0)));
+    return build_product(b, lengths);
 }
 
 static View whole_view(Builder *b, Value *buffer, Value *bytes, Type type) {
@@ -194,11 +193,10 @@ static void undo_stores(Deriver *d, const Writes *w) {
         ValueList log = d->records[store->id].saved;
         Value *mark = build_load(b, TY_I64, saved_value(d, log.items[0]), nest.place.index[0]);
         Op *has_run = build_if(b, build2(b, OP_NE, mark, build_i64(b, 0)));
-        build_store(b, primal_of(d, arg(store, 0)), build2(b, OP_SUB, mark, build_i64(b, 1)),
-                    build_load(b, type_accessed(store), saved_value(d, log.items[1]), nest.place.index[0]));
-        build_close(b, (ValueList){0});
-        build_enter(b, has_run);
-        build_close(b, (ValueList){0});
+        Value *old = build_load(b, type_accessed(store), saved_value(d, log.items[1]), nest.place.index[0]);
+        PUSH(b->module->arena, d->undoings,
+             build_store(b, primal_of(d, arg(store, 0)), build2(b, OP_SUB, mark, build_i64(b, 1)), old));
+        build_close_alone(b, has_run);
     }
     close_nest(b, &nest, (ValueList){0});
 }
@@ -213,6 +211,43 @@ void undo_region(Deriver *d, const Op *op) {
         Value *old = saved_value(d, d->records[write->id].saved.items[0]), *bytes = bytes_in(b, old);
         View saved = whole_view(b, old, bytes, type_accessed(write));
         View whole = whole_view(b, primal_of(d, target_of(write)), bytes, type_accessed(write));
-        build_assign(b, &whole, build_read(b, &saved));
+        PUSH(b->module->arena, d->undoings, build_assign(b, &whole, build_read(b, &saved)));
+    }
+}
+
+/* ---- What need not be put back */
+
+typedef struct {
+    Activity activity;
+    const Op **last_reads; /* by the value that stands for a class */
+    const Op **ops;        /* by op: those that are left */
+} LastReads;
+
+static bool note_read(const Op *op, void *data) {
+    LastReads *r = data;
+    r->ops[op->id] = op;
+    bool is_opaque = op->code == OP_CALL || (op->code == OP_RUNTIME && !item_stored_by(op).count);
+    EACH (i, op->args) {
+        const Value *buffer = arg(op, i);
+        if (buffer->type == TY_BUFFER && !buffer->is_constant && (is_opaque || buffer == source_of(op)))
+            r->last_reads[class_of_buffer(&r->activity, buffer)->parent] = op;
+    }
+    return false;
+}
+
+void drop_needless_undoings(Deriver *d, Func *derived) {
+    Module *module = d->rw.b.module;
+    if (!d->undoings.count) return;
+    remove_dead(module, derived);
+    LastReads r = {.activity = analyse_activity(module, derived)};
+    r.ops = NEW_ARRAY(module->arena, const Op *, derived->size);
+    r.last_reads = NEW_ARRAY(module->arena, const Op *, derived->value_count);
+    region_find(derived->body, note_read, &r);
+    EACH (i, d->undoings) {
+        Op *write = d->undoings.items[i];
+        if (write->id >= derived->size || r.ops[write->id] != write || target_of(write)->is_constant) continue;
+        const AliasClass *class = class_of_buffer(&r.activity, target_of(write));
+        const Op *read = r.last_reads[class->parent];
+        if (!class->is_external && !(read && may_follow(read, write, derived->body))) op_remove(write);
     }
 }

@@ -1,0 +1,102 @@
+/* Fewer loads, since each costs the backward sweep an addition to memory and often a tape.
+ *
+ * A load that repeats another is dropped. One of a fixed element moves out of its parallel region, so that its adjoint
+ * is a sum, and not an atomic that all the iterations contend for. */
+#include "ir/derive/derive.h"
+#include "ir/passes/passes.h"
+
+enum { MOST_MOVED = 24, LONGEST_SEARCH = 400 };
+
+static bool may_change(const Op *op, void *data) {
+    const Aliasing *query = data;
+    if (!(op_flags(op) & WRITES)) return false;
+    return !target_of(op) || may_be_same(query->activity, target_of(op), query->buffer);
+}
+
+static bool may_change_within(const Op *op, Aliasing *query) {
+    EACH_REGION (inner, op)
+        if (region_find(inner, may_change, query)) return true;
+    return may_change(op, query);
+}
+
+static const Op *earlier_load(const Activity *a, const Op *load) {
+    Aliasing query = {a, arg(load, 0)};
+    const Op *op = load;
+    for (int steps = 0; steps < LONGEST_SEARCH; steps++) {
+        while (!op->prev && op->parent->owner && op->parent->owner->code == OP_IF) op = op->parent->owner;
+        op = op->prev;
+        if (!op || may_change_within(op, &query)) return NULL;
+        if (op->code == OP_LOAD && arg(op, 0) == arg(load, 0) && arg(op, 1) == arg(load, 1) &&
+            result(op)->type == result(load)->type)
+            return op;
+    }
+    return NULL;
+}
+
+/* ---- Fixed elements */
+
+typedef struct {
+    Activity activity;
+    Rewriter *rw;
+    const Op *region;
+    Value **moved; /* by op */
+    Map by_element;
+} Mover;
+
+static Value *compute_ahead(Mover *m, Value *value) {
+    Builder *b = &m->rw->b;
+    if (!value_is_inside(value, m->region)) return mapped(m->rw, value);
+    ValueList args = {0};
+    EACH (i, value->op->args) PUSH(b->module->arena, args, compute_ahead(m, arg(value->op, i)));
+    if (value->op->code == OP_INDEX) return build_wrap(b, args.items[0], args.items[1]);
+    return build_pure(b, value->op->code, value->type, args);
+}
+
+static Value *close_with_blank(Builder *b, Op *choice, Value *value) {
+    build_close(b, VALUES(value));
+    build_enter(b, choice);
+    build_close(b, VALUES(const_blank(b->module, value->type)));
+    return result(choice);
+}
+
+/* The region may never get to the load, so the element need not exist. */
+static Value *load_if_there(Builder *b, Type type, Value *buffer, Value *position) {
+    Op *exists = build_if(b, build2(b, OP_NE, buffer, const_blank(b->module, TY_BUFFER)));
+    Value *bytes = close_with_blank(b, exists, bytes_in(b, buffer));
+    Op *is_inside = build_if(b, build2(b, OP_ULT, position, build2(b, OP_UDIV, bytes, build_i64(b, type_bytes(type)))));
+    return close_with_blank(b, is_inside, build_load(b, type, buffer, position));
+}
+
+static bool move_if_fixed(const Op *op, void *data) {
+    Mover *m = data;
+    if (op->code != OP_LOAD || !is_active(&m->activity, result(op)) || value_is_inside(arg(op, 0), m->region) ||
+        !is_invariant(arg(op, 1), m->region) || may_change_within(m->region, &(Aliasing){&m->activity, arg(op, 0)}))
+        return false;
+    Value *key[] = {mapped(m->rw, arg(op, 0)), compute_ahead(m, arg(op, 1))};
+    Value **element = (Value **)map_slot(&m->by_element, (const void *)key, sizeof key);
+    if (!*element) *element = load_if_there(&m->rw->b, result(op)->type, key[0], key[1]);
+    m->moved[op->id] = *element;
+    return m->by_element.count == MOST_MOVED;
+}
+
+static bool intercept(Rewriter *rw, Op *op) {
+    Mover *m = rw->data;
+    if (op->code == OP_PARALLEL) {
+        m->rw = rw;
+        m->region = op;
+        m->by_element = (Map){.arena = rw->b.module->arena};
+        region_find(op->regions[0], move_if_fixed, m);
+    }
+    if (op->code != OP_LOAD || arg(op, 0)->is_constant) return false;
+    const Op *earlier = m->moved[op->id] ? NULL : earlier_load(&m->activity, op);
+    if (m->moved[op->id] || earlier)
+        map_value(rw, result(op), earlier ? mapped(rw, result(earlier)) : m->moved[op->id]);
+    return m->moved[op->id] || earlier;
+}
+
+void reduce_loads(Module *module, Func *fn) {
+    Mover m = {.activity = analyse_activity(module, fn)};
+    m.moved = NEW_ARRAY(module->arena, Value *, fn->size);
+    rewrite_func(module, fn, intercept, &m);
+    remove_dead(module, fn);
+}
