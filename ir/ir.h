@@ -178,8 +178,8 @@ typedef enum {
     MARK_SERIAL = 1 << 11, /* parallel: it must run in order */
 } OpMarks;
 
-/* In reverse mode the region's first result is the objective. Adjoint mode has none: the tied buffers come in holding
- * adjoints, and memory is as it was before the region's parallel ops, which have already run. */
+/* In reverse mode the region's first result is the objective. Adjoint mode has none: the region is one launch or copy,
+ * which a tape may record and later reverse. */
 typedef enum { DERIVE_FORWARD, DERIVE_REVERSE, DERIVE_ADJOINT } DeriveMode;
 
 /* The partial derivatives of a primitive's float results by its float operands, row by row. Each is a constant, or has

@@ -20,6 +20,7 @@ static Buffer *start_buffer(Buffer *buffer, char *data, int64_t size, Pages page
     buffer->header = (AkcBufferHeader){{1, AKC_OBJECT_BUFFER, data, size}, ACCESS_ALL};
     buffer->pages = pages;
     buffer->shadow = NULL;
+    buffer->is_retained = false;
     buffer->gpu = NULL;
     buffer->is_read_only = false;
     return buffer;

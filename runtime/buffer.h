@@ -28,6 +28,7 @@ struct Buffer {
 
     Shadow *shadow;    /* only with --check-races */
     bool is_read_only; /* the host then lacks write access, so that a write asks first */
+    bool is_retained;  /* it is a gradient that tapes do not clear */
 };
 
 static inline Buffer *as_buffer(AkcObject *object) {

@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/buffer.h"
 #include "runtime/object.h"
 
 int32_t akc_rt_tape_new(AkcThread *thread, int64_t site, AkcObject **result) {
@@ -104,18 +105,24 @@ static Tracked *track(Tape *tape, AkcObject *object) {
     return &tape->tracked[tape->tracked_count++];
 }
 
-int32_t akc_rt_tape_watch(AkcThread *thread, int64_t site, AkcObject *array, AkcObject *gradient, int64_t is_retained) {
+int32_t akc_rt_tape_watch(AkcThread *thread, int64_t site, AkcObject *array, AkcObject *gradient, int64_t fits,
+                          int64_t is_source) {
     Tape *tape = listener(thread);
     if (!tape || !tape->is_recording || !array || !gradient) return OK;
-    if (gradient->length < array->length)
-        return akc_fail(thread, site, "ValueError", "a gradient must be laid out as its array is");
     Tracked *tracked = track(tape, array);
     if (!tracked) return akc_fail_no_memory(thread, site);
-    akc_rt_retain(gradient);
-    akc_rt_release(tracked->gradient);
+    if (!fits || gradient->length < array->length || (tracked->gradient && tracked->gradient != gradient))
+        return akc_fail(thread, site, "ValueError",
+                        "a view on a tape must share its gradient with its array; set requires_grad before slicing");
+    if (!tracked->gradient) akc_rt_retain(gradient);
     tracked->gradient = gradient;
-    tracked->retains_gradient = is_retained;
+    tracked->is_source |= is_source;
+    tracked->retains_gradient = as_buffer(gradient)->is_retained;
     return OK;
+}
+
+void akc_rt_tape_retain(AkcObject *gradient) {
+    as_buffer(gradient)->is_retained = true;
 }
 
 /* ---- Steps */
@@ -135,7 +142,7 @@ static bool needs_adjoint(const Tape *tape, const Captures *captures) {
     for (int64_t i = 0; i < captures->object_count && tape->is_recording; i++) {
         AkcTapeOperand operand = operand_at(captures, i);
         const Tracked *tracked = operand.float_bytes ? find(tape, operand.object) : NULL;
-        if (tracked && (tracked->gradient || tracked->is_varying)) return true;
+        if (tracked && (tracked->is_source || tracked->is_varying)) return true;
     }
     return false;
 }

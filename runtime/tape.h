@@ -14,6 +14,7 @@
 typedef struct {
     AkcObject *object, *gradient;
     int64_t float_bytes;
+    bool is_source;  /* its gradient is wanted, so each step that touches it has an adjoint */
     bool is_read;    /* by a step with an adjoint */
     bool is_varying; /* such a step has written to it */
     bool retains_gradient;

@@ -1,6 +1,6 @@
 """Dicts that never change, with keys that are known at compile time: keyword arguments, options and small tables."""
 
-from _akc import describe, is_constant, kind_of, make, refuse, unrolled
+from _akc import describe, has_member, is_constant, kind_of, make, refuse, unrolled
 
 _INSTEAD = "use an array indexed by the key, or a list of tuples"
 
@@ -66,6 +66,9 @@ def merge(*parts):
         if kind_of(part) != "dict":
             refuse(None, f"making a dict from {describe(part)} is not supported", _INSTEAD)
         for key, value in part.items():
+            if has_member(key, "_is_key_by_identity"):
+                keys, values = (*keys, key), (*values, value)
+                continue
             if not is_constant(key):
                 refuse(None, "a dict's keys must be known at compile time", _INSTEAD)
             position = keys.index(key) if key in keys else len(keys)

@@ -1,12 +1,6 @@
 /* Which values depend on the inputs, and which buffers may be the same. */
 #include "ir/derive/derive.h"
 
-_Noreturn void refuse_to_derive(Module *module, const Op *op, const char *what, const char *hint) {
-    diag_error(module->cx, op->loc ? *op->loc : (Loc){0}, "TypeError", "cannot differentiate %s", what);
-    if (hint) diag_hint(module->cx, "%s", hint);
-    diag_raise(module->cx);
-}
-
 bool is_active(const Activity *a, const Value *value) {
     return !value->is_constant && a->is_active[value->id];
 }
@@ -56,6 +50,10 @@ ValueList item_stored_by(const Op *op) {
     if (op->code != OP_RUNTIME) return (ValueList){0};
     RuntimeCall call = op->runtime.call;
     return values_from(op->args, call == RT_list_insert ? 4 : call == RT_list_replace ? 2 : op->args.count);
+}
+
+bool only_prints(const Op *op) {
+    return op->code == OP_RUNTIME && (op->runtime.call == RT_print || op->runtime.call == RT_flush);
 }
 
 static bool can_be_active(const Value *value) {

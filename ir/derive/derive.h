@@ -48,7 +48,11 @@ ValueList item_stored_by(const Op *op);
 bool takes_part(const Activity *a, const Op *op);
 /* Whether each active accumulator of a reduction is a sum. */
 bool only_sums(const Region *combine, ValueList totals, const Activity *a);
+bool only_prints(const Op *op);
 
+/* ---- refusals.c */
+
+void refuse_what_has_no_rule(Module *module, const Func *fn, const Activity *a, DeriveMode mode);
 _Noreturn void refuse_to_derive(Module *module, const Op *op, const char *what, const char *hint);
 
 /* ---- regions.c, sites.c, footprint.c */

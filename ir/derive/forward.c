@@ -332,8 +332,7 @@ static bool skip_in_replay(Deriver *d, const Op *op) {
     if (d->mode == DERIVE_ADJOINT && op->code != OP_RUNTIME) return false;
     if (op->code == OP_INDEX)
         map_value(&d->rw, result(op), build_wrap(&d->rw.b, as_mapped(d, arg(op, 0)), as_mapped(d, arg(op, 1))));
-    bool prints = op->code == OP_RUNTIME && (op->runtime.call == RT_print || op->runtime.call == RT_flush);
-    return op->code == OP_INDEX || op->code == OP_CHECK || prints;
+    return op->code == OP_INDEX || op->code == OP_CHECK || only_prints(op);
 }
 
 /* Lists and buffers, whose shadows are alike in both modes. */

@@ -10,7 +10,8 @@ enum { MOST_OPS = 400000 };
 
 static bool inline_everything(Rewriter *rw, Op *op) {
     const Func *callee = op->code == OP_CALL ? op->callee : NULL;
-    if (!callee || callee->is_primitive || callee->is_cold || callee->is_recursive) return false;
+    if (!callee || callee->is_primitive || callee->is_recursive) return false;
+    if (callee->is_cold && !(callee->effects & LAUNCHES)) return false;
     int *size = rw->data;
     *size += callee->size;
     if (*size > MOST_OPS)
@@ -113,70 +114,46 @@ static bool lower_without_rule(Rewriter *rw, Op *op) {
     return true;
 }
 
-/* Only a sum can be run backwards without knowing the order of its terms. */
+/* ---- Parallel regions that cannot be run again */
+
+typedef struct {
+    const Activity *activity;
+    const Op *region;
+    const Value *list;
+} Rerun;
+
+static const Region *body_around(const Op *op) {
+    while (op->parent->owner) op = op->parent->owner;
+    return op->parent;
+}
+
+static bool changes_list_later(const Op *op, void *data) {
+    const Rerun *r = data;
+    bool changes = item_stored_by(op).count || (op->code == OP_RUNTIME && op->runtime.call == RT_list_remove);
+    return changes && may_be_same(r->activity, arg(op, 0), r->list) && may_follow(op, r->region, body_around(op));
+}
+
+/* No log puts back a list, a random stream or the world. */
+static bool spoils_rerun(const Op *op, void *data) {
+    Rerun *r = data;
+    if (op->code == OP_LIST_LOAD || op->code == OP_LIST_LENGTH) {
+        r->list = arg(op, 0);
+        return region_find(body_around(op), changes_list_later, r) != NULL;
+    }
+    return (op->code == OP_RUNTIME || op->code == OP_CALL) && (op_flags(op) & WRITES) && !only_prints(op);
+}
+
+/* And only a sum can be run backwards without knowing the order of its terms. */
 static bool serialise_without_rule(Rewriter *rw, Op *op) {
     const Activity *a = rw->data;
     if (op->code != OP_PARALLEL || (op->marks & MARK_GRID)) return false;
     bool is_sum = !op->regions[1] || only_sums(op->regions[1], op->results, a);
-    if (is_sum && !in_parallel_region(rw->b.region)) return false;
+    bool can_rerun = !(op->marks & MARK_SERIAL) && !region_find(op->regions[0], spoils_rerun, &(Rerun){a, op, NULL});
+    if (is_sum && can_rerun && !in_parallel_region(rw->b.region)) return false;
     map_values(rw, op->results, serialise(rw, op, 0));
+    for (Op *loop = rw->b.region->last; loop && loop->code == OP_FOR && !can_rerun; loop = loop->regions[0]->first)
+        loop->marks &= ~(unsigned)MARK_INDEPENDENT;
     return true;
-}
-
-/* ---- What has no derivative */
-
-typedef struct {
-    Module *module;
-    const Activity *activity;
-    DeriveMode mode;
-} Inspector;
-
-static bool has_active_bits(const Activity *a, const Value *integer, int depth) {
-    enum { DEEPEST = 8 };
-    const Op *op = integer->op;
-    if (!op || !type_is_int(integer->type) || depth == DEEPEST || !(op_flags(op) & SPECULATES)) return false;
-    if (op->code == OP_BITCAST) return is_active(a, arg(op, 0));
-    EACH (i, op->args)
-        if (has_active_bits(a, arg(op, i), depth + 1)) return true;
-    return false;
-}
-
-static void inspect_call(const Inspector *in, const Op *op) {
-    const Activity *a = in->activity;
-    bool is_primitive = op->code == OP_CALL && op->callee->is_primitive;
-    if (item_stored_by(op).count || (is_primitive && op->callee->derivative)) return;
-    bool changes_arrays = false;
-    EACH (i, op->args) {
-        const Value *value = arg(op, i);
-        if (value->is_constant || value->type != TY_BUFFER || !(op_flags(op) & WRITES)) continue;
-        changes_arrays |= is_active(a, value) || (in->mode != DERIVE_FORWARD && !defined_by(value, OP_ALLOC) &&
-                                                  op->code == OP_CALL && class_of_buffer(a, value)->is_read);
-    }
-    bool is_new_list = op->code == OP_RUNTIME && !any_active(a, op->args);
-    if (!changes_arrays && (is_new_list || !any_active(a, op->results))) return;
-    const char *name = op->code == OP_CALL ? op->callee->source_name : runtime_info[op->runtime.call].name;
-    if (op->code == OP_CALL && op->callee->is_recursive)
-        refuse_to_derive(in->module, op, arena_printf(in->module->arena, "the recursive function %s()", name),
-                         "write it as a loop");
-    refuse_to_derive(in->module, op, arena_printf(in->module->arena, "this call, since `%s` has no derivative", name),
-                     "compute it with loops and arithmetic, or outside the function that is differentiated");
-}
-
-static bool inspect(const Op *op, void *data) {
-    const Inspector *in = data;
-    const Activity *a = in->activity;
-    Module *module = in->module;
-    if (op->code == OP_CALL || op->code == OP_RUNTIME) inspect_call(in, op);
-    if ((op->code == OP_TRY || op->code == OP_CELL_STORE) && takes_part(a, op))
-        refuse_to_derive(module, op, "a `try` statement", "test the condition with `if`");
-    if (op->code == OP_BITCAST && type_is_float(result(op)->type) && has_active_bits(a, arg(op, 0), 0))
-        refuse_to_derive(module, op, "an operation on the bits of a float", NULL);
-    if (op->code == OP_ATOMIC && is_active(a, arg(op, 0)) && (op->number != ATOMIC_ADD || a->is_used[result(op)->id]))
-        refuse_to_derive(module, op, "an atomic operation other than an addition whose result is unused", NULL);
-    bool is_cooperative = op_is_storage(op) || (op_flags(op) & CONVERGENT);
-    if (is_cooperative || (op->code == OP_PARALLEL && (op->marks & MARK_GRID)))
-        refuse_to_derive(module, op, "a kernel whose threads work together", "write it as a parallel loop");
-    return false;
 }
 
 static void rewrite_by_activity(Module *module, Func *fn, Interceptor intercept) {
@@ -197,11 +174,12 @@ Activity prepare_to_derive(Module *module, Func *fn, DeriveMode mode) {
     rewrite_func(module, fn, separate, NULL);
     remove_dead(module, fn);
     rewrite_by_activity(module, fn, lower_without_rule);
+    if (mode != DERIVE_FORWARD) settle_draws_func(module, fn);
     if (mode != DERIVE_FORWARD) rewrite_by_activity(module, fn, serialise_without_rule);
     remove_checks_func(module, fn);
     if (mode != DERIVE_FORWARD) reduce_loads(module, fn);
     remove_exits(module, fn);
     Activity activity = analyse_activity(module, fn);
-    region_find(fn->body, inspect, &(Inspector){module, &activity, mode});
+    refuse_what_has_no_rule(module, fn, &activity, mode);
     return activity;
 }

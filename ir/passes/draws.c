@@ -122,7 +122,10 @@ static bool settle_regions(Module *module, const Region *region) {
     return changed;
 }
 
+void settle_draws_func(Module *module, Func *fn) {
+    if (settle_regions(module, fn->body)) simplify_func(module, fn);
+}
+
 void settle_draws(Module *module) {
-    EACH (i, module->funcs)
-        if (settle_regions(module, module->funcs.items[i]->body)) simplify_func(module, module->funcs.items[i]);
+    EACH (i, module->funcs) settle_draws_func(module, module->funcs.items[i]);
 }

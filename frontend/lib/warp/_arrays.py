@@ -36,6 +36,7 @@ from numpy import _creation as numpy
 from numpy._views import entries_of, shape_from, size_of, subview
 
 from warp._devices import Device
+from warp._recording import recorded
 from warp._scalars import for_caller
 from warp._structs import Struct, for_host, map_fields, position_of
 from warp._types import converted, name_of
@@ -145,6 +146,7 @@ def require_elements(data, dtype):
 class AnyArray:
     _description = "Warp array"
     _only_reads = True
+    _is_key_by_identity = True
     device = Device()
 
     def _type(self):
@@ -228,9 +230,12 @@ class AnyArray:
         )
 
     def zero_(self):
-        map_arrays(lambda a: a._data.fill(0), self)
+        map_arrays(lambda a: recorded(lambda: a._data.fill(0)), self)
 
     def fill_(self, value):
+        recorded(lambda: self._fill(value))
+
+    def _fill(self, value):
         if kind_of(value) == "number" and kind_of(self.dtype) != "StructType":
             self._data.fill(cast(value, self._data))
         else:

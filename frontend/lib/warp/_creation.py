@@ -15,6 +15,7 @@ from warp._arrays import (
     scalar_type,
     wrap,
 )
+from warp._recording import recorded, retaining
 from warp._structs import map_fields
 from warp._types import element_type, is_generic, name_of, type_of
 from warp._values import Matrix, Vector, fixed_type, is_fixed
@@ -114,9 +115,9 @@ class ArrayFactory:
     ):
         dtype = None if is_generic(dtype) else element_type(dtype)
         if kind_of(data) != "none":
-            return _from_data(data, dtype, shape, bool(copy), requires_grad)
+            return retaining(_from_data(data, dtype, shape, bool(copy), requires_grad), retain_grad)
         if shape is not None:
-            return zeros(shape, float if dtype is None else dtype, requires_grad=requires_grad)
+            return zeros(shape, float if dtype is None else dtype, requires_grad=requires_grad, retain_grad=retain_grad)
         if ndim is not None and (not is_constant(ndim) or ndim not in (1, 2, 3, 4)):
             refuse(ValueError, "ndim must be the constant 1, 2, 3 or 4")
         return ArrayType(dtype, self._axes if ndim is None else (None,) * ndim)
@@ -135,11 +136,11 @@ def from_numpy(arr, dtype=None, shape=None, device=None, requires_grad=False, re
         if not is_constant(shape_of(arr)[1:]):
             refuse(TypeError, "the type of the elements depends on a shape that is not known yet", "pass dtype=")
         dtype = fixed_type(Vector if arr.ndim == 2 else Matrix, dtype_of(arr), *shape_of(arr)[1:])
-    return array(arr, dtype, shape, requires_grad=requires_grad)
+    return array(arr, dtype, shape, requires_grad=requires_grad, retain_grad=retain_grad)
 
 
 def zeros(shape=0, dtype=float, device=None, requires_grad=False, pinned=False, retain_grad=False):
-    return allocate(shape, element_type(dtype), requires_grad)
+    return retaining(allocate(shape, element_type(dtype), requires_grad), retain_grad)
 
 
 empty = zeros
@@ -151,35 +152,38 @@ def full(shape=0, value=0, dtype=None, device=None, requires_grad=False, pinned=
         dtype = fixed_type(
             Vector if numbers.ndim == 1 else Matrix, type_of(_first_element(value)) or numbers.dtype, *numbers.shape
         )
-    made = zeros(shape, type_of(value) if is_generic(dtype) else dtype, requires_grad=requires_grad)
-    made.fill_(value)
+    made = zeros(
+        shape, type_of(value) if is_generic(dtype) else dtype, requires_grad=requires_grad, retain_grad=retain_grad
+    )
+    made._fill(value)
     return made
 
 
 def ones(shape=0, dtype=float, device=None, requires_grad=False, pinned=False, retain_grad=False):
-    return full(shape, 1, dtype, requires_grad=requires_grad)
+    return full(shape, 1, dtype, requires_grad=requires_grad, retain_grad=retain_grad)
 
 
 def zeros_like(src, device=None, requires_grad=None, pinned=None, retain_grad=False):
     require_array(src, "this function")
-    return allocate(src._shape, src.dtype, src.requires_grad if requires_grad is None else requires_grad)
+    made = allocate(src._shape, src.dtype, src.requires_grad if requires_grad is None else requires_grad)
+    return retaining(made, retain_grad)
 
 
 empty_like = zeros_like
 
 
 def full_like(src, value, device=None, requires_grad=None, pinned=None, retain_grad=False):
-    made = zeros_like(src, requires_grad=requires_grad)
-    made.fill_(value)
+    made = zeros_like(src, requires_grad=requires_grad, retain_grad=retain_grad)
+    made._fill(value)
     return made
 
 
 def ones_like(src, device=None, requires_grad=None, pinned=None, retain_grad=False):
-    return full_like(src, 1, requires_grad=requires_grad)
+    return full_like(src, 1, requires_grad=requires_grad, retain_grad=retain_grad)
 
 
 def clone(src, device=None, requires_grad=None, pinned=None, retain_grad=False):
-    made = zeros_like(src, requires_grad=requires_grad)
+    made = zeros_like(src, requires_grad=requires_grad, retain_grad=retain_grad)
     copy(made, src)
     return made
 
@@ -208,7 +212,7 @@ def copy(dest, src, dest_offset=0, src_offset=0, count=0, stream=None):
     if kind_of(dest) == kind_of(src) == "Array" and dtype_of(dest._data) == dtype_of(src._data):
         dest._require_existing()
         src._require_existing()
-        _copy_numbers(dest, src, *span)
+        recorded(lambda: _copy_numbers(dest, src, *span), src, dest)
     elif dest.dtype is src.dtype:
         map_fields(lambda to, source: copy(to, source, *span), dest._fields, src._fields)
     else:

@@ -6,6 +6,7 @@ from numpy._views import as_tuple, shape_from, size_of
 
 from warp._arrays import MOST_AXES
 from warp._functions import arguments_for
+from warp._recording import recorded
 
 __all__ = ("block_dim", "launch", "launch_tiled", "tid")
 
@@ -30,9 +31,7 @@ def _run_block(kernel, shape, args, block_size):
     _akc.run_thread(Thread((rest, *indices), block_size), kernel, args)
 
 
-@_akc.compiled
-def run(kernel, shape, args, block_size):
-    """Compiled on its own, so that launches with the same types share one kernel."""
+def _run_in_place(kernel, shape, args, block_size):
     if block_size is None:
         run_threads(kernel, shape, args)
     else:
@@ -40,12 +39,26 @@ def run(kernel, shape, args, block_size):
         _akc.launch(_run_block, (size_of(shape), 1, 1), (threads, 1, 1), (kernel, shape, args, threads))
 
 
-def dispatch(kernel, shape, args, block_size):
+@_akc.compiled
+def run(kernel, shape, args, block_size):
+    """Compiled on its own, so that launches with the same types share one kernel and one adjoint."""
+    recorded(lambda: _run_in_place(kernel, shape, args, block_size), args)
+
+
+@_akc.compiled
+def run_unrecorded(kernel, shape, args, block_size):
+    _run_in_place(kernel, shape, args, block_size)
+
+
+def dispatch(kernel, shape, args, block_size, record_tape):
     """The shape is checked, and the arguments have the kernel's types.
 
     A block's size is None in a flat launch. A constant one comes as a tuple of that length, which keeps it a constant.
     """
-    run(kernel, shape, args, block_size)
+    if record_tape:
+        run(kernel, shape, args, block_size)
+    else:
+        run_unrecorded(kernel, shape, args, block_size)
 
 
 def _checked_shape(dim):
@@ -89,7 +102,7 @@ def _arguments(kernel, inputs, outputs):
 
 
 def launch(kernel, dim, inputs=(), outputs=(), device=None, stream=None, record_tape=True, max_blocks=0, block_dim=256):
-    dispatch(kernel, _checked_shape(dim), _arguments(kernel, inputs, outputs), None)
+    dispatch(kernel, _checked_shape(dim), _arguments(kernel, inputs, outputs), None, record_tape)
 
 
 def launch_tiled(kernel, dim, inputs=(), outputs=(), device=None, stream=None, record_tape=True, *, block_dim):
@@ -101,7 +114,7 @@ def launch_tiled(kernel, dim, inputs=(), outputs=(), device=None, stream=None, r
         )
     if size_of(shape):
         size = as_index(block_dim)
-        dispatch(kernel, shape, args, (None,) * size if _akc.is_constant(size) else size)
+        dispatch(kernel, shape, args, (None,) * size if _akc.is_constant(size) else size, record_tape)
 
 
 def tid():

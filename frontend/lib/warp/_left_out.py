@@ -25,7 +25,7 @@ _ADVICE = (
         "CUDA graphs are left out: launch the kernels directly",
     ),
     ("Event record_event wait_event synchronize_event", "use wp.synchronize() and wp.ScopedTimer"),
-    ("grad func_grad func_replay", "akc differentiates each @wp.func itself: use wp.Tape"),
+    ("func_grad func_replay adjoint", "akc differentiates each @wp.func itself: use wp.Tape"),
     ("func_native", "write it as a @wp.func"),
     ("from_torch to_torch from_jax to_jax from_dlpack to_dlpack", "go through NumPy, with a.numpy() and wp.array"),
 )
