@@ -43,12 +43,11 @@ static void build_chunk(Module *module, Launch *launch) {
     fn->kind = FUNC_CHUNK;
     fn->is_decorated = !launch->is_rare;
     EACH (i, launch->identities) PUSH(module->arena, fn->result_types, launch->identities.items[i]->type);
-    if (launch->is_grid) {
-        launch->is_serial |= region_find(launch->body->body, prints, NULL) != NULL; /* so its lines come in order */
+    launch->is_serial |= region_find(launch->body->body, prints, NULL) != NULL; /* so its lines come in order */
+    if (launch->is_grid)
         build_blocks(module, launch);
-    } else {
+    else
         build_range(module, launch);
-    }
     launch->body = NULL;
     hoist_func(module, fn);
 }

@@ -214,6 +214,7 @@ static void remember_arguments(Specialiser *s, const Term *function, TermList ar
 
 Term *call_bound(Specialiser *s, Term *function, TermList args) {
     const Scope *scope = function->scope;
+    if (scope->home) args = records_as_arrays(s, scope->home, args);
     if (scope->home && s->uses_jax) args = arguments_for_library(s, scope->home, args);
     if (scope->def->is_async) unsupported(s, "calling an `async def`", "make it a plain `def`");
     if (scope->first_yield && (function->flags & OPTION_KERNEL)) {

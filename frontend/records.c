@@ -59,6 +59,15 @@ Term *as_assigned(Specialiser *s, Term *value) {
     return has_hook ? try_method(s, value, "_assigned", (Args){0}) : value;
 }
 
+TermList records_as_arrays(Specialiser *s, const Namespace *home, TermList args) {
+    if (in_library(s) || strncmp(home->name, "numpy", strlen("numpy")) != 0) return args;
+    args = make_tuple(s, args)->items;
+    EACH (i, args)
+        if (args.items[i]->kind == TERM_RECORD && class_member(s, args.items[i]->class, "_as_numpy"))
+            args.items[i] = try_method(s, args.items[i], "_as_numpy", (Args){0});
+    return args;
+}
+
 Term *store_outputs(Specialiser *s, const Expr *call, Term *result) {
     if (result->kind != TERM_RECORD || !streq(result->class->name, "WithOutputs") || in_library(s)) return result;
     EACH (i, item(result, 1)->items) {

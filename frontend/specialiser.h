@@ -499,6 +499,8 @@ bool is_in_record(Specialiser *s, const Place *place);
 void update_record(Specialiser *s, const Place *place, const char *symbol, Term *value);
 /* What a variable is to hold for a value: a record over memory of its own may need a copy. */
 Term *as_assigned(Specialiser *s, Term *value);
+/* A user's arguments as a library function sees them: NumPy takes some records for arrays. */
+TermList records_as_arrays(Specialiser *s, const Namespace *home, TermList args);
 /* Assigns to the arguments that a library function has changed, and gives the value of its call. */
 Term *store_outputs(Specialiser *s, const Expr *call, Term *result);
 /* Returns NULL unless the class has a decorator that declares records. */

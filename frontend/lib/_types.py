@@ -271,6 +271,8 @@ class Function:
     def py_func(self):
         return _akc.set_signatures(_akc.set_jit(self, False), None)
 
+    key = __name__
+
     @property
     def module(self):
         from warp._devices import Module

@@ -213,5 +213,7 @@ void add_concurrently(Deriver *d, const Op *load, Value *change);
 bool is_invariant(const Value *value, const Op *region);
 /* Whether only this iteration of the concurrent region adds to the adjoint of what a load loads. */
 bool is_own_element(const Deriver *d, const Op *load);
+/* Whether different iterations of a region reach different elements with these accesses to one buffer. */
+bool are_own_elements(const Op *region, OpList accesses);
 
 #endif

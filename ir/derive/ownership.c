@@ -233,20 +233,35 @@ static bool has_one_reading(const Loads *all, const Position *p) {
     return true;
 }
 
+static bool are_apart(Loads *all) {
+    const Op *region = all->region;
+    drop_common_offset(all);
+    uint64_t axes = 0;
+    for (const Digit *digit = all->positions->digits; digit < all->positions->digits + all->positions->count; digit++)
+        if (axis_told_by(region, digit->value) >= 0 && is_in_all(all, digit))
+            axes |= UINT64_C(1) << axis_told_by(region, digit->value);
+    for (int axis = 0; axis < region->number; axis++)
+        if (!(axes >> axis & 1) && !is_int(arg(region, axis), 1)) return false;
+    for (int i = 0; i < all->count; i++)
+        if (!has_one_reading(all, &all->positions[i])) return false;
+    return true;
+}
+
 bool is_own_element(const Deriver *d, const Op *load) {
     const Op *region = d->concurrent;
     const Value *buffer = arg(load, 0);
     if (value_is_inside(buffer, region)) return defined_by(buffer, OP_ALLOC) || defined_by(buffer, OP_BUFFER);
     Loads all = {&d->activity, region, .buffer = buffer};
     if (region_find(region->regions[0], add_load, &all)) return false;
-    drop_common_offset(&all);
-    uint64_t axes = 0;
-    for (const Digit *digit = all.positions->digits; digit < all.positions->digits + all.positions->count; digit++)
-        if (axis_told_by(region, digit->value) >= 0 && is_in_all(&all, digit))
-            axes |= UINT64_C(1) << axis_told_by(region, digit->value);
-    for (int axis = 0; axis < region->number; axis++)
-        if (!(axes >> axis & 1) && !is_int(arg(region, axis), 1)) return false;
-    for (int i = 0; i < all.count; i++)
-        if (!has_one_reading(&all, &all.positions[i])) return false;
-    return true;
+    return are_apart(&all);
+}
+
+bool are_own_elements(const Op *region, OpList accesses) {
+    Loads all = {.region = region, .count = accesses.count};
+    if (accesses.count > MOST_LOADS) return false;
+    EACH (i, accesses) {
+        all.positions[i] = (Position){.region = region, .load = accesses.items[i]};
+        if (!decompose(&all.positions[i], arg(accesses.items[i], 1), (Stride){.scale = 1})) return false;
+    }
+    return are_apart(&all);
 }

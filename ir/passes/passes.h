@@ -30,6 +30,7 @@ void settle_draws(Module *module);
 void remove_checks(Module *module);
 void contract(Module *module);
 void hoist(Module *module);
+void unlock_atomics(Module *module);
 void stack_temporaries(Module *module);
 /* For a GPU, before outlining. */
 void make_workspaces(Module *module);

@@ -304,7 +304,7 @@ class Array(AnyArray):
         self._require_existing()
         return self._laid_out(inner_shape(self.dtype))
 
-    _plain = numpy
+    _plain = _as_numpy = numpy
 
     def view(self, dtype):
         from warp._types import element_type

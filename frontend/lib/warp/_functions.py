@@ -93,9 +93,14 @@ def result_of(function, value):
 
 
 def overload(kernel, arg_types=None):
-    """A generic kernel is compiled for the types of each launch, so there is nothing to declare."""
+    """A generic kernel is compiled for the types of each launch anyway, so as a decorator this adds nothing."""
     if arg_types is not None:
-        return kernel
+        names, kinds = parameter_names(kernel), signatures_of(kernel).parameters
+        if kind_of(arg_types) == "dict":
+            arg_types = tuple(arg_types.get(names[i], kinds[i]) for i in unrolled(len(names)))
+        if len(arg_types) != len(names):
+            refuse(TypeError, f"the kernel '{function_name(kernel)}' has {len(names)} parameters")
+        return _akc.set_signatures(kernel, Declaration(tuple(declared_type(kind) for kind in arg_types), None))
     earlier = _akc.replaced_definition(kernel)
     if earlier is None:
         refuse(TypeError, f"there is no generic kernel '{function_name(kernel)}' to overload")

@@ -12,6 +12,7 @@ __all__ = ("block_dim", "launch", "launch_tiled", "tid")
 
 _MOST_INDICES = 2147483647
 _MOST_THREADS = 1024
+ROW = 16
 
 
 class Thread:
@@ -24,8 +25,17 @@ def run_threads(kernel, shape, args):
     _akc.parallel_for(shape, lambda *indices: _akc.run_thread(Thread(indices, None), kernel, args))
 
 
+def has_rows(block_size):
+    """Rows let a vector of threads take neighbouring elements of a tile."""
+    return _akc.is_constant(block_size) and block_size % ROW == 0
+
+
+def lane():
+    return _akc.thread_register(1) * ROW + _akc.thread_register(0)
+
+
 def _run_block(kernel, shape, args, block_size):
-    rest, indices = _akc.thread_register(3), (_akc.thread_register(0),)
+    rest, indices = _akc.thread_register(3), (lane(),)
     for extent in shape[:0:-1]:
         rest, indices = rest // extent, (rest % extent, *indices)
     _akc.run_thread(Thread((rest, *indices), block_size), kernel, args)
@@ -36,7 +46,8 @@ def _run_in_place(kernel, shape, args, block_size):
         run_threads(kernel, shape, args)
     else:
         threads = _akc.tuple_length(block_size) if kind_of(block_size) == "tuple" else block_size
-        _akc.launch(_run_block, (size_of(shape), 1, 1), (threads, 1, 1), (kernel, shape, args, threads))
+        block = (ROW, threads // ROW, 1) if has_rows(threads) else (threads, 1, 1)
+        _akc.launch(_run_block, (size_of(shape), 1, 1), block, (kernel, shape, args, threads))
 
 
 @_akc.compiled

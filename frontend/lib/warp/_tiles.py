@@ -33,7 +33,7 @@ from numba.cuda._storage import constant_bytes
 from numpy._views import entries_of, shape_from, size_of
 
 from warp._arrays import MOST_AXES, require_array
-from warp._launch import block_size, require_block
+from warp._launch import ROW, block_size, has_rows, lane, require_block
 from warp._maths import largest, smallest
 from warp._types import converted, element_type, type_of
 from warp._values import combine
@@ -76,16 +76,33 @@ def _new(shape, dtype):
     return view(shared_memory(constant_bytes("shared", shape, dtype, _MOST_BYTES), True), 0, shape, None, dtype)
 
 
+def _each_of(shape, worker, workers, action):
+    """This worker's share of the indices of a shape."""
+    size = size_of(shape)
+    for turn in range((size + workers - 1) // workers):
+        position = turn * workers + worker
+        if (is_constant(workers) and size % workers == 0) or position < size:
+            action(_unravelled(position, shape))
+
+
+def _unravelled(position, shape):
+    index = ()
+    for extent in shape[:0:-1]:
+        position, index = position // extent, (position % extent, *index)
+    return (position, *index)
+
+
 def _share_out(shape, action):
     """Calls action(index) for each index of a shape, on some thread of the block."""
-    size, threads = size_of(shape), block_size()
+
+    def along_row(row):
+        _each_of(shape[-1:], thread_register(0), ROW, lambda column: action(row + column))
+
     barrier()
-    for first in range(0, size, threads):
-        rest, index = first + thread_register(0), ()
-        if rest < size:
-            for extent in shape[:0:-1]:
-                rest, index = rest // extent, (rest % extent, *index)
-            action((rest, *index))
+    if len(shape) > 1 and shape[-1] >= ROW and has_rows(block_size()):
+        _each_of(shape[:-1], thread_register(1), block_size() // ROW, along_row)
+    else:
+        _each_of(shape, lane(), block_size(), action)
     barrier()
 
 
@@ -335,7 +352,7 @@ def tile(x):
     """The tile of one number from each thread."""
     data = _new(block_size(), type_of(x))
     barrier()
-    store(data, (thread_register(0),), x)
+    store(data, (lane(),), x)
     barrier()
     return Tile(data, None)
 
@@ -343,4 +360,4 @@ def tile(x):
 def untile(a):
     if _data_of(a).ndim != 1 or len(a) != block_size():
         refuse(ValueError, "wp.untile needs a tile with one element for each thread")
-    return load(a._data, (thread_register(0),))
+    return load(a._data, (lane(),))

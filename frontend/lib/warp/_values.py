@@ -273,6 +273,8 @@ class Fixed:
     def __operate__(symbol, left, right):
         if is_fixed(left) and is_fixed(right):
             return _operate_on_two(symbol, left, right)
+        if "array" in (kind_of(left), kind_of(right)):
+            return operate(symbol, *(x._as_numpy() if is_fixed(x) else x for x in (left, right)))
         if symbol in ("==", "!=", "@", "<", "<=", ">", ">="):
             return None
         if kind_of(right) == "number":
@@ -283,6 +285,11 @@ class Fixed:
     def _plain(self):
         """Its numbers, as NumPy takes them."""
         return self._items
+
+    def _as_numpy(self):
+        from numpy._creation import array
+
+        return array(self._plain())
 
     def __str__(self):
         return "[" + ", ".join(tuple(str(python_scalar(x)) for x in self._items)) + "]"

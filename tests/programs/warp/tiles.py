@@ -43,6 +43,13 @@ def powers(a: wp.array2d[float], steps: int, out: wp.array3d[float]):
     wp.tile_store(out[1], now)
 
 
+@wp.kernel
+def wide(a: wp.array2d[float], out: wp.array2d[float]):
+    i = wp.tid()
+    part = wp.tile_load(a, (5, 40), (i * 5, 35))
+    wp.tile_store(out, part - wp.tile_broadcast(wp.tile_sum(part, axis=0), (5, 40)), (i * 5, 0))
+
+
 rng = np.random.default_rng(1)
 x, y = rng.integers(-3, 4, (19, 70)).astype(np.float32), rng.integers(-3, 4, (70, 10)).astype(np.float32)
 a, c = wp.array(x), wp.zeros((19, 10))
@@ -57,3 +64,6 @@ out, base = wp.zeros((2, 4, 4)), x[:4, :4]
 wp.launch_tiled(powers, dim=1, inputs=[a, 3, out], block_dim=8)
 second = ((base @ base).T @ base).T
 print(np.array_equal(out.numpy()[1], second), np.array_equal(out.numpy()[0], (second @ base).T))
+out, blocks = wp.zeros((15, 35)), x[:15, 35:].reshape(3, 5, 35)
+wp.launch_tiled(wide, dim=3, inputs=[a, out], block_dim=32)
+print(np.array_equal(out.numpy(), (blocks - blocks.sum(axis=1, keepdims=True)).reshape(15, 35)))
