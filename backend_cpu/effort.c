@@ -50,6 +50,13 @@ static Op *self_contained(Op *op) {
     return op;
 }
 
+/* Stack memory has no header, so it cannot be passed as a buffer. */
+static void move_to_heap(Module *module, Op *scratch) {
+    scratch->code = OP_ALLOC;
+    scratch->args = (ValueList){0};
+    PUSH(module->arena, scratch->args, const_int(module, TY_I64, scratch->number));
+}
+
 static void outline_loop(Module *module, const Func *owner, Op *op) {
     ValueList captures = {0};
     EACH (i, op->args) {
@@ -58,6 +65,8 @@ static void outline_loop(Module *module, const Func *owner, Op *op) {
         if (is_new) PUSH(module->arena, captures, arg(op, i));
     }
     op_collect_captures(module, op, &captures);
+    EACH (i, captures)
+        if (defined_by(captures.items[i], OP_SCRATCH)) move_to_heap(module, captures.items[i]->op);
     Func *fn = func_new(module, arena_printf(module->arena, "%s_loop%u", owner->name, op->loc ? op->loc->span.line : 0),
                         op->loc);
     fn->is_optimised = true;
