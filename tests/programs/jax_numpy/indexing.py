@@ -16,3 +16,4 @@ show((n.at[0].set(2.9), n.at[:2].divide(2), v[0].at[()].set(3), v.at[:2].apply(j
 show((jnp.take_along_axis(m, jnp.array([[2], [5]]), 1), jnp.take_along_axis(m, jnp.argsort(m, 0), 0), [row.sum() for row in m]))
 show((jnp.put(v, n[:3], 9, inplace=False), jnp.fill_diagonal(m, 7, inplace=False), jnp.place(v, n > 2, n, inplace=False)))
 show(jnp.put_along_axis(m, m.argmax(1, keepdims=True), 0, 1, inplace=False))
+show((jax.ops.segment_sum(v, n, 4), jax.ops.segment_max(m, n[2:4]), jax.ops.segment_min(n, n % 2, 3), jax.ops.segment_prod(v, n % 2)))
