@@ -2,22 +2,17 @@
  *
  * Sizes in a script are mostly constants. So the program is run in the abstract, with an interval for each integer, to
  * bound how often each op runs. Optimising an op costs about as much as running it unoptimised some tens of thousands
- * of times, and loops that stay well below that are marked as rare. The bounds only steer effort, so overflow is
- * ignored.
+ * of times, and loops that stay well below that are marked as rare. The bounds only steer effort.
+ *
+ * A loop is first rehearsed, counting nothing, to find what its carried values may be and when a `while` must end.
  *
  * Needs: regions outlined, and not yet wrapped in chunks. */
-#include <math.h>
 #include <stdlib.h>
 
 #include "backend_cpu/host.h"
+#include "backend_cpu/interval.h"
 
-enum { FEW_RUNS = 10000, MOST_VISITS = 12 };
-
-typedef struct {
-    double low, high;
-} Interval;
-
-static const Interval ANYTHING = {-INFINITY, INFINITY};
+enum { FEW_RUNS = 50000, MOST_VISITS = 12, MOST_REHEARSALS = 64, MOST_REHEARSED_OPS = 8000 };
 
 typedef struct {
     double *runs; /* by op */
@@ -34,7 +29,8 @@ typedef struct {
 typedef struct {
     Run *run;
     Profile *profile;
-    Interval *of; /* by value */
+    Interval *of;      /* by value */
+    bool is_rehearsal; /* nothing is counted, and no call is followed */
 } Activation;
 
 static Profile *profile_of(Run *run, const Func *fn) {
@@ -47,54 +43,14 @@ static Profile *profile_of(Run *run, const Func *fn) {
 }
 
 static Interval interval(const Activation *a, const Value *value) {
-    if (value->type != TY_I64) return ANYTHING;
-    return value->is_constant ? (Interval){(double)value->integer, (double)value->integer} : a->of[value->id];
+    return interval_of(a->of, value);
 }
 
-static Interval hull(Interval x, Interval y) {
-    return (Interval){fmin(x.low, y.low), fmax(x.high, y.high)};
-}
-
-/* fmin and fmax pass over the NaN of zero times infinity. */
-static Interval product(Interval x, Interval y) {
-    double a = x.low * y.low, b = x.low * y.high, c = x.high * y.low, d = x.high * y.high;
-    return (Interval){fmin(fmin(a, b), fmin(c, d)), fmax(fmax(a, b), fmax(c, d))};
-}
-
-static Interval evaluate(const Activation *a, const Op *op) {
-    if (op->args.count < 2) return ANYTHING;
-    Interval x = interval(a, arg(op, op->args.count - 2)), y = interval(a, arg(op, op->args.count - 1));
-    switch (op->code) {
-    case OP_ADD: return (Interval){x.low + y.low, x.high + y.high};
-    case OP_SUB: return (Interval){x.low - y.high, x.high - y.low};
-    case OP_MUL: return product(x, y);
-    case OP_SMIN: return (Interval){fmin(x.low, y.low), fmin(x.high, y.high)};
-    case OP_SMAX: return (Interval){fmax(x.low, y.low), fmax(x.high, y.high)};
-    case OP_SELECT: return hull(x, y);
-    case OP_SDIV:
-    case OP_UDIV:
-        return y.low >= 1 ? (Interval){floor(fmin(x.low / y.low, x.low / y.high)), fmax(x.high / y.low, 0)} : ANYTHING;
-    case OP_ASHR:
-    case OP_LSHR: return y.low == y.high ? (Interval){floor(x.low / exp2(y.low)), x.high / exp2(y.low)} : ANYTHING;
-    case OP_INDEX:
-    case OP_SMOD:
-    case OP_UMOD:
-    case OP_AND: return y.low >= 0 ? (Interval){0, y.high} : ANYTHING;
-    default: return ANYTHING;
-    }
-}
-
-static Interval table_interval(const Activation *a, const Table *table) {
-    Interval all = interval(a, table->entries[0]);
-    for (int i = 1; i < table->count; i++) all = hull(all, interval(a, table->entries[i]));
-    return all;
-}
-
-static void run_region(const Activation *a, const Region *region, double times);
+static bool run_region(const Activation *a, const Region *region, double times);
 
 /* Returns the callee's activation, whose `of` is NULL if nothing is known of it. */
 static Activation enter(Run *run, const Func *fn, double *times) {
-    Activation callee = {run, profile_of(run, fn), NULL};
+    Activation callee = {run, profile_of(run, fn), NULL, false};
     if (callee.profile->visits > MOST_VISITS) return callee;
     if (fn->is_recursive) callee.profile->visits = MOST_VISITS;
     if (++callee.profile->visits > MOST_VISITS) *times = INFINITY;
@@ -142,10 +98,92 @@ static double enter_for(const Activation *a, const Op *op) {
     return isnan(trips) ? INFINITY : fmax(trips, 1);
 }
 
-static void join_arms(const Activation *a, const Op *op) {
-    const Op *then = region_yield(op->regions[0]), *otherwise = region_yield(op->regions[1]);
-    for (int i = 0; then && otherwise && i < op->results.count; i++)
-        a->of[op->results.items[i]->id] = hull(interval(a, arg(then, i)), interval(a, arg(otherwise, i)));
+static void set_all(const Activation *a, ValueList values, Interval x) {
+    EACH (i, values) a->of[values.items[i]->id] = x;
+}
+
+/* Each target may now be its source too. */
+static void join_into(const Activation *a, ValueList targets, ValueList sources) {
+    EACH (i, targets) a->of[targets.items[i]->id] = hull(a->of[targets.items[i]->id], interval(a, sources.items[i]));
+}
+
+static void run_block(const Activation *a, const Op *op, double times) {
+    set_all(a, op->results, NOTHING);
+    if (run_region(a, op->regions[0], times)) join_into(a, op->results, op->regions[0]->last->args);
+    EACH (i, op->results) {
+        Interval *x = &a->of[op->results.items[i]->id];
+        if (x->low > x->high) *x = ANYTHING;
+    }
+}
+
+static bool run_if(const Activation *a, const Op *op, double times) {
+    Interval condition = interval(a, arg(op, 0));
+    bool is_taken[] = {condition.high != 0, condition.low == 0}, goes_on = false;
+    set_all(a, op->results, NOTHING);
+    for (int arm = 0; arm < 2; arm++) {
+        if (!is_taken[arm] || !run_region(a, op->regions[arm], times)) continue;
+        join_into(a, op->results, op->regions[arm]->last->args);
+        goes_on = true;
+    }
+    return goes_on;
+}
+
+/* Follows a `while` trip by trip. If it must end soon, returns its trips and leaves the carried values covering them
+ * all. Otherwise returns infinity. */
+static double count_trips(const Activation *rehearsal, const Region *body, ValueList initial) {
+    Interval *next = NEW_ARRAY(&rehearsal->run->module->cx->scratch, Interval, 2 * initial.count + 1),
+             *all = next + initial.count;
+    EACH (i, initial) all[i] = next[i] = interval(rehearsal, initial.items[i]);
+    int size = region_size(body);
+    for (int trips = 1; trips <= MOST_REHEARSALS && (trips - 1) * size < MOST_REHEARSED_OPS; trips++) {
+        EACH (i, initial) rehearsal->of[param(body, i)->id] = next[i];
+        if (!run_region(rehearsal, body, 0)) {
+            EACH (i, initial) rehearsal->of[param(body, i)->id] = all[i];
+            return trips;
+        }
+        bool has_changed = false;
+        EACH (i, initial) {
+            Interval yielded = interval(rehearsal, arg(body->last, i));
+            has_changed |= !is_within(next[i], yielded);
+            all[i] = hull(all[i], next[i] = yielded);
+        }
+        if (!has_changed) break;
+    }
+    return INFINITY;
+}
+
+/* A carried value may grow once, as a shape that starts out empty does. One that grows again is unknown. */
+static void settle_carried(const Activation *rehearsal, const Region *body, ValueList carried, ValueList initial) {
+    bool has_grown = false;
+    EACH (i, carried) {
+        rehearsal->of[carried.items[i]->id] = interval(rehearsal, initial.items[i]);
+        has_grown |= !is_within(ANYTHING, rehearsal->of[carried.items[i]->id]);
+    }
+    for (int round = 0; has_grown && run_region(rehearsal, body, 0); round++) {
+        has_grown = false;
+        EACH (i, carried) {
+            Interval *x = &rehearsal->of[carried.items[i]->id], yielded = interval(rehearsal, arg(body->last, i));
+            if (is_within(yielded, *x)) continue;
+            *x = round ? ANYTHING : hull(*x, yielded);
+            has_grown = true;
+        }
+    }
+}
+
+static void run_loop(const Activation *a, const Op *op, double times) {
+    const Region *body = op->regions[0];
+    bool is_for = op->code == OP_FOR;
+    ValueList carried = values_from(body->params, is_for), initial = values_from(op->args, is_for ? 3 : 0);
+    Activation rehearsal = {a->run, a->profile, a->of, true};
+    ArenaMark mark = arena_mark(&a->run->module->cx->scratch);
+    double trips = is_for ? enter_for(a, op) : a->is_rehearsal ? INFINITY : count_trips(&rehearsal, body, initial);
+    arena_release(&a->run->module->cx->scratch, mark);
+    if (a->is_rehearsal)
+        set_all(a, carried, ANYTHING);
+    else if (is_for || isinf(trips))
+        settle_carried(&rehearsal, body, carried, initial);
+    run_region(a, body, a->is_rehearsal ? 0 : times * trips);
+    EACH (i, op->results) a->of[op->results.items[i]->id] = interval(a, carried.items[i]);
 }
 
 /* After three factors, each operand is four words, its shape and its strides. */
@@ -156,23 +194,34 @@ static double product_terms(const Activation *a, const Op *op) {
     return terms;
 }
 
-static void run_region(const Activation *a, const Region *region, double times) {
+static void run_simple_op(const Activation *a, const Op *op, double times) {
+    set_all(a, op->results, ANYTHING);
+    if (op->results.count == 1) a->of[result(op)->id] = interval_of_op(a->of, op);
+    if (a->is_rehearsal) return;
+    if (op->code == OP_CALL) run_call(a, op, times);
+    if (op->code == OP_LAUNCH) run_launch(a, op, times);
+    if (op->code == OP_RUNTIME && op->runtime.call == RT_product) a->run->product_terms += times * product_terms(a, op);
+    a->run->reads_clock |= op->code == OP_RUNTIME && op->runtime.call == RT_clock;
+}
+
+/* Returns whether control may come to the region's yield. */
+static bool run_region(const Activation *a, const Region *region, double times) {
     EACH_OP (op, region) {
         a->profile->runs[op->id] += times;
-        double trips = op->code == OP_FOR ? enter_for(a, op) : op->code == OP_LOOP ? INFINITY : 1;
-        EACH_REGION (inner, op) run_region(a, inner, times * trips);
-        if (op->code == OP_IF) join_arms(a, op);
-        if (op->code == OP_CALL) run_call(a, op, times);
-        if (op->code == OP_LAUNCH) run_launch(a, op, times);
-        if (op->code == OP_TABLE) a->of[result(op)->id] = table_interval(a, op->table);
-        if ((op_info[op->code].flags & SPECULATES) || op->code == OP_INDEX) {
-            Interval value = evaluate(a, op);
-            a->of[result(op)->id] = value.low <= value.high ? value : ANYTHING;
+        switch (op->code) {
+        case OP_IF:
+            if (!run_if(a, op, times)) return false;
+            break;
+        case OP_BLOCK: run_block(a, op, times); break;
+        case OP_EXIT: join_into(a, op->target->results, op->args); break;
+        case OP_FOR:
+        case OP_LOOP: run_loop(a, op, times); break;
+        default:
+            EACH_REGION (inner, op) run_region(a, inner, times);
+            run_simple_op(a, op, times);
         }
-        if (op->code == OP_RUNTIME && op->runtime.call == RT_product)
-            a->run->product_terms += times * product_terms(a, op);
-        a->run->reads_clock |= op->code == OP_RUNTIME && op->runtime.call == RT_clock;
     }
+    return region_yield(region) != NULL;
 }
 
 /* Marks the rare loops of a region, and returns whether all of it is rare. */
@@ -218,7 +267,8 @@ void measure_workload(Module *module) {
     if (run.reads_clock || getenv("AKC_VECTORISE")) return;
     EACH (i, module->funcs) {
         Func *fn = module->funcs.items[i];
-        if (profile_of(&run, fn)->visits) fn->is_rare = mark_rare(module, fn->body, profile_of(&run, fn)->runs);
+        if (fn->kind == FUNC_COMBINE || fn->kind == FUNC_KERNEL) continue; /* they are not followed */
+        fn->is_rare = mark_rare(module, fn->body, profile_of(&run, fn)->runs);
     }
     EACH (i, module->launches) {
         Launch *launch = module->launches.items[i];
