@@ -212,6 +212,16 @@ static LLVMValueRef access_contiguous(Vectoriser *v, const Access *access, bool 
     return stored ? NULL : backwards ? shuffle(v, loaded, first, step) : loaded;
 }
 
+/* Every second element, as of a complex array. The two loads overlap, so that neither goes past the last lane's. */
+static LLVMValueRef load_alternate(Vectoriser *v, const Access *access) {
+    LLVMValueRef first = lane_address(v, access->base, access->type, value_of(v->l, access->index));
+    LLVMValueRef second = lane_address(v, first, access->type, const_i64(v->l, v->lanes - 1)), picks[MOST_LANES];
+    for (unsigned i = 0; i < (unsigned)v->lanes; i++)
+        picks[i] = LLVMConstInt(v->l->i32, 2 * i + (2 * i >= (unsigned)v->lanes), false);
+    LLVMValueRef low = access_whole(v, access, NULL, first), high = access_whole(v, access, NULL, second);
+    return LLVMBuildShuffleVector(v->b, low, high, LLVMConstVector(picks, (unsigned)v->lanes), "");
+}
+
 static LLVMValueRef access_scattered(Vectoriser *v, const Op *op, const Access *access) {
     Lowering *l = v->l;
     if (access->stored && v->mask) {
@@ -223,12 +233,13 @@ static LLVMValueRef access_scattered(Vectoriser *v, const Op *op, const Access *
     if (variation_of(v, access->index) != AFFINE || v->mask) indices = vector_of(v, access->index);
     /* An inactive lane reads the buffer's first element. There is one, since an active lane has an element to read. */
     if (v->mask) indices = LLVMBuildSelect(v->b, mask_bools(v, v->mask), indices, int_like(indices, 0), "");
+    LLVMValueRef base =
+        indices ? access->base : lane_address(v, access->base, access->type, value_of(l, access->index));
     for (int lane = 0; lane < v->lanes; lane++) {
         LLVMValueRef at = const_i64(l, lane);
         LLVMValueRef index = indices ? LLVMBuildExtractElement(v->b, indices, at, "")
-                                     : LLVMBuildAdd(v->b, value_of(l, access->index),
-                                                    LLVMBuildMul(v->b, v->strides[access->index->id], at, ""), "");
-        LLVMValueRef address = lane_address(v, access->base, access->type, index);
+                                     : LLVMBuildMul(v->b, v->strides[access->index->id], at, "");
+        LLVMValueRef address = lane_address(v, base, access->type, index);
         if (access->stored)
             LLVMBuildStore(v->b, LLVMBuildExtractElement(v->b, access->stored, at, ""), address);
         else
@@ -246,6 +257,8 @@ static void vectorise_access(Vectoriser *v, const Op *op) {
     LLVMValueRef stride = variation_of(v, access.index) == AFFINE ? v->strides[access.index->id] : NULL, loaded;
     if (stride == const_i64(l, 1) || stride == const_i64(l, -1))
         loaded = access_contiguous(v, &access, stride != const_i64(l, 1));
+    else if (stride == const_i64(l, 2) && !is_store && !v->mask)
+        loaded = load_alternate(v, &access);
     else
         loaded = access_scattered(v, op, &access);
     if (!is_store) define(l, result(op), from_memory(l, loaded, access.type));
