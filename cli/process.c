@@ -14,8 +14,9 @@ static void prepare_heap(void) {
     mallopt(M_TRIM_THRESHOLD, 4 * HEAP_STEP_BYTES);
     char *block = malloc(HUGE_PAGE_BYTES);
     if (!block) return;
-    size_t to_boundary = -(uintptr_t)block % HUGE_PAGE_BYTES;
-    madvise(block + to_boundary, HEAP_STEP_BYTES, MADV_HUGEPAGE);
+    /* malloc has written just past the block, and a huge page can only go where nothing is written yet. */
+    size_t to_boundary = HUGE_PAGE_BYTES + -(uintptr_t)block % HUGE_PAGE_BYTES;
+    madvise(block + to_boundary, HEAP_STEP_BYTES - HUGE_PAGE_BYTES, MADV_HUGEPAGE);
     /* What lies below the first huge page stays allocated, so that nothing else goes there. */
     static void *volatile below_boundary;
     below_boundary = realloc(block, to_boundary + 1);

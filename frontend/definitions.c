@@ -73,8 +73,8 @@ static const Stmt *parse_piece(const Definitions *definitions, Piece *piece) {
     if (piece->stmt) return piece->stmt;
     Arena *arena = &definitions->cx->arena;
     const char *end = piece->is_class ? next_line(piece->name, piece->end) : piece->end;
-    const char *text =
-        arena_printf(arena, "%.*s%s", (int)(end - piece->start), piece->start, piece->is_class ? " pass" : "");
+    const char *text = arena_string(arena, piece->start, (size_t)(end - piece->start));
+    if (piece->is_class) text = arena_printf(arena, "%s pass", text);
     Source *source = arena_copy(arena, &(Source){definitions->path, text, strlen(text), true}, sizeof(Source));
     return piece->stmt = parse_module(definitions->cx, source).items[0];
 }

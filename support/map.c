@@ -35,7 +35,7 @@ static void grow(Map *map) {
 
 static MapEntry *find_or_add(Map *map, const void *key, size_t size) {
     if (2 * map->count >= map->capacity) grow(map);
-    uint64_t hash = XXH64(key, size, 0);
+    uint64_t hash = XXH3_64bits(key, size);
     MapEntry *entry = probe(map, key, size, hash);
     if (!entry->key) {
         *entry = (MapEntry){arena_string(map->arena, key, size), size, hash, NULL};
@@ -45,7 +45,7 @@ static MapEntry *find_or_add(Map *map, const void *key, size_t size) {
 }
 
 void *map_get(const Map *map, const void *key, size_t size) {
-    return map->count ? probe(map, key, size, XXH64(key, size, 0))->value : NULL;
+    return map->count ? probe(map, key, size, XXH3_64bits(key, size))->value : NULL;
 }
 
 void **map_slot(Map *map, const void *key, size_t size) {

@@ -48,6 +48,7 @@ typedef struct Lexer {
 } Lexer;
 
 /* lines.c */
+/* It is large, so it is in the scratch arena. */
 Lexer *lexer_new(Context *cx, const Source *source);
 /* Replaces lexer->tokens with the next logical line. The last one ends with END, not NEWLINE. */
 void lexer_read_line(Lexer *lexer);

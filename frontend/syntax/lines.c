@@ -6,7 +6,7 @@
 enum { TAB_STOP = 8 };
 
 Lexer *lexer_new(Context *cx, const Source *source) {
-    Lexer *lexer = NEW(&cx->arena, Lexer);
+    Lexer *lexer = NEW(&cx->scratch, Lexer);
     lexer->cx = cx;
     lexer->source = source;
     lexer->cursor = source->text;

@@ -32,8 +32,10 @@ int syntax_lex(SYNTAX_STYPE *value, Span *span, Parser *p) {
 
 StmtList parse_module(Context *cx, const Source *source) {
     Arena *arena = &cx->arena;
+    ArenaMark mark = arena_mark(&cx->scratch);
     Parser parser = {.cx = cx, .arena = arena, .source = source, .lexer = lexer_new(cx, source), .groups.arena = arena};
     syntax_parse(&parser);
+    arena_release(&cx->scratch, mark);
     validate_module(cx, parser.module);
     return parser.module;
 }
