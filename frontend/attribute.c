@@ -33,7 +33,7 @@ Class *class_of(Specialiser *s, const Term *term) {
     case TERM_DTYPE: return library_name(s, "_types", "Dtype")->class;
     case TERM_FUNCTION: return library_name(s, "_types", "Function")->class;
     case TERM_STRING: return library_name(s, "_strings", "String")->class;
-    case TERM_TUPLE: return library_name(s, "_sequences", "Tuple")->class;
+    case TERM_TUPLE: return library_name(s, "_sequences", term->origin ? "StaticList" : "Tuple")->class;
     case TERM_LIST: return library_name(s, "_sequences", "List")->class;
     default: return NULL;
     }

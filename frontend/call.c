@@ -148,7 +148,7 @@ Term *expand(Specialiser *s, Term *function, TermList args, Consumer *consumer) 
     return value;
 }
 
-static bool is_running(const Specialiser *s, const Scope *scope) {
+bool is_running(const Specialiser *s, const Scope *scope) {
     for (const Frame *frame = s->at.frame; frame; frame = frame->caller)
         if (frame->scope == scope) return true;
     return false;
@@ -207,7 +207,7 @@ static Term *call_warp_function(Specialiser *s, Term *function, TermList args) {
     return call_library(s, "warp._functions", "result_of", ARGS(function, value));
 }
 
-static void remember_arguments(Specialiser *s, const Term *function, TermList args) {
+void remember_arguments(Specialiser *s, const Term *function, TermList args) {
     void **seen = map_slot(&s->seen_arguments, (const void *)&function->scope->def, sizeof(FunctionDef *));
     if (!*seen) *seen = make_tuple(s, args);
 }

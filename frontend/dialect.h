@@ -74,6 +74,9 @@ typedef enum {
     OPTION_PROPERTY = 1 << 11,
     OPTION_TAKES_SPREAD = 1 << 12, /* `*items` of unknown length arrives as one _Spread */
     OPTION_WARP = 1 << 15,         /* with OPTION_JIT: it follows Warp's rules and not Numba's */
+    OPTION_OPTIMISED = 1 << 20,    /* under jax.jit or a kindred function; callees inherit it */
+    OPTION_DEPTH_ONE = 1 << 21,    /* these three bits count the derivatives that are being taken */
+    OPTION_DEPTH_MASK = 7 << 21,
 } Option;
 
 typedef struct {

@@ -64,7 +64,7 @@ Term *eval_frozen(Specialiser *s, const Expr *expr) {
 }
 
 Term *thaw(Specialiser *s, const void *site, Term *term) {
-    if (term->kind != TERM_TUPLE || term->flags != TUPLE_IS_LIST) return term;
+    if (term->kind != TERM_TUPLE || term->flags != TUPLE_IS_LIST || term->origin) return term;
     TermList items = {0};
     EACH (i, term->items) PUSH(s->arena, items, thaw(s, (const char *)site + 1, item(term, i)));
     return make_list(s, site, items);
@@ -73,6 +73,7 @@ Term *thaw(Specialiser *s, const void *site, Term *term) {
 Term *make_dict(Specialiser *s, TermList keys, TermList values) {
     Term *dict = term_new(s, TERM_RECORD, library_name(s, "_dicts", "dict")->class);
     dict->items = make_tuple(s, TERMS(make_tuple(s, keys), make_tuple(s, values)))->items;
+    dict->origin = origin_new(s, NULL);
     return dict;
 }
 
@@ -128,8 +129,13 @@ static const FunctionDef *generator_function(Specialiser *s, const Expr *expr) {
             block = &filter->branch.body;
         }
     }
-    new_stmt(s, STMT_EXPR, expr->span, block)->value =
-        new_expr(s, (Expr){EXPR_YIELD, expr->span, .operand = expr->comp.element});
+    Expr *element = expr->comp.element;
+    if (expr->kind == EXPR_DICT_COMP) {
+        element = new_expr(s, (Expr){EXPR_TUPLE, expr->span, .items = {0}});
+        PUSH(s->arena, element->items, expr->comp.key);
+        PUSH(s->arena, element->items, expr->comp.element);
+    }
+    new_stmt(s, STMT_EXPR, expr->span, block)->value = new_expr(s, (Expr){EXPR_YIELD, expr->span, .operand = element});
     return def;
 }
 
@@ -137,7 +143,8 @@ Term *eval_comprehension(Specialiser *s, const Expr *expr) {
     Term *iterable = eval_frozen(s, expr->comp.generators.items[0].iterable);
     Term *generator = call(s, make_function(s, generator_function(s, expr)), ARGS(iterable));
     locate(s, expr->span);
-    return expr->kind == EXPR_GENERATOR ? generator : call_library(s, "builtins", "list", ARGS(generator));
+    if (expr->kind == EXPR_DICT_COMP) return call_library(s, "_dicts", "merge", ARGS(generator));
+    return expr->kind == EXPR_GENERATOR ? generator : collect_list(s, expr, generator);
 }
 
 static void add_keyword(Specialiser *s, Args *args, Name name, Term *value) {
@@ -150,6 +157,12 @@ static void add_keywords(Specialiser *s, Args *args, Term *dict) {
         fail(s, "TypeError", NULL, "the argument after ** must be a dict, not %s", describe(s, dict));
     EACH (i, item(dict, 0)->items)
         add_keyword(s, args, intern(s->cx, string_text(s, item(item(dict, 0), i))), item(item(dict, 1), i));
+}
+
+Args arguments_from(Specialiser *s, const Term *positional, Term *keywords) {
+    Args args = {.positional = positional->items};
+    if (keywords) add_keywords(s, &args, keywords);
+    return args;
 }
 
 /* Unpacks a _Spread to as many arguments as the callee still needs. */

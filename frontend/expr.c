@@ -127,7 +127,6 @@ _Noreturn static void refuse_expression(Specialiser *s, const Expr *expr) {
     case EXPR_BYTES: unsupported(s, "a bytes literal", "use a uint8 array");
     case EXPR_SET:
     case EXPR_SET_COMP: unsupported(s, "a set", "use a tuple, a list or a boolean array");
-    case EXPR_DICT_COMP: unsupported(s, "a dict comprehension", "use an array indexed by the key, or a list of tuples");
     case EXPR_AWAIT: unsupported(s, "`await`", "call the function directly");
     case EXPR_YIELD:
     case EXPR_YIELD_FROM: unsupported(s, "using the value of `yield`", "write `yield` as a statement");
@@ -154,6 +153,7 @@ static Term *eval_any(Specialiser *s, const Expr *expr) {
     case EXPR_LIST:
     case EXPR_DICT: return eval_display(s, expr);
     case EXPR_GENERATOR:
+    case EXPR_DICT_COMP:
     case EXPR_LIST_COMP: return eval_comprehension(s, expr);
     case EXPR_UNARY: return eval_unary(s, expr);
     case EXPR_BINARY: return eval_binary(s, expr);

@@ -138,6 +138,8 @@ bool try_action(Specialiser *s, Action action, void *data, Term **outcome) {
     }
     if (s->cx->diag.status != STATUS_ERROR || s->fuel < 0) diag_raise(s->cx);
     roll_back(s, &start);
+    s->blamed_lists = s->described_lists;
+    s->described_lists = (TermList){0};
     Frame *frame = s->at.frame;
     EACH (i, frames) {
         *frame = frames.items[i];

@@ -101,6 +101,8 @@ bool specialiser_run(Specialiser *s, Program *program) {
         s->must_restart = false;
         bool built = context_try(s->cx, build_program, &job);
         *program = job.program;
+        if (!built) retry_blamed_lists(s);
+        s->described_lists = s->blamed_lists = (TermList){0};
         if (!s->must_restart || s->fuel < 0) return built;
     }
     diag_error(s->cx, (Loc){0}, "TypeError", "the types of this program's lists keep changing");

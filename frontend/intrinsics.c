@@ -102,7 +102,7 @@ INTRINSIC(function_name) {
 }
 
 INTRINSIC(arguments_for) {
-    return make_tuple(s, bind_arguments(s, args[0], (Args){.positional = args[1]->items}));
+    return make_tuple(s, bind_arguments(s, args[0], arguments_from(s, args[1], count > 2 ? args[2] : NULL)));
 }
 
 typedef struct {
@@ -239,9 +239,10 @@ static Term *find_constant(Specialiser *s, Name name) {
 }
 
 Term *find_intrinsic(Specialiser *s, Name name) {
-    const Intrinsic *const tables[] = {intrinsics,        number_intrinsics, sequence_intrinsics, function_intrinsics,
-                                       array_intrinsics,  kernel_intrinsics, derive_intrinsics,   jax_intrinsics,
-                                       record_intrinsics, warp_intrinsics};
+    const Intrinsic *const tables[] = {intrinsics,        container_intrinsics, transform_intrinsics,
+                                       number_intrinsics, sequence_intrinsics,  function_intrinsics,
+                                       array_intrinsics,  kernel_intrinsics,    derive_intrinsics,
+                                       jax_intrinsics,    record_intrinsics,    warp_intrinsics};
     for (int i = 0; i < COUNT_OF(tables); i++)
         for (const Intrinsic *intrinsic = tables[i]; intrinsic->name; intrinsic++)
             if (streq(intrinsic->name, name)) return term_new(s, TERM_INTRINSIC, intrinsic);

@@ -104,18 +104,26 @@ static void append_all(Specialiser *s, Term *list, TermList items) {
     s->b.before = NULL;
 }
 
-Term *make_list(Specialiser *s, const void *site, TermList items) {
+ListType *list_site(Specialiser *s, const void *site) {
     uint64_t key = hash_mix(s->at.path, (uintptr_t)site);
     ListType **type = (ListType **)map_slot(&s->list_types, &key, sizeof key);
     if (!*type) *type = NEW(s->arena, ListType);
-    (*type)->is_numbas = !s->at.user_rules.scalars->has_weak_scalars;
-    (*type)->constants.count = 0;
-    Term *list = term_new(s, TERM_LIST, *type), *pattern = NULL;
+    return *type;
+}
+
+Term *make_list(Specialiser *s, const void *site, TermList items) {
+    ListType *type = list_site(s, site);
+    type->is_numbas = !s->at.user_rules.scalars->has_weak_scalars;
+    type->constants.count = 0;
+    Term *list = static_list(s, type, items, imports_jax(s) && !in_library(s)), *pattern = NULL;
+    if (list) return list;
+    list = term_new(s, TERM_LIST, type);
     EACH (i, items) pattern = i ? join(s, pattern, items.items[i]) : items.items[i];
     if (pattern && (stays_mixed(s, items, pattern) || !admit(s, list_type(list), item_pattern(s, pattern)))) {
         Term *frozen = make_tuple(s, items);
         frozen->flags = TUPLE_IS_LIST;
-        return frozen;
+        list = static_list(s, type, items, !type->is_numbas && holds_kind(frozen, TERM_ARRAY));
+        return list ? list : frozen;
     }
     PUSH(s->arena, list->leaves, build_runtime(&s->b, RT_list_new, NULL, (ValueList){0}));
     append_all(s, list, items);
@@ -155,6 +163,18 @@ Term *list_load(Specialiser *s, Term *list, Value *position) {
     return list_item_as_seen(s, list, rebuild(s, type->item, &words));
 }
 
+static void refuse_item(Specialiser *s, Term *list, Term *value) {
+    ListType *type = list_type(list);
+    bool is_tree = holds_kind(value, TERM_ARRAY) || holds_kind(type->item, TERM_ARRAY) || imports_jax(s);
+    if (is_tree && !list->flags && retry_as_static(s, type)) return;
+    if (list->list->must_be_dynamic && s->static_failure.message) {
+        s->cx->diag = s->static_failure;
+        diag_raise(s->cx);
+    }
+    fail(s, "TypeError", "a list's items must have one type; use a tuple, or two lists", "%s cannot hold %s",
+         describe(s, list), describe(s, value));
+}
+
 void list_store(Specialiser *s, Term *list, Value *position, Term *value, bool inserts) {
     ListType *type = list_type(list);
     value = thaw(s, s, value);
@@ -162,9 +182,11 @@ void list_store(Specialiser *s, Term *list, Value *position, Term *value, bool i
                 same_pattern(join(s, type->item, value), type->item);
     PUSH(s->arena, type->constants, inserts && is_constant(value) ? value : s->none);
     fits |= type->is_fixed && converts_to(value, type->item);
-    if (!fits && !admit(s, type, item_pattern(s, value)))
-        fail(s, "TypeError", "a list's items must have one type; use a tuple, or two lists", "%s cannot hold %s",
-             describe(s, list), describe(s, value));
+    if (!fits && !admit(s, type, item_pattern(s, value))) {
+        refuse_item(s, list, value);
+        return;
+    }
+    note_stored(value, type);
     ValueList words = {0}, args = {0};
     fill_holes(s, list_type(list)->item, value, &words);
     if (words.count > MOST_ITEM_WORDS) unsupported(s, "a list with items this large", "use a 2-D array");

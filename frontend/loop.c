@@ -21,6 +21,7 @@ static Term *run_iteration(Specialiser *s, void *data) {
 }
 
 static bool is_plain_data(const Term *term) {
+    if (term->origin) return false;
     if (term->kind == TERM_MAYBE || term->kind == TERM_TUPLE) {
         EACH (i, term->items)
             if (!is_plain_data(item(term, i))) return false;
@@ -60,7 +61,7 @@ static Op *open_loop(Specialiser *s, Loop *loop, TermList entry) {
         build_enter(&s->b, op);
         EACH (i, initial) region_add_param(s->b.module, s->b.region, initial.items[i]->type);
     }
-    if (!s->at.user_rules.scalars->is_strict) op->marks |= MARK_HOT;
+    if (!s->at.user_rules.scalars->is_strict || (s->at.user_rules.options & OPTION_OPTIMISED)) op->marks |= MARK_HOT;
     return op;
 }
 
@@ -208,15 +209,17 @@ static Term *loop_action(Specialiser *s, void *loop) {
 
 /* The body of a loop such as `for axis in range(a.ndim)` may turn out to need its index as a constant. */
 static void run_or_unroll(Specialiser *s, Loop *loop, Consumer *consumer) {
-    enum { MOST_TRIPS = 8 };
-    bool is_known = !in_library(s) && loop->start->is_constant && loop->stop->is_constant && loop->step->is_constant;
+    enum { MOST_TRIPS = 8, MOST_LAYERS = 64 };
+    int most = imports_jax(s) ? MOST_LAYERS : MOST_TRIPS;
+    bool is_users = !in_library(s) || (imports_jax(s) && s->at.frame->consumer);
+    bool is_known = is_users && loop->start->is_constant && loop->stop->is_constant && loop->step->is_constant;
     TermList indices = {0};
-    for (__int128 i = loop->start->integer; is_known && indices.count <= MOST_TRIPS; i += loop->step->integer) {
+    for (__int128 i = loop->start->integer; is_known && indices.count <= most; i += loop->step->integer) {
         if (loop->step->integer > 0 ? i >= loop->stop->integer : i <= loop->stop->integer) break;
         PUSH(s->arena, indices, make_constant_int(s, (int64_t)i));
     }
     Term *unused;
-    if (!indices.count || indices.count > MOST_TRIPS)
+    if (!indices.count || indices.count > most)
         run_loop(s, loop);
     else if (!try_action(s, loop_action, loop, &unused))
         unroll(s, consumer, indices);
@@ -266,7 +269,9 @@ static void iterate_tuple(Specialiser *s, Walk *walk) {
     const FunctionDef *def = s->at.frame->scope->def;
     bool is_statement = !in_library(s) && !(def && def->name[0] == '<');
     Term *tuple = walk->iterable, *unused;
-    if (is_statement && tuple->items.count > 1 && is_homogeneous(s, tuple) &&
+    /* As under JAX's tracing, each layer of a network gets code of its own, with its shapes. */
+    bool is_traced = def && imports_jax(s) && (holds_kind(tuple, TERM_ARRAY) || holds_kind(tuple, TERM_STRING));
+    if (is_statement && !is_traced && tuple->items.count > 1 && is_homogeneous(s, tuple) &&
         try_action(s, loop_over_tuple, walk, &unused))
         return;
     unroll(s, walk->consumer, tuple->items);

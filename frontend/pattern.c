@@ -26,7 +26,7 @@ static int passed_leaves(const Term *term) {
 
 static bool compare(const Term *a, const Term *b, bool holes_match) {
     if (a == b) return true;
-    if (!a || !b || !same_outline(a, b)) return false;
+    if (!a || !b || !same_outline(a, b) || (!holes_match && a->origin != b->origin)) return false;
     for (int i = 0; i < passed_leaves(a); i++) {
         const Value *x = leaf(a, i), *y = leaf(b, i);
         if (x != y && !(holes_match && !x->is_constant && !y->is_constant && x->type == y->type)) return false;
@@ -98,6 +98,7 @@ static Term *join_parts(Specialiser *s, const Term *a, const Term *b) {
     EACH (i, a->leaves)
         if (leaf(a, i) != leaf(b, i)) joined->leaves.items[i] = hole(s, leaf(a, i)->type);
     EACH (i, a->items) joined->items.items[i] = join(s, item(a, i), item(b, i));
+    joined->origin = join_origins(s, a->origin, b->origin);
     return joined;
 }
 
@@ -125,6 +126,10 @@ Term *join(Specialiser *s, Term *a, Term *b) {
     if (a->kind == TERM_MAYBE || b->kind == TERM_MAYBE) return maybe(s, join(s, bound_part(a), bound_part(b)));
     if (a->kind != b->kind) return conflict(s, a, b);
     if (a->kind == TERM_LIST && !merge_list_types(s, list_type(a), list_type(b))) return conflict(s, a, b);
+    if (is_dict(a) && is_dict(b)) {
+        const Term *ordered = dict_ordered_as(s, a, b);
+        return ordered ? join_parts(s, ordered, b) : conflict(s, a, b);
+    }
     if (same_outline(a, b)) return join_parts(s, a, b);
     if (a->kind == TERM_NUMBER) return join_numbers(s, a, b);
     if (a->kind == TERM_STRING) return make_runtime_string(s, hole(s, TY_OBJECT));
@@ -153,7 +158,8 @@ Term *generalise(Specialiser *s, Term *term, bool strings_too) {
             term->kind == TERM_ARRAY && i >= 2 + term->rank && is_int(leaf(term, i), dtype_info[term->dtype].parts);
         if (!is_unit_stride) pattern->leaves.items[i] = hole(s, leaf(term, i)->type);
     }
-    EACH (i, term->items) pattern->items.items[i] = generalise(s, item(term, i), strings_too);
+    for (int i = is_dict(term); i < term->items.count; i++) /* a dict's keys are part of its type */
+        pattern->items.items[i] = generalise(s, item(term, i), strings_too);
     return pattern;
 }
 
@@ -175,6 +181,7 @@ void fill_holes(Specialiser *s, Term *pattern, Term *term, ValueList *values) {
         fill_holes(s, item(pattern, 0), term, values);
         return;
     }
+    if (is_dict(pattern)) term = dict_ordered_as(s, term, pattern);
     if (pattern->kind == TERM_NUMBER) term = cast(s, term, number_type(pattern));
     if (pattern->kind == TERM_STRING && pattern->text != term->text)
         term = make_runtime_string(s, string_object(s, term));

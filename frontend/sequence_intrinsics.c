@@ -61,21 +61,30 @@ INTRINSIC(write_text) {
     return s->none;
 }
 
+/* The error makes a static list a real one. */
+static Term *real_list(Specialiser *s, Term *list) {
+    if (list->kind != TERM_LIST) fail(s, "TypeError", NULL, "%s cannot be used in this way", describe(s, list));
+    return list;
+}
+
 INTRINSIC(length_of_list) {
-    return make_int(s, list_length(s, args[0]));
+    return make_int(s, list_length(s, real_list(s, args[0])));
 }
 
 INTRINSIC(item_of_list) {
-    return list_load(s, args[0], leaf(args[1], 0));
+    return list_load(s, real_list(s, args[0]), leaf(args[1], 0));
 }
 
 INTRINSIC(insert_in_list) {
-    list_store(s, args[0], leaf(args[1], 0), args[2], true);
+    if (args[0]->origin && is_int(leaf(args[1], 0), -1))
+        change_container(s, args[0], operate(s, OPR_ADD, args[0], make_tuple(s, TERMS(thaw(s, s, args[2])))));
+    else
+        list_store(s, real_list(s, args[0]), leaf(args[1], 0), args[2], true);
     return s->none;
 }
 
 INTRINSIC(sample_of_list) {
-    ListType *type = list_type(args[0]);
+    ListType *type = list_type(real_list(s, args[0]));
     type->was_read_blind |= !type->item;
     ValueList blanks = {0};
     list_holes(s, type->item, &blanks);
@@ -84,6 +93,7 @@ INTRINSIC(sample_of_list) {
 
 /* likely_length(list[, length]) gives the guess or None, or sets it. */
 INTRINSIC(likely_length) {
+    if (args[0]->kind == TERM_TUPLE) return make_constant_int(s, args[0]->items.count);
     ListType *type = list_type(args[0]);
     if (count > 1) {
         bool is_known = args[1]->kind == TERM_NUMBER && is_constant(args[1]) && leaf(args[1], 0)->integer <= MAX_RANK;
@@ -94,18 +104,18 @@ INTRINSIC(likely_length) {
 
 /* make_typed(list, is_fixed) */
 INTRINSIC(make_typed) {
-    ListType *type = list_type(args[0]);
+    ListType *type = list_type(real_list(s, args[0]));
     type->is_typed = type->is_numbas = true;
     type->is_fixed |= is_int(truth(s, args[1]), 1);
     return args[0];
 }
 
 INTRINSIC(test_typed) {
-    return make_constant_bool(s, list_type(args[0])->is_typed);
+    return make_constant_bool(s, list_type(real_list(s, args[0]))->is_typed);
 }
 
 INTRINSIC(list_constants) {
-    return make_tuple(s, list_type(args[0])->constants);
+    return make_tuple(s, list_type(real_list(s, args[0]))->constants);
 }
 
 const Intrinsic sequence_intrinsics[] = {

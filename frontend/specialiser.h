@@ -16,6 +16,7 @@
 #include "ir/builder.h"
 
 typedef struct Term Term;
+typedef struct Origin Origin;
 typedef struct Frame Frame;
 typedef struct Unit Unit;
 typedef struct Namespace Namespace;
@@ -46,7 +47,7 @@ typedef enum {
 } TermKind;
 
 enum {
-    TUPLE_IS_LIST = 1,      /* a list display that cannot change */
+    TUPLE_IS_LIST = 1,      /* a list display, which cannot change unless it has an origin */
     LIST_IS_BOX = 1,        /* it holds a variable: see variables.c */
     ARRAY_CONTIGUOUS = 1,   /* in C order */
     PROBLEM_IS_UNBOUND = 1, /* it only explains why a variable has no value */
@@ -71,11 +72,12 @@ typedef struct ListType {
     Term *item; /* NULL until known */
     bool was_read_blind;
     Region *made_in;
-    int likely_length;  /* so far, if it has only grown in the region that made it; else -1 */
-    bool is_numbas;     /* so undecorated code finds Python's numbers in it */
-    bool is_typed;      /* a numba.typed.List */
-    bool is_fixed;      /* numbers are converted to its item type, and do not widen it */
-    TermList constants; /* those put in it since it was made, in the order of the program's text */
+    int likely_length;                  /* so far, if it has only grown in the region that made it; else -1 */
+    bool is_numbas;                     /* so undecorated code finds Python's numbers in it */
+    bool is_typed;                      /* a numba.typed.List */
+    bool is_fixed;                      /* numbers are converted to its item type, and do not widen it */
+    TermList constants;                 /* those put in it since it was made, in the order of the program's text */
+    bool wants_static, must_be_dynamic; /* see containers.c */
 } ListType;
 
 typedef struct Class {
@@ -130,7 +132,8 @@ struct Term {
         Namespace *module;
         const Problem *problem;
     };
-    Frame *frame; /* where a function was defined */
+    Frame *frame;   /* where a function was defined */
+    Origin *origin; /* which dict or static list it is */
     ValueList leaves;
     TermList items;
 };
@@ -245,6 +248,8 @@ struct Specialiser {
     bool raises_import_error; /* by a `raise` statement, so far */
     bool uses_jax, is_x64;    /* see jax.c */
     long fuel;                /* bounds the total work */
+    TermList described_lists, blamed_lists; /* static ones: since the last error that was caught, and in that error */
+    Diag static_failure;                    /* the first error that they were blamed for */
     Term *none;
     Value *holes[TY_CELL + 1];
 };
@@ -462,10 +467,33 @@ Term *thaw(Specialiser *s, const void *site, Term *term);
 Term *eval_display(Specialiser *s, const Expr *expr);
 Term *eval_comprehension(Specialiser *s, const Expr *expr);
 Args eval_arguments(Specialiser *s, const Expr *call, const Term *callee);
+/* From a tuple, and a dict or NULL. */
+Args arguments_from(Specialiser *s, const Term *positional, Term *keywords);
 /* The position of the first `*items` of unknown length, or -1. */
 int find_spread(TermList terms);
 TermList unpack(Specialiser *s, Term *term, int count);
 Term *make_dict(Specialiser *s, TermList keys, TermList values);
+
+/* ---- containers.c */
+Origin *origin_new(Specialiser *s, ListType *site);
+Origin *join_origins(Specialiser *s, Origin *a, Origin *b);
+/* `given` are the function, its arguments and its captures. */
+Term *with_callers_origins(Specialiser *s, const Unit *unit, Term *result, TermList given);
+bool is_dict(const Term *term);
+/* Returns NULL if the two have different keys. */
+Term *dict_ordered_as(Specialiser *s, Term *dict, const Term *model);
+bool imports_jax(const Specialiser *s);
+bool holds_kind(const Term *term, TermKind kind);
+/* Returns NULL if the list that is made at this site is to be a real one. */
+Term *static_list(Specialiser *s, ListType *site, TermList items, bool by_choice);
+Term *collect_list(Specialiser *s, const Expr *site, Term *generator);
+/* Returns whether the program is going to be specialised again, with lists of this type static. */
+bool retry_as_static(Specialiser *s, ListType *type);
+/* Called when the program has failed to compile. */
+void retry_blamed_lists(Specialiser *s);
+void note_stored(const Term *term, ListType *holder);
+/* Gives a dict or a static list the items of another value. */
+void change_container(Specialiser *s, Term *old, const Term *value);
 
 /* ---- call.c, unit.c */
 Term *make_function(Specialiser *s, const FunctionDef *def);
@@ -474,6 +502,9 @@ Term *call(Specialiser *s, Term *callee, Args args);
 TermList bind_arguments(Specialiser *s, Term *function, Args args);
 Term *call_bound(Specialiser *s, Term *function, TermList args);
 Rules callee_rules(const Specialiser *s, const Term *function);
+/* For --emit, which takes types from the first call of a function. */
+void remember_arguments(Specialiser *s, const Term *function, TermList args);
+bool is_running(const Specialiser *s, const Scope *scope);
 /* Runs a function's body in place. */
 Term *expand(Specialiser *s, Term *function, TermList args, Consumer *consumer);
 /* Calls a function that is compiled on its own, once for each set of types. */
@@ -547,6 +578,7 @@ void store_element(Specialiser *s, Term *array, Value *position, Term *value);
 Term *choose(Specialiser *s, TermList choices, Value *index);
 ListType *list_type(const Term *list);
 bool merge_list_types(Specialiser *s, ListType *a, ListType *b);
+ListType *list_site(Specialiser *s, const void *site);
 Term *make_list(Specialiser *s, const void *site, TermList items);
 /* Called when the program has failed to compile. */
 void retry_mixed_lists(Specialiser *s);
@@ -575,7 +607,7 @@ Term *format_term(Specialiser *s, Term *term, Term *spec, char conversion);
     static Term *name(Specialiser *s, __attribute__((unused)) Term **args, __attribute__((unused)) int count,          \
                       __attribute__((unused)) int variant)
 Term *find_intrinsic(Specialiser *s, Name name);
-extern const Intrinsic function_intrinsics[];
+extern const Intrinsic function_intrinsics[], container_intrinsics[], transform_intrinsics[];
 extern const Intrinsic number_intrinsics[], sequence_intrinsics[], array_intrinsics[], kernel_intrinsics[];
 extern const Intrinsic derive_intrinsics[], jax_intrinsics[], record_intrinsics[], warp_intrinsics[];
 

@@ -40,6 +40,10 @@ static Term *update(Specialiser *s, const Stmt *stmt, Term *old) {
     Term *operand = eval(s, stmt->aug_assign.value);
     locate(s, stmt->span);
     Operator op = stmt->aug_assign.op;
+    if (old->origin) {
+        try_method(s, old, "__operate_in_place__", ARGS(make_string(s, operator_symbol(op)), operand));
+        return NULL;
+    }
     if (old->kind == TERM_TUPLE && old->flags == TUPLE_IS_LIST)
         fail(s, "TypeError", "use a tuple", "%s cannot change, since its items have no common type", describe(s, old));
     if ((old->kind != TERM_ARRAY && old->kind != TERM_LIST) || is_jax(old) ||
@@ -91,8 +95,9 @@ static void exec_delete(Specialiser *s, const Expr *target) {
         EACH (i, target->items) exec_delete(s, target->items.items[i]);
     } else {
         Term *object = target->kind == EXPR_SUBSCRIPT ? eval(s, target->subscript.object) : s->none;
-        if (object->kind != TERM_LIST)
-            unsupported(s, "`del` of anything but a variable or a list item", "make a new value without that part");
+        if (object->kind != TERM_LIST && !object->origin)
+            unsupported(s, "`del` of anything but a variable or an item of a list or a dict",
+                        "make a new value without that part");
         try_method(s, object, "__delitem__", ARGS(eval(s, target->subscript.index)));
     }
 }

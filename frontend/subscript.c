@@ -128,7 +128,8 @@ static Term *tuple_item(Specialiser *s, Term *tuple, Term *index) {
 static Term *tuple_slice(Specialiser *s, Term *tuple, Term *slice) {
     Term *bounds = try_method(s, slice, "span", ARGS(make_constant_int(s, tuple->items.count)));
     if (!is_constant(bounds))
-        fail(s, "TypeError", "make it a list or an array first", "a slice of a tuple must be known at compile time");
+        fail(s, "TypeError", "make it a list or an array first", "a slice of %s must be known at compile time",
+             tuple->origin ? describe(s, tuple) : "a tuple");
     Term *part = make_tuple(s, (TermList){0});
     part->flags = tuple->flags;
     int64_t first = leaf(item(bounds, 0), 0)->integer, count = leaf(item(bounds, 1), 0)->integer,

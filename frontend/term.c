@@ -102,6 +102,7 @@ static const char *tuple_text(Specialiser *s, const Term *tuple) {
     enum { MOST_SHOWN = 6 };
     Text text = {.arena = s->arena};
     if (tuple->flags & TUPLE_IS_LIST && s->mixed_lists == MIXED_FROZEN) s->mixed_lists = MIXED_BLAMED;
+    if (tuple->origin) PUSH(s->arena, s->described_lists, (Term *)tuple);
     text_puts(&text, tuple->flags & TUPLE_IS_LIST ? "list (" : "tuple (");
     for (int i = 0; i < tuple->items.count && i <= MOST_SHOWN; i++)
         text_printf(&text, "%s%s", i ? ", " : "", i < MOST_SHOWN ? type_text(s, item(tuple, i)) : "...");

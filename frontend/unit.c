@@ -13,6 +13,14 @@ static Term *argument_pattern(Specialiser *s, Term *term, Rules rules) {
     return pattern;
 }
 
+/* As in JAX, a jitted function has a version for each shape that is known at compile time. */
+static void keep_shapes(Term *pattern, const Term *term) {
+    if (!term || pattern == term) return;
+    for (int axis = 0; is_jax(term) && axis < term->rank; axis++)
+        if (leaf(term, 2 + axis)->is_constant) pattern->leaves.items[2 + axis] = leaf(term, 2 + axis);
+    EACH (i, pattern->items) keep_shapes(item(pattern, i), item(term, i));
+}
+
 static Term *current_value(Specialiser *s, const Capture *capture) {
     return capture->frame ? read_slot(s, s->at.unit, capture->frame, capture->slot) : read_thread(s);
 }
@@ -56,7 +64,8 @@ static Func *make_func(Specialiser *s, const Unit *unit) {
     Loc *loc = namesake->scope->home ? NULL : arena_copy(s->arena, &(Loc){def->span, NULL}, sizeof(Loc));
     Func *fn =
         func_new(s->b.module, namesake == function ? def->name : arena_printf(s->arena, "launch_%s", def->name), loc);
-    fn->is_decorated = !unit->rules.scalars->is_strict && namesake == function;
+    fn->is_decorated =
+        (!unit->rules.scalars->is_strict || (unit->rules.options & OPTION_OPTIMISED)) && namesake == function;
     fn->is_primitive = function->flags & OPTION_PRIMITIVE;
     fn->is_cold = (function->flags & OPTION_COLD) || namesake != function;
     fn->source_name = def->name;
@@ -141,6 +150,9 @@ Unit *unit_for(Specialiser *s, Term *function, TermList args) {
     unit->starts_x64 = unit->ends_x64 = s->is_x64;
     PUSH(s->arena, unit->patterns, function);
     EACH (i, args) PUSH(s->arena, unit->patterns, argument_pattern(s, args.items[i], unit->rules));
+    bool is_traced = (s->at.user_rules.options & OPTION_OPTIMISED) && !(function->flags & OPTION_COMPILED);
+    if (is_traced && !is_running(s, function->scope))
+        EACH (i, args) keep_shapes(unit->patterns.items[i + 1], args.items[i]);
     EACH (i, unit->patterns) unit->hash = pattern_hash(unit->hash, unit->patterns.items[i]);
     unit->path = hash_mix(unit->hash, s->at.path);
     int nested = 0;
@@ -167,13 +179,19 @@ Term *call_unit(Specialiser *s, Term *function, TermList args) {
     Unit *unit = unit_for(s, function, args);
     s->is_x64 = unit->ends_x64;
     ValueList values = {0};
-    EACH (i, unit->patterns) fill_holes(s, unit->patterns.items[i], i ? args.items[i - 1] : function, &values);
-    EACH (i, unit->captures)
-        fill_holes(s, unit->captures.items[i].pattern, current_value(s, &unit->captures.items[i]), &values);
+    TermList given = {0};
+    EACH (i, unit->patterns) {
+        PUSH(s->arena, given, i ? args.items[i - 1] : function);
+        fill_holes(s, unit->patterns.items[i], given.items[i], &values);
+    }
+    EACH (i, unit->captures) {
+        PUSH(s->arena, given, current_value(s, &unit->captures.items[i]));
+        fill_holes(s, unit->captures.items[i].pattern, given.items[given.count - 1], &values);
+    }
     if (!unit->is_finished && unit->fewest_captures_passed < 0) unit->fewest_captures_passed = unit->captures.count;
     Op *op = build_call(&s->b, unit->func, values);
     op->loc = call_site(s);
     ValueList results = op->results;
     if (!unit->result) end_unreachable(s);
-    return rebuild(s, unit->result, &results);
+    return with_callers_origins(s, unit, rebuild(s, unit->result, &results), given);
 }

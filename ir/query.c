@@ -152,7 +152,8 @@ Op *enclosing_loop(const Region *region) {
 
 bool in_parallel_region(const Region *region) {
     for (const Op *op = region->owner; op; op = op->parent->owner)
-        if (op->code == OP_PARALLEL || op->code == OP_MAP || op->code == OP_REDUCE || op->code == OP_REDUCE_AXES)
+        if (op->code == OP_PARALLEL || op->code == OP_MAP || op->code == OP_REDUCE || op->code == OP_REDUCE_AXES ||
+            op->code == OP_BATCH)
             return true;
     return false;
 }

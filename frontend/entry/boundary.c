@@ -104,13 +104,9 @@ static Term *with_expressions(Specialiser *s, Term *term) {
 
 /* ---- Outwards */
 
-static bool is_dict(Specialiser *s, const Term *term) {
-    return term->kind == TERM_RECORD && term->class == library_name(s, "_dicts", "dict")->class;
-}
-
 /* Its own entries in turn, if it is a tuple, a record or a dict. */
 static TermList entries_of(Specialiser *s, const Term *term) {
-    if (!is_dict(s, term)) return term->items;
+    if (!is_dict(term)) return term->items;
     TermList entries = {0};
     EACH (i, item(term, 0)->items) {
         PUSH(s->arena, entries, item(item(term, 0), i));
@@ -165,7 +161,7 @@ static Form form_of(Describer d, Term *pattern) {
         return with_items(d, (Form){AKC_TUPLE, .text = pattern->text}, pattern->items);
     default: break;
     }
-    if (is_dict(s, pattern)) return with_items(d, (Form){.kind = AKC_DICT}, entries_of(s, pattern));
+    if (is_dict(pattern)) return with_items(d, (Form){.kind = AKC_DICT}, entries_of(s, pattern));
     if (!d.is_result)
         return with_items(d, (Form){.kind = pattern->kind == TERM_RECORD ? AKC_TUPLE : AKC_EXPRESSION}, pattern->items);
     fail(s, "TypeError", "return numbers, strings, arrays, and tuples, lists or dicts of them",
@@ -183,7 +179,7 @@ static Term *as_data(Specialiser *s, Term *term) {
 
 /* The words are in the order of the form's items, which for a dict is not that of its term. */
 static void collect_words(Specialiser *s, Term *pattern, Term *term, ValueList *words) {
-    if (term->kind != TERM_TUPLE && !is_dict(s, term)) {
+    if (term->kind != TERM_TUPLE && !is_dict(term)) {
         fill_holes(s, pattern, term, words);
         return;
     }

@@ -130,6 +130,8 @@ def _operate(symbol, left, right):
     if symbol == "*" and kind_of(left) == "number":
         left, right = right, left
     if symbol == "*" and kind_of(right) == "number":
+        if _akc.is_static_list(left) and is_constant(right) and right <= 32:
+            return _akc.list_of(tuple(item for _ in unrolled(right) for item in left))
         if is_list(left):
             if as_index(right) > _MOST_ITEMS:
                 raise MemoryError(f"a list of {right} items is too large")
@@ -175,6 +177,55 @@ class Tuple(_Sequence):
             return f"{names[0]}({', '.join(tuple(f'{field}={item!r}' for field, item in zip(names[1:], self)))})"
         inside = ", ".join(tuple(repr(item) for item in self))
         return f"[{inside}]" if is_list(self) else f"({inside},)" if len(self) == 1 else f"({inside})"
+
+
+class StaticList(Tuple):
+    """A list whose length is known at compile time. Refusing a change makes it a real list: see containers.c."""
+
+    def _require_constant(self, index):
+        if not is_constant(index):
+            refuse(TypeError, f"changing {describe(self)} needs an index that is known at compile time")
+
+    def __setitem__(self, index, value):
+        self._require_constant(index)
+        if kind_of(index) == "slice":
+            refuse(None, f"assigning to a slice of {describe(self)} is not supported", "make a new list")
+        position = position_in(len(self), index, "list assignment index out of range")
+        _akc.become(self, (*self[:position], value, *self[position + 1 :]))
+
+    def __delitem__(self, index):
+        self.pop(index)
+
+    def __operate_in_place__(self, symbol, operand):
+        if symbol != "+":
+            refuse(None, f"{symbol}= on {describe(self)} is not supported", "make a new list")
+        self.extend(operand)
+
+    def append(self, item):
+        list_insert(self, -1, item)
+
+    def extend(self, items):
+        for item in items:
+            list_insert(self, -1, item)
+
+    def insert(self, index, item):
+        self._require_constant(index)
+        _akc.become(self, (*self[:index], item, *self[index:]))
+
+    def pop(self, index=-1):
+        self._require_constant(index)
+        if kind_of(index) == "slice" or not self:
+            refuse(None, f"this removal from {describe(self)} is not supported", "make a new list")
+        position = position_in(len(self), index, "pop index out of range")
+        item = self[position]
+        _akc.become(self, (*self[:position], *self[position + 1 :]))
+        return item
+
+    def copy(self):
+        return _akc.list_of(self)
+
+    def reverse(self):
+        _akc.become(self, self[::-1])
 
 
 class LongTuple(_Sequence):

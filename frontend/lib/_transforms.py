@@ -2,13 +2,17 @@
 
 from _akc import (
     allocate,
+    as_host_array,
+    call_in_place,
     cast,
+    derivative_depth,
     derive_forward,
     derive_reverse,
     describe,
     dtype_kind,
     dtype_of,
     dtype_size,
+    function_name,
     kind_of,
     load,
     map_elements,
@@ -24,6 +28,39 @@ from _akc import (
     with_derivative,
 )
 from _trees import tree_fold, tree_map
+
+
+class Transformed:
+    """What a transformation returns. It is more than a closure so that --emit can find its argument types."""
+
+    _call: object
+    _function: object
+    _widen: object  # gives samples of its arguments from the function's, or is None if they are alike
+    _description = "transformed function"
+    _only_reads = True
+
+    def __call__(self, *args, **keywords):
+        return self._call(*args, **keywords)
+
+    @property
+    def __wrapped__(self):
+        return self._function
+
+    @property
+    def __name__(self):
+        return function_name(self._wrapped) if kind_of(self._wrapped) == "function" else self._wrapped.__name__
+
+    @property
+    def _wrapped(self):
+        return self._function._wrapped if isinstance(self._function, Transformed) else self._function
+
+    def _whole_samples(self, args):
+        args = self._function._whole_samples(args) if isinstance(self._function, Transformed) else args
+        return args if self._widen is None else self._widen(args)
+
+    def _as_root(self, args):
+        """A function of a tuple of arguments, and that tuple."""
+        return lambda args: self(*args), args
 
 
 def is_inexact(x):
@@ -74,6 +111,10 @@ def _watched(x, gradient):
     return cast(load(tie(cell, gradient), ()), x)
 
 
+def _one_deeper(run):
+    return lambda: derivative_depth(derivative_depth() + 1, run)
+
+
 def pull_back(objective, inputs):
     """objective(inputs) gives a real number and a tree. Returns those, and the number's gradient by the inputs."""
     tree_map(_require_inexact, inputs)
@@ -84,12 +125,12 @@ def pull_back(objective, inputs):
         # The backward sweep undoes writes, which may include those that made a result.
         return value, tree_map(_copy, extras)
 
-    value, extras = derive_reverse(run)
+    value, extras = derive_reverse(_one_deeper(run))
     finished = tree_map(lambda x, g: _like(x, g) if kind_of(x) == "array" else cast(load(g, ()), x), inputs, gradients)
     return value, extras, finished
 
 
-def _require_same_shape(x, other, what):
+def require_same_shape(x, other, what):
     shape, other_shape = (shape_of(part) if kind_of(part) == "array" else () for part in (x, other))
     if shape != other_shape:
         raise ValueError(f"a {what} has shape {other_shape}, but the value that it belongs to has shape {shape}")
@@ -104,8 +145,9 @@ def inner_product(outputs, cotangents):
     def add(total, y, cotangent):
         if not is_inexact(y):
             return total
-        _require_same_shape(y, cotangent, "cotangent")
-        terms = each_element(product, y, cotangent) if kind_of(cotangent) == "array" else product(y[()], cotangent)
+        require_same_shape(y, cotangent, "cotangent")
+        y, cotangent = as_host_array(y), as_host_array(cotangent)
+        terms = each_element(product, y, cotangent) if kind_of(y) == "array" else product(y, cotangent)
         return total + float(terms.sum() if kind_of(terms) == "array" else terms)
 
     return tree_fold(add, 0.0, outputs, cotangents)
@@ -113,7 +155,7 @@ def inner_product(outputs, cotangents):
 
 def _seeded(x, tangent):
     _require_inexact(x)
-    _require_same_shape(x, tangent, "tangent")
+    require_same_shape(x, tangent, "tangent")
     if kind_of(tangent) == "array":
         return each_element(seed, x, tangent)
     return each_element(lambda element: seed(element, tangent), x)
@@ -132,7 +174,7 @@ def push_forward(function, inputs, tangents):
         outputs, extras = function(tree_map(_seeded, inputs, tangents))
         return outputs, extras, tree_map(_tangent, outputs)
 
-    return derive_forward(run)
+    return derive_forward(_one_deeper(run))
 
 
 def chosen(args, argnums):
@@ -153,15 +195,20 @@ def chosen(args, argnums):
     return args[places[0]] if kind_of(argnums) == "number" else tuple(args[place] for place in places), with_others
 
 
+def split_extras(result, has_aux):
+    if not has_aux:
+        return result, None
+    if kind_of(result) != "tuple" or len(result) != 2:
+        refuse(TypeError, f"with has_aux=True the function must return a pair, not {describe(result)}")
+    return result[0], result[1]
+
+
 def value_and_gradient(function, args, keywords, argnums, has_aux):
     """Returns the value, the extras or None, and the gradient."""
     inputs, with_others = chosen(args, argnums)
 
     def objective(watched):
-        result = function(*with_others(watched), **keywords)
-        if has_aux and (kind_of(result) != "tuple" or len(result) != 2):
-            refuse(TypeError, f"with has_aux=True the function must return a pair, not {describe(result)}")
-        value, extras = result if has_aux else (result, None)
+        value, extras = split_extras(call_in_place(function, with_others(watched), keywords), has_aux)
         value = load(value, ()) if kind_of(value) == "array" and not shape_of(value) else value
         if kind_of(value) != "number" or dtype_kind(value) != "f":
             hint = "sum it, or pass has_aux=True if the function returns a float and other results"

@@ -22,6 +22,7 @@ void inline_calls(Module *module);
 void fix_block_sizes(Module *module);
 void simplify(Module *module);
 void lower_products(Module *module);
+void lower_batches(Module *module);
 void derive(Module *module);
 void reuse_buffers(Module *module);
 void fuse(Module *module);

@@ -2,10 +2,22 @@
 #include "ir/passes/passes.h"
 
 const Pass shared_passes[] = {
-    {"inline", inline_calls},    {"block_sizes", fix_block_sizes},   {"simplify", simplify}, {"derive", derive},
-    {"reuse", reuse_buffers},    {"products", lower_products},       {"fuse", fuse},         {"bufferise", bufferise},
-    {"draws", settle_draws},     {"remove_checks", remove_checks},   {"contract", contract}, {"hoist", hoist},
-    {"atomics", unlock_atomics}, {"temporaries", stack_temporaries}, {NULL, NULL},
+    {"inline", inline_calls},
+    {"block_sizes", fix_block_sizes},
+    {"simplify", simplify},
+    {"batches", lower_batches},
+    {"derive", derive},
+    {"reuse", reuse_buffers},
+    {"products", lower_products},
+    {"fuse", fuse},
+    {"bufferise", bufferise},
+    {"draws", settle_draws},
+    {"remove_checks", remove_checks},
+    {"contract", contract},
+    {"hoist", hoist},
+    {"atomics", unlock_atomics},
+    {"temporaries", stack_temporaries},
+    {NULL, NULL},
 };
 
 void run_passes(Module *module, const Pass *passes, PassObserver *observer) {
