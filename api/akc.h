@@ -145,6 +145,9 @@ typedef struct {
     uint32_t flags;
     int32_t arch;    /* of GPU code: 90 for sm_90. The default is the GPU present, or else 75 */
     int32_t threads; /* the most that a call may use. The default is all that the process may use */
+    /* Takes the compiler's remarks, such as the types that it had to guess, as whole lines. */
+    void (*note)(void *context, const char *text);
+    void *context;
 } akc_options;
 
 /* Copies the sources, of which the first must be the main module's. Their errors are found when they are first used. */

@@ -7,5 +7,6 @@
 
 akc_status record_diag(const Diag *diag);
 CompileOptions compile_options(const akc_function *function, Goal goal, AkcPlacement placement);
+void pass_on_notes(const akc_module *module, Compilation *compilation);
 
 #endif

@@ -2,7 +2,7 @@
 #include "api/compiling.h"
 #include "api/targets.h"
 
-static akc_status emit(CompileOptions options, const char *name, akc_value *text) {
+static akc_status emit(const akc_module *module, CompileOptions options, const char *name, akc_value *text) {
     Stage stage = 0;
     while (name && stage < STAGE_COUNT && !streq(stage_name(stage), name)) stage++;
     if (!name || stage == STAGE_COUNT) return record_usage("unknown stage '%s'", name ? name : "");
@@ -17,6 +17,7 @@ static akc_status emit(CompileOptions options, const char *name, akc_value *text
         status = record_diag(compilation_error(c));
     else if (!make_text(printed, strlen(printed), text))
         status = record_no_memory();
+    pass_on_notes(module, c);
     compilation_free(c);
     return status;
 }
@@ -31,7 +32,7 @@ akc_status akc_emit(akc_function *function, const char *stage, const char *signa
     *text = (akc_value){.kind = AKC_NONE};
     CompileOptions options = emit_options(function);
     options.frontend.signature = signature;
-    return emit(options, stage, text);
+    return emit(function->module, options, stage, text);
 }
 
 /* A function that needs some of its arguments as constants has no code of its own, so the whole call is shown. */
@@ -40,10 +41,11 @@ static akc_status emit_for(Call *call, const char *stage, akc_value *text) {
     if (!copy_form(&call->pile, &boundary.given, &call->form)) return record_no_memory();
     CompileOptions options = emit_options(call->function);
     options.frontend.boundary = &boundary;
-    akc_status status = emit(options, stage, text);
+    akc_status status = emit(call->function->module, options, stage, text);
     options.frontend.goal = GOAL_CALL;
     for (Fixing level = FIX_NOTHING; level < FIX_LEVELS && status == AKC_COMPILE_ERROR; level++)
-        if (fix_constants(&boundary.given, level) || level == FIX_NOTHING) status = emit(options, stage, text);
+        if (fix_constants(&boundary.given, level) || level == FIX_NOTHING)
+            status = emit(call->function->module, options, stage, text);
     return status;
 }
 

@@ -30,6 +30,11 @@ CompileOptions compile_options(const akc_function *function, Goal goal, AkcPlace
                             .verifies = verify && streq(verify, "1")};
 }
 
+void pass_on_notes(const akc_module *module, Compilation *compilation) {
+    const char *notes = compilation && module->options.note ? compilation_take_notes(compilation) : "";
+    if (*notes) module->options.note(module->options.context, notes);
+}
+
 static bool has_driver(void) {
     static atomic_int answer; /* 1 more than it, once it is known */
     if (!answer) answer = 1 + akc_gpu_driver_exists();
@@ -39,7 +44,8 @@ static bool has_driver(void) {
 static AkcPlacement placement_for(const Call *call) {
     akc_device device = call->function->module->options.device;
     if (device == AKC_GPU || call->array_flags & AKC_GPU_MEMORY) return AKC_ON_GPU;
-    return device == AKC_AUTO && has_driver() ? AKC_AUTOMATIC : AKC_ON_CPU;
+    /* A script is compiled as a whole, and looks for the driver only if it has enough work for one. */
+    return device == AKC_AUTO && (!call->function->name || has_driver()) ? AKC_AUTOMATIC : AKC_ON_CPU;
 }
 
 static bool fits(const Version *version, const Call *call) {
@@ -127,6 +133,7 @@ static akc_status add_version(const Call *call, Version **added) {
     bool is_kept = keep_boundary(version, call);
     if (is_kept) fix_block(version, call->function);
     akc_status status = is_kept ? build_version(version, call) : record_no_memory();
+    pass_on_notes(call->function->module, version->compilation);
     if (status) {
         version_free(version);
         return status;

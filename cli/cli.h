@@ -2,6 +2,7 @@
 #ifndef AKC_CLI_CLI_H
 #define AKC_CLI_CLI_H
 
+#include "api/akc.h"
 #include "api/pipeline.h"
 #include "api/targets.h"
 #include "runtime/console.h"
@@ -42,7 +43,9 @@ static inline bool is_ahead_of_time(const Options *options) {
 typedef struct {
     Context cx;
     Options options;
-    Compilation *compilation;
+    akc_module *module; /* for a plain request */
+    akc_value text;
+    Compilation *compilation; /* for any other */
     VEC(EntryArgument) arguments;
     VEC(AkcArray) arrays; /* those loaded from files, then those that the entry returned */
     bool has_run;
@@ -81,6 +84,11 @@ bool gpu_is_simulated(void);
 void prepare_comparisons(Command *command);
 /* Returns whether the devices agreed. */
 bool print_comparisons(Command *command);
+
+/* ---- plain.c */
+/* Whether akc.h is enough for it. */
+bool is_plain_request(const Options *options);
+void serve_plainly(Command *command);
 
 /* ---- compile.c */
 void compile_and_act(Command *command);

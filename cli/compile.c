@@ -1,4 +1,4 @@
-/* The command's main work: compile the file, then print its stages or run it. */
+/* The requests that need the pipeline itself: compile the file, then print its stages, link it or run it. */
 #include <stdlib.h>
 
 #include "cli/cli.h"

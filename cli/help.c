@@ -39,5 +39,5 @@ void print_help(Context *cx) {
 }
 
 void print_version(Context *cx) {
-    write_output(cx, NULL, arena_printf(&cx->arena, "akc %s (LLVM %s)\n", AKC_VERSION, target_llvm_version()));
+    write_output(cx, NULL, arena_printf(&cx->arena, "akc %s (LLVM %s)\n", akc_version(), target_llvm_version()));
 }

@@ -22,6 +22,8 @@ static void act(void *data) {
         print_devices(cx);
     else if (command->options.runtime_output)
         write_bytes(cx, command->options.runtime_output, embedded_runtime());
+    else if (is_plain_request(&command->options))
+        serve_plainly(command);
     else
         compile_and_act(command);
 }
@@ -37,6 +39,8 @@ static void print_error(void *data) {
 static void finish(Command *command) {
 #ifdef __SANITIZE_ADDRESS__
     EACH (i, command->arrays) akc_rt_release(command->arrays.items[i].buffer);
+    akc_release(&command->text);
+    akc_module_free(command->module);
     compilation_free(command->compilation);
     context_free(&command->cx);
 #else

@@ -7,18 +7,23 @@
 
 enum { MOST_RESTARTS = 500, FUEL = 30 * 1000 * 1000 };
 
-Source *source_read(Context *cx, const char *path) {
+bool file_read(const char *path, Text *bytes) {
     FILE *file = path ? fopen(path, "rb") : stdin;
-    if (!file) return NULL;
+    if (!file) return false;
     enum { LARGEST = 65 << 20 }; /* past what source_decode takes, which says so */
-    Text bytes = {.arena = &cx->arena};
     char block[1 << 14];
-    while (bytes.length < LARGEST && !feof(file) && !ferror(file))
-        text_append(&bytes, block, fread(block, 1, sizeof block, file));
+    while (bytes->length < LARGEST && !feof(file) && !ferror(file))
+        text_append(bytes, block, fread(block, 1, sizeof block, file));
     int error = ferror(file) ? errno : 0;
     if (path) fclose(file);
     errno = error;
-    return error ? NULL : source_decode(cx, path ? path : "<stdin>", text_string(&bytes), bytes.length);
+    return !error;
+}
+
+Source *source_read(Context *cx, const char *path) {
+    Text bytes = {.arena = &cx->arena};
+    if (!file_read(path, &bytes)) return NULL;
+    return source_decode(cx, path ? path : "<stdin>", text_string(&bytes), bytes.length);
 }
 
 typedef struct {

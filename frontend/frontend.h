@@ -53,6 +53,8 @@ Program specialise(Context *cx, const Source *source, const FrontendOptions *opt
 
 /* Reads and decodes a file. Returns NULL, with errno set, if it cannot be read. A NULL path is standard input. */
 Source *source_read(Context *cx, const char *path);
+/* The same, but it appends the bytes as they are. */
+bool file_read(const char *path, Text *bytes);
 Source *source_given(Context *cx, const akc_source *given);
 
 #endif

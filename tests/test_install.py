@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -74,6 +75,7 @@ def test_example_with_the_shared_library(run, installed, pkg_config, tmp_path, d
 
 def test_example_with_the_static_library(run, pkg_config, tmp_path):
     flags = ["-l:libakc.a" if flag == "-lakc" else flag for flag in pkg_config("--cflags", "--libs", "--static")]
+    flags += [f"-fuse-ld={name}" for name in ("gold", "lld") if shutil.which(f"ld.{name}")]  # they are faster
     output_of("cc", ROOT / "examples/embed.c", *flags, "-s", "-o", tmp_path / "embed")
     check_example(run([tmp_path / "embed"]))
 
