@@ -193,6 +193,56 @@ def test_object_and_shared_library_from_cxx(run, exported, build):
     assert succeed(run([exported / "cxx"])).stdout == "done\n"
 
 
+DIALECTS = """
+import jax.numpy as jnp
+import numpy as np
+import warp as wp
+
+KEPT = [np.zeros(1)]
+
+@wp.kernel
+def project(points: wp.array(dtype=wp.vec3), axis: wp.vec3, out: wp.array(dtype=float)):
+    out[wp.tid()] = wp.dot(points[wp.tid()], axis)
+
+def predict(model, x):
+    return {"y": model[0] * x + model[1]}
+
+def keep(x: "f64[::1]"):
+    KEPT.append(x)
+    return KEPT[1].sum()
+
+predict((jnp.float32(1), jnp.float32(1)), jnp.ones(2))
+"""
+DIALECTS_CALLER = """
+#include <stdio.h>
+#include "project.h"
+#include "predict.h"
+#include "keep.h"
+int main(void) {
+    float points[] = {1, 2, 3, 4, 5, 6}, out[2];
+    akc_f32_1d x = {out, {2}}, y;
+    if (project(&(akc_launch){{2}}, &(akc_f32_2d){points, {2, 3}}, 1, 10, 100, &x, NULL)) return 1;
+    if (project(&(akc_launch){{2}}, &(akc_f32_2d){points, {3, 2}}, 1, 10, 100, &x, NULL) != 4) return 2;
+    if (predict(2, 1, &x, &y, NULL)) return 3;
+    double kept[] = {1, 2}, sum;
+    for (int i = 0; i < 2; i++, kept[0] = 100)
+        if (keep(&(akc_f64_1d){kept, {2}}, &sum, NULL)) return 4;
+    printf("%g %g %g %g", out[1], y.data[0], y.data[1], sum);
+}
+"""
+
+
+def test_warp_jax_and_a_global_list(akc, run, build, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = ("project", "predict", "keep")
+    for name in names:
+        succeed(akc("--emit=obj,header", f"--entry={name}", "-o", f"{name}.o", stdin=DIALECTS))
+    Path("main.c").write_text(DIALECTS_CALLER)
+    compile_c("cc", "-Werror", "main.c", *(f"{name}.o" for name in names), build / "libakcrt.a", "-lm")
+    for device in ("cpu", "sim"):
+        assert succeed(run([tmp_path / "a.out"], **on(device))).stdout == "654 643 1309 3"
+
+
 def test_only_the_functions_are_visible(run, exported):
     for words in (["-D", exported / "libother.so"], ["-g", exported / "other.o"]):
         assert run(["nm", "--defined-only", "--format=just-symbols", *words]).stdout.split() == ["other_total"]

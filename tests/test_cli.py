@@ -318,7 +318,7 @@ def test_report_counts_gpu_traffic(akc):
         ("--sig=f32", "--sig needs --emit"),
         ("--arg=1", "--arg needs --entry"),
         ("--out=r.npy", "--out needs --entry"),
-        ("--entry=double --grid=1", "--grid needs --block"),
+        ("--entry=double --arg=1 --grid=1", "--grid needs --block"),
         ("--entry=double --block=1", "--block needs --grid"),
         ("--compare --device=cpu", "--compare needs both devices"),
         ("--compare --emit=ptx", "--compare cannot be used with --emit"),

@@ -102,6 +102,8 @@ TermList infer_arguments(Inference *inference, Term *function, const char *signa
 /* ---- warp.c */
 /* As infer_arguments. */
 TermList warp_versions(Specialiser *s, Term *function, const char *signature);
+/* A sample, with as many dimensions as the kernel takes from wp.tid(). */
+Term *warp_launch_shape(Specialiser *s, const FunctionDef *def);
 Unit *warp_launcher(Specialiser *s, Term *kernel, Term *arguments);
 
 /* ---- entry.c, roots.c, invoke.c */

@@ -45,7 +45,7 @@ static void add_argument(Job *job, const char *name, Term *pattern) {
         add_number(job, name, pattern->dtype, false);
     else if (pattern->kind == TERM_ARRAY)
         add_slot(job, name, layout_of(pattern), pattern->dtype, pattern->rank, false);
-    else if (pattern->kind == TERM_TUPLE || pattern->kind == TERM_RECORD)
+    else if (pattern->kind == TERM_TUPLE)
         EACH (i, pattern->items) add_argument(job, item_name(s, name, i), item(pattern, i));
     else if (holes.count)
         fail(s, "TypeError", "give it a number, an array or a tuple, with --entry and --sig",
@@ -60,7 +60,7 @@ static void add_result(Job *job, const char *name, Term *value, ValueList *words
         add_number(job, name, value->dtype, true);
     else if (value->kind == TERM_ARRAY)
         add_slot(job, name, AKC_SLOT_ARRAY, value->dtype, value->rank, true);
-    else if (value->kind == TERM_TUPLE || value->kind == TERM_RECORD)
+    else if (value->kind == TERM_TUPLE)
         EACH (i, value->items) add_result(job, item_name(s, name, i), item(value, i), words);
     else if (value->kind != TERM_NONE)
         fail(s, "TypeError", "return numbers, arrays, or tuples of them", "C cannot take %s as a result",
@@ -82,7 +82,7 @@ static void add_arguments(Job *job, const Term *patterns, bool is_kernel) {
     EACH (i, job->offer->arguments->items) {
         const char *name = parameter_name(s, def, i);
         add_argument(job, name, item(patterns, i + is_kernel));
-        text_printf(&outline, "%s%s: %s", i ? ", " : "", name, signature_text(s, item(job->offer->arguments, i)));
+        text_printf(&outline, "%s%s: %s", i ? ", " : "", name, signature_text(s, item(patterns, i + is_kernel)));
     }
     text_puts(&outline, ")");
     job->export.outline = text_string(&outline);
@@ -130,9 +130,12 @@ static Term *export_version(Specialiser *s, void *data) {
     Job *job = data;
     Chosen chosen = job->offer->chosen;
     bool is_kernel = chosen.function->flags & OPTION_KERNEL;
-    Term *caller = call_library(s, "_exports", is_kernel ? "launcher_of" : "caller_of",
-                                ARGS(chosen.wrapper ? chosen.wrapper : chosen.function));
-    Term *arguments = is_kernel ? with_launch_sizes(s, job->offer->arguments) : job->offer->arguments;
+    Term *samples = job->offer->arguments, *callee = chosen.wrapper ? chosen.wrapper : chosen.function;
+    Term *arguments = call_library(s, "_exports", "flattened", ARGS(samples, make_constant_bool(s, false)));
+    Term *caller = is_kernel ? call_library(s, "_exports", "launcher_of",
+                                            ARGS(callee, samples, warp_launch_shape(s, chosen.function->scope->def)))
+                             : call_library(s, "_exports", "caller_of", ARGS(callee, samples));
+    if (is_kernel) arguments = with_launch_sizes(s, arguments);
     /* Called from Python, a float32 result would become a float. */
     Rules rules = s->at.user_rules;
     if (!chosen.wrapper && !is_kernel) s->at.user_rules = callee_rules(s, chosen.function);

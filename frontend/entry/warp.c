@@ -21,8 +21,7 @@ static void skip_expression(AstVisitor *visitor, const Expr *expr) {
     (void)expr;
 }
 
-/* It has as many dimensions as the kernel takes from wp.tid(). */
-static Term *launch_shape(Specialiser *s, const FunctionDef *def) {
+Term *warp_launch_shape(Specialiser *s, const FunctionDef *def) {
     IndexCounter counter = {.visitor = {.expr = skip_expression, .stmt = count_indices}, .most = 1};
     EACH (i, def->body) count_indices(&counter.visitor, def->body.items[i]);
     Term *shape = make_tuple(s, (TermList){0});
@@ -51,7 +50,7 @@ typedef struct {
 
 static Term *compile_launcher(Specialiser *s, void *data) {
     Launcher *launcher = data;
-    Term *shape = launch_shape(s, launcher->kernel->scope->def);
+    Term *shape = warp_launch_shape(s, launcher->kernel->scope->def);
     launcher->unit = unit_for(s, library_name(s, "warp._launch", "run"),
                               TERMS(launcher->kernel, shape, launcher->arguments, launcher->block_size));
     return s->none;
