@@ -99,6 +99,24 @@ def test_an_unused_gather_still_checks_its_indices(akc, device):
     assert "IndexError" in result.stderr
 
 
+def test_a_handler_sees_the_first_error_and_no_partial_assignment(akc, device):
+    program = textwrap.dedent("""
+    import numpy as np
+    a, b, index = np.arange(1.0, 7.0), np.zeros(4), np.array([0, 1, 9, 2])
+    def update(b):
+        b += a[index] * 2
+    try:
+        update(b)
+    except IndexError:
+        print(b)
+    try:
+        print((a[index] * (1 // int(b[0]))).sum())
+    except IndexError:
+        print("index")
+    """)
+    assert akc(stdin=program, device=device).stdout == "[0. 0. 0. 0.]\nindex\n"
+
+
 # ---- Structure
 
 VECTOR, MATRIX = "f64[::1]", "f64[:,::1]"

@@ -27,6 +27,7 @@ typedef struct {
     OpList *users;   /* by value */
     Demand *demands; /* by op */
     bool *is_fused;  /* by op */
+    bool may_catch;  /* a handler may see which error came first, and what was written before it */
 } Fuser;
 
 static bool note_users(const Op *op, void *data) {
@@ -141,13 +142,28 @@ static bool can_wait(const Fuser *f, const Op *buffer, int until, OpList obstacl
     return true;
 }
 
+static bool is_assigned(const Demand *demand) {
+    for (int i = 0; i < demand->count; i++)
+        if (demand->loops[i]->code == OP_ASSIGN && !(demand->loops[i]->marks & MARK_PRIVATE)) return true;
+    return false;
+}
+
+/* Whether a handler could tell that the tensor fails late: after another failure, or halfway through an assignment. */
+static bool must_fail_in_place(const Fuser *f, const Op *buffer, const Demand *demand) {
+    if (!f->may_catch || in_parallel_region(buffer->parent) || !(tensor_effects(f->arena, buffer->args) & FAILS))
+        return false;
+    for (const Op *op = buffer->next; op && op->id < demand->last; op = op->next)
+        if (op_effects(op) & FAILS) return true;
+    return is_assigned(demand);
+}
+
 static bool should_fuse(const Fuser *f, const Op *buffer, const Demand *demand, OpList obstacles) {
     OpList readers = f->users[result(buffer)->id];
     EACH (i, readers)
         if (!reads_whole(readers.items[i], buffer)) return false;
     const Op *tensor = arg(buffer, 0)->op;
     return demand->count && !demand->is_excessive && demand->chain < LONGEST_CHAIN && !is_staged(tensor) &&
-           can_wait(f, buffer, demand->last, obstacles) &&
+           can_wait(f, buffer, demand->last, obstacles) && !must_fail_in_place(f, buffer, demand) &&
            (demand->count == 1 || is_worth_repeating(f, tensor, demand->count));
 }
 
@@ -181,11 +197,22 @@ static bool intercept(Rewriter *rw, Op *op) {
     return true;
 }
 
-void fuse_func(Module *module, Func *fn) {
+static bool is_try(const Op *op, void *unused) {
+    (void)unused;
+    return op->code == OP_TRY;
+}
+
+static bool has_handlers(const Module *module) {
+    EACH (i, module->funcs)
+        if (region_find(module->funcs.items[i]->body, is_try, NULL)) return true;
+    return false;
+}
+
+static void fuse_in(Module *module, Func *fn, bool may_catch) {
     Arena *scratch = &module->cx->scratch;
     ArenaMark mark = arena_mark(scratch);
     Fuser f = {scratch, NEW_ARRAY(scratch, OpList, fn->value_count), NEW_ARRAY(scratch, Demand, fn->size),
-               NEW_ARRAY(scratch, bool, fn->size)};
+               NEW_ARRAY(scratch, bool, fn->size), may_catch};
     region_find(fn->body, note_users, &f);
     decide(&f, fn->body);
     rewrite_func(module, fn, intercept, &f);
@@ -193,7 +220,12 @@ void fuse_func(Module *module, Func *fn) {
     remove_dead(module, fn);
 }
 
+void fuse_func(Module *module, Func *fn) {
+    fuse_in(module, fn, false);
+}
+
 void fuse(Module *module) {
+    bool may_catch = has_handlers(module);
     EACH (i, module->funcs)
-        if (module->funcs.items[i]->effects & LAUNCHES) fuse_func(module, module->funcs.items[i]);
+        if (module->funcs.items[i]->effects & LAUNCHES) fuse_in(module, module->funcs.items[i], may_catch);
 }
