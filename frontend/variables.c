@@ -191,7 +191,8 @@ Term *read_name(Specialiser *s, Name name) {
     if (!term && is_global) term = find_builtin(s, name);
     term = require_bound(s, term, name, is_global);
     if (term->kind == TERM_GENERATOR && !in_library(s)) use_up(s, binding, name);
-    return term;
+    bool is_imported_property = term->kind == TERM_FUNCTION && (term->flags & OPTION_PROPERTY) && !in_library(s);
+    return is_imported_property ? call(s, term, (Args){0}) : term;
 }
 
 void write_slot(Specialiser *s, int slot, Term *value) {

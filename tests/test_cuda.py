@@ -75,6 +75,20 @@ def test_bits_and_lanes(akc, device):
     ]
 
 
+def test_laneid_can_be_imported_by_name(akc, device):
+    program = """
+import numpy as np
+from numba.cuda import jit, laneid, threadIdx
+@jit
+def lanes(out):
+    out[threadIdx.x] = laneid
+out = np.zeros(40, np.int64)
+lanes.specialize(out)[1, 40](out)
+print(*out)
+"""
+    assert rows_printed(akc(stdin=program, device=device)) == [[t % 32 for t in range(40)]]
+
+
 def test_threads_can_wait_for_each_other(akc, device):
     result = akc(KERNELS / "blocks_waiting.py", device=device, timeout=20)
     assert rows_printed(result) == [[sum(range(120))], [5, 6, 7], [3, 2, 1, 0, 13, 12, 11, 10]]

@@ -286,6 +286,9 @@ class Function:
 
         return configure(self, configuration)
 
+    def specialize(self, *args):
+        return self
+
     def forall(self, ntasks, tpb=0, stream=0, sharedmem=0):
         from numba.cuda._launch import for_all
 
