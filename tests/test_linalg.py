@@ -82,6 +82,8 @@ def test_decompositions(akc, device):
         dense("la.cond(a), la.cond(a, p)", "2 n n", p=Choice(-2, 1, "fro"), variants=3),
         dense("a[0, 0] = np.nan; la.svd(a)", "n m", extents=some),
         dense("a[0, 0] = np.inf; la.eigvals(a)", "n n", extents=some),
+        dense("np.sort(np.roots(np.concatenate(([0], a, [0]))).real), np.poly(a)", "4", "float64", FINITE),
+        dense("np.poly(a)", "3 3", "float64"),
         dense("np.polyfit(a, b, 2, full=True)", "26", "float64", FINITE, b=sides("26 2", "a")),
         dense("np.polyfit(a, b, 1, w=abs(b), cov=True)", "26", "float64", FINITE, b=sides("26", "a")),
     ]

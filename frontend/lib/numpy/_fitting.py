@@ -1,16 +1,20 @@
-"""Fitting polynomials by least squares."""
+"""Finding polynomials by least squares or from their roots, and their roots from them."""
 
-from _akc import as_index, float64, kind_of, promote_types, refuse
+import _akc
+from _akc import as_index, complex64, float64, kind_of, promote_types, refuse
 
+from numpy._creation import zeros
 from numpy._dtypes import finfo
 from numpy._elementwise import sqrt
-from numpy._grids import vander
+from numpy._grids import eye, vander
 from numpy._native import inexact
+from numpy._polynomials import poly1d
 from numpy._products import outer
-from numpy.linalg._decompositions import lstsq
+from numpy._shapes import atleast_1d
+from numpy.linalg._decompositions import eigvals, lstsq
 from numpy.linalg._solving import inv
 
-__all__ = ("polyfit",)
+__all__ = ("poly", "polyfit", "roots")
 
 
 def _for_rows(factors, a):
@@ -54,3 +58,29 @@ def polyfit(x, y, deg, rcond=None, full=False, w=None, cov=False):
     if cov:
         return coefficients, _covariance(design, scale, residuals, y, kind_of(cov) != "str")
     return coefficients
+
+
+def roots(p):
+    """The eigenvalues of the companion matrix, and then the zeros. The type cannot depend on whether they are real."""
+    p = inexact(poly1d(p).coeffs)
+    degree = len(p) - 1
+    found = zeros(degree, p.dtype if _akc.caller_is_numba() else promote_types(p, complex64))
+    while degree > 0 and p[degree] == 0:
+        degree -= 1
+    if degree > 0:
+        companion = eye(degree, k=-1, dtype=p.dtype)
+        companion[0] = -p[1 : degree + 1] / p[0]
+        found[:degree] = eigvals(companion)
+    return found
+
+
+def poly(seq_of_zeros):
+    given = inexact(atleast_1d(seq_of_zeros))
+    if given.ndim > 2:
+        refuse(ValueError, "input must be 1d or non-empty square 2d array.")
+    factors = eigvals(given) if given.ndim == 2 else given
+    coefficients = zeros(len(factors) + 1, factors.dtype)
+    coefficients[0] = 1
+    for root in factors:
+        coefficients[1:] -= root * coefficients[:-1]
+    return coefficients if _akc.dtype_kind(given) == "c" else coefficients.real.copy()
