@@ -2,7 +2,7 @@
  *
  * A product of floats becomes a call to the runtime, which takes its operands with their strides, and with the factors
  * of `alpha * a @ b` and `alpha * (a @ b)`, so that nothing is copied first. Generated loops serve for the rest:
- * integers, tiny constant shapes, a region on a GPU, and whatever cuBLAS does not take.
+ * integers, tiny constant shapes, tiny products in a region, a region on a GPU, and whatever cuBLAS does not take.
  *
  * Needs: dead code removed, so that use counts are true.  Leaves: the rest of the array stage. */
 #include "ir/arrays/product.h"
@@ -10,7 +10,7 @@
 #include "runtime/abi.h"
 
 /* Multiply-adds. A call costs as much as a tiny product, and a small one is too small for tiles or cuBLAS. */
-enum { TINY_PRODUCT = 64, SMALL_VECTOR_PRODUCT = 128 * 128, SMALL_PRODUCT = 64 * 64 * 64 };
+enum { TINY_PRODUCT = 64, SHORT_VECTOR_PRODUCT = 400, SMALL_VECTOR_PRODUCT = 128 * 128, SMALL_PRODUCT = 64 * 64 * 64 };
 
 typedef struct {
     int *uses;
@@ -190,11 +190,25 @@ static bool is_at_most(const Contraction *c, double most) {
     return work <= most;
 }
 
+static bool has_vector(const Contraction *c) {
+    return is_int(c->shape.items[c->type.rank - 2], 1) || is_int(c->shape.items[c->type.rank - 1], 1);
+}
+
+/* An iteration's product is often of a few points, which only the run can tell. */
+static Value *multiply_in_region(Builder *b, const Contraction *c) {
+    Value *work = build2(b, OP_MUL, build_product(b, c->shape), contraction_depth(c));
+    Op *choice =
+        build_if(b, build2(b, OP_SLE, work, build_i64(b, has_vector(c) ? SHORT_VECTOR_PRODUCT : TINY_PRODUCT)));
+    Value *tensor = build_product_map(b, c);
+    build_close(b, VALUES(op_add_result(b->module, build_op(b, OP_BUFFER, VALUES(tensor)), TY_BUFFER)));
+    build_enter(b, choice);
+    build_close(b, VALUES(call_runtime(b, c)));
+    return result(choice);
+}
+
 static bool suits_map(const Builder *b, const Contraction *c) {
     if (!b->module->targets_gpu) return is_at_most(c, TINY_PRODUCT);
-    int rank = c->type.rank;
-    bool has_vector = is_int(c->shape.items[rank - 2], 1) || is_int(c->shape.items[rank - 1], 1);
-    return in_parallel_region(b->region) || is_at_most(c, has_vector ? SMALL_VECTOR_PRODUCT : SMALL_PRODUCT);
+    return in_parallel_region(b->region) || is_at_most(c, has_vector(c) ? SMALL_VECTOR_PRODUCT : SMALL_PRODUCT);
 }
 
 static void lower_product(Rewriter *rw, const Op *dot, const Op *scaling) {
@@ -216,7 +230,9 @@ static void lower_product(Rewriter *rw, const Op *dot, const Op *scaling) {
            : on_gpu    ? "by cuBLAS if it is large, else tiled loops"
                        : "by OpenBLAS if it is large, else the runtime's kernel",
            note);
-    Value *buffer = has_floats ? call_runtime(b, &c) : build_product_tiles(b, &c);
+    Value *buffer = !has_floats                     ? build_product_tiles(b, &c)
+                    : in_parallel_region(b->region) ? multiply_in_region(b, &c)
+                                                    : call_runtime(b, &c);
     ((Lowerer *)rw->data)->buffers[old->id] = buffer;
     map_value(rw, old, read_whole(b, buffer, &c));
 }
