@@ -7,8 +7,9 @@
 
 #include "backend_cpu/cpu.h"
 #include "ir/reduction.h"
+#include "runtime/abi.h"
 
-enum { UNKNOWN_TRIPS = 32, PRIMITIVE_COST = 40, MOST_OPS = 6000, LARGEST_LOCAL = 2048 };
+enum { UNKNOWN_TRIPS = 32, PRIMITIVE_COST = 40, MOST_OPS = 6000, LARGEST_LOCAL = 2048, MOST_ROUND_OPS = 20 };
 
 typedef struct {
     Arena *arena;
@@ -121,9 +122,18 @@ static bool has_wide_data(const Op *op, void *unused) {
                                  op->code == OP_SEXT || op->code == OP_ZEXT);
 }
 
-/* Two registers for each value hide the latency of a chain of dependent ops. A CUDA block's rows are often short. */
+static bool is_dear(const Op *op, void *unused) {
+    (void)unused;
+    return op->regions[0] || op->code == OP_CALL || op->code == OP_INDEX;
+}
+
+/* Two registers for each value hide the latency of a chain of dependent ops. A CUDA block's rows are often short. A
+ * cheap round of a reduction's lanes is one trip, so that the lanes can stay in registers. */
 static int choose_lanes(const Planner *p, const Op *loop) {
     int lanes = 2 * p->vector_bytes / (region_find(loop->regions[0], has_wide_data, NULL) ? 8 : 4);
+    bool is_round = (loop->marks & MARK_ARRAY_OP) && for_trip_count(loop) == AKC_REDUCTION_LANES;
+    if (is_round && region_size(loop->regions[0]) <= MOST_ROUND_OPS && !region_find(loop->regions[0], is_dear, NULL))
+        return AKC_REDUCTION_LANES;
     if (!(loop->marks & MARK_GRID)) return lanes;
     int64_t row = for_trip_count(loop) < 0 ? 8 : for_trip_count(loop);
     while (lanes > 4 && row % lanes && row < 8 * (int64_t)lanes) lanes /= 2;

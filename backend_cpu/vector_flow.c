@@ -269,6 +269,7 @@ void lower_vector_loop(Lowering *l, const Op *op) {
     LLVMValueRef count =
         LLVMBuildAnd(v.b, LLVMBuildSub(v.b, value_of(l, arg(op, 1)), start, ""), const_i64(l, -v.lanes), "");
     LLVMValueRef stop = LLVMBuildAdd(v.b, start, count, "");
+    bool is_one_trip = count == lanes && !(op->marks & MARK_RESUMES); /* the pipeline would not find that out */
     LLVMBasicBlockRef before = LLVMGetInsertBlock(v.b), top = new_block(l, "vector"), run = new_block(l, "lanes"),
                       end = new_block(l, "endvector");
     LLVMBuildBr(v.b, top);
@@ -284,9 +285,9 @@ void lower_vector_loop(Lowering *l, const Op *op) {
     if (region_yield(body)) {
         LLVMValueRef next = LLVMBuildAdd(v.b, index, lanes, "");
         LLVMBasicBlockRef last = LLVMGetInsertBlock(v.b);
-        LLVMAddIncoming(index, &next, &last, 1);
-        LLVMBuildBr(v.b, top);
+        if (!is_one_trip) LLVMAddIncoming(index, &next, &last, 1);
+        LLVMBuildBr(v.b, is_one_trip ? end : top);
     }
     move_to(l, end);
-    define(l, result(op), index);
+    define(l, result(op), is_one_trip ? stop : index);
 }

@@ -149,7 +149,8 @@ AkcProgram backend_program(Backend *backend, const char *ptx) {
                                  .cost = launch->lanes > 1 ? (launch->cost + 3) / 4 : launch->cost,
                                  .can_fail = (code->effects & FAILS) != 0,
                                  .is_serial = launch->is_serial,
-                                 .is_array_op = launch->is_array_op};
+                                 .is_array_op = launch->is_array_op,
+                                 .is_exact = launch->is_exact};
         has_kernels |= launch->kernel != NULL;
     }
     return (AkcProgram){backend->sites.items, regions, backend->sites.count, module->launches.count,

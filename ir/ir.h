@@ -151,6 +151,7 @@ typedef struct Launch {
     int spread_capture;
     bool prints;
     bool is_grid, is_array_op;
+    bool is_exact;  /* an array's reduction that has the same result in any order */
     bool is_rare;   /* too small or too seldom run to be worth optimising */
     bool is_serial; /* must stay on the calling thread */
     const Loc *loc;

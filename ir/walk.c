@@ -72,9 +72,41 @@ static void advance(const Walk *walk, Value *const *position, Value *length, Val
     }
 }
 
+static void run_round(const Walk *walk, Value *first, Value *length, ValueList lanes, unsigned marks) {
+    Builder *b = walk->b;
+    b->loc = walk->loc;
+    build_for(b, build_i64(b, 0), length, build_i64(b, 1), (ValueList){0})->marks =
+        MARK_INDEPENDENT | walk->marks | marks;
+    Value *lane = param(b->region, 0), *index = build2(b, OP_ADD, first, lane);
+    store_column(walk, lanes, lane, walk->body(walk, &index, load_column(walk, lanes, lane)));
+    build_close(b, (ValueList){0});
+}
+
+static bool is_call(const Op *op, void *unused) {
+    (void)unused;
+    return op->code == OP_CALL;
+}
+
+/* Whole rounds of the lanes have a constant length, so their vector loop needs no bounds and no tail. */
+static void run_rounds(const Walk *walk, Value *begin, Value *end, ValueList lanes) {
+    Builder *b = walk->b;
+    Value *width = build_i64(b, AKC_REDUCTION_LANES);
+    Value *rest = build2(b, OP_AND, build2(b, OP_SUB, end, begin), build_i64(b, AKC_REDUCTION_LANES - 1));
+    Value *whole_end = build2(b, OP_SUB, end, rest);
+    Op *rounds = count_up(b, begin, whole_end, width, (ValueList){0});
+    run_round(walk, param(b->region, 0), width, lanes, 0);
+    build_close(b, (ValueList){0});
+    bool is_dear = region_find(rounds->regions[0], is_call, NULL);
+    run_round(walk, whole_end, rest, lanes, is_dear ? 0 : MARK_RARE);
+}
+
 static void run_segments(const Walk *walk, Value *begin, Value *end, ValueList lanes) {
     Builder *b = walk->b;
     int rank = walk->extents.count;
+    if (rank == 1 && (walk->marks & MARK_ARRAY_OP)) {
+        run_rounds(walk, begin, end, lanes);
+        return;
+    }
     Value *position[1 + MAX_RANK] = {begin};
     split_iteration(b, walk->extents, begin, position + 1);
     Op *done = build_op(b, OP_BLOCK, (ValueList){0});

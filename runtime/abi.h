@@ -159,6 +159,7 @@ typedef struct {
     const int32_t *offsets; /* for each buffer, if not 0, a capture with bytes to add to its address; or NULL */
     int32_t spread_capture; /* if not 0, this capture says how many GPU threads share an iteration */
     int32_t prints;         /* on a GPU */
+    int32_t is_exact;       /* its reduction has the same result in any order, so blocks may be longer */
 } AkcRegion;
 
 static inline int64_t akc_region_block(const AkcRegion *region, int64_t count) {

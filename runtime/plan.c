@@ -6,6 +6,7 @@ enum {
     CYCLES_PER_GRAIN = 2000,
     MOST_GRAINS_PER_THREAD = 256,
     BLOCKS_PER_THREAD = 8, /* enough to even out iterations of different lengths */
+    LONGEST_BLOCK = 1 << 16,
 };
 
 /* A loop of unknown length counts as endless. */
@@ -19,6 +20,7 @@ static int64_t cycles_of(const Launch *launch) {
  */
 static int64_t reduction_unit(const Launch *launch, int64_t lanes, int threads) {
     int64_t count = launch->count, block = akc_region_block(launch->region, count);
+    while (launch->region->is_exact && block < LONGEST_BLOCK && count > block * threads * BLOCKS_PER_THREAD) block *= 2;
     if (block > AKC_REDUCTION_LANES || threads == 1) return block;
     while (block > lanes && count < block * threads * BLOCKS_PER_THREAD) block /= 2;
     while (block > 1 && count < block * threads) block /= 2;

@@ -30,6 +30,11 @@ def with_holes(rng, dtype, shape):
     return np.where(rng.random(shape) < rng.choice((0, 0.3, 0.9)), np.nan, values) if dtype.kind in "fc" else values
 
 
+def with_rare_holes(rng, dtype, shape):
+    values = rng.uniform(-10, 10, shape).round(2).astype(dtype)
+    return np.where(rng.random(shape) < rng.choice((0, 0.001)), np.nan, values)
+
+
 SUMS = [
     Case("np.sum(a, axis, keepdims=keep)", a=Array(values=WHOLE), axis=AXES, keep=FLAG, variants=6),
     Case("a.sum(axis, dtype=to)", a=Array(INTEGERS), axis=AXIS, to=Choice("int8", "uint32", "bool")),
@@ -73,6 +78,8 @@ EXTREMES = [
     ),
     Case("np.ptp(a, axis)", a=Array(REALS), axis=AXES, zero_signs=False),
     Case("np.argmax(a, axis, keepdims=keep), a.argmin(axis)", a=Array(REALS + BOOL), axis=AXIS, keep=FLAG, variants=4),
+    Case("a.argmax(), a.argmin(), (a > 9.99).argmax()", a=Array(FLOATS, 1, values=with_rare_holes), **LONG),
+    Case("np.flatnonzero(a > 9.8), a[a > 9.8], (a > 9.9).any()", a=Array(FLOATS, 1, values=with_rare_holes), **LONG),
     Case("a.argmax(axis)", a=Array(FLOATS, 2, values=with_holes), axis=Choice(0, 1), **LONG),
     Case("np.nanmax(a, axis), np.nanmin(a, axis)", a=Array(("int8", *FLOATS), values=with_holes), axis=AXES),
     Case("np.nanargmax(a, axis), np.nanargmin(a, axis)", a=Array(FLOATS, values=with_holes), axis=AXIS),

@@ -8,7 +8,7 @@
  * a block. The first stage also runs through any other reduced axes, in order. */
 #include "ir/arrays/arrays.h"
 
-enum { ROW_LANES = 16, ROW_BLOCK = 1024 };
+enum { ROW_LANE_BITS = 4, ROW_LANES = 1 << ROW_LANE_BITS, ROW_BLOCK = 1024, MOST_COPIED_OPS = 40 };
 
 typedef VEC(View) ViewList;
 
@@ -29,21 +29,52 @@ static ValueList add_term(const Stage *s, const Place *place, ValueList accumula
     return copy_inline(s->rw, s->op->regions[0], operands);
 }
 
-/* Every lane makes the same number of trips, so that the loop is uniform in a vector. */
-static ValueList add_block(const Stage *s, Place place, Value *block, Value *lane, ValueList accumulators) {
+static ValueList add_trips(const Stage *s, Place place, Value *first, Value *from, Value *to, bool is_whole,
+                           ValueList accumulators) {
     Builder *b = &s->rw->b;
-    Value *length = s->shape.items[s->axis], *start = build2(b, OP_MUL, block, s->block);
-    Op *loop =
-        build_for(b, start, build2(b, OP_SMIN, build2(b, OP_ADD, start, s->block), length), s->lanes, accumulators);
+    Op *loop = build_for(b, from, to, build_i64(b, 1), accumulators);
     accumulators = values_from(b->region->params, 1);
-    place.index[s->axis] = build2(b, OP_ADD, param(b->region, 0), lane);
+    place.index[s->axis] = build2(b, OP_ADD, first, build2(b, OP_MUL, param(b->region, 0), s->lanes));
     Op *is_there =
-        build_if(b, is_int(s->lanes, 1) ? build_bool(b, true) : build2(b, OP_SLT, place.index[s->axis], length));
+        build_if(b, is_whole ? build_bool(b, true) : build2(b, OP_SLT, place.index[s->axis], s->shape.items[s->axis]));
     build_close(b, add_term(s, &place, accumulators));
     build_enter(b, is_there);
     build_close(b, accumulators);
     build_close(b, is_there->results);
     return loop->results;
+}
+
+static bool is_call(const Op *op, void *unused) {
+    (void)unused;
+    return op->code == OP_CALL;
+}
+
+/* Whether a mask would cost the CPU about as much as the terms, so that a copy of the loop without one pays. */
+static bool has_cheap_terms(const Stage *s) {
+    if (s->sources.count || s->rw->b.module->targets_gpu) return false;
+    OpList ops = tensor_ops(s->rw->b.module->arena, tensor_operands(s->op));
+    int size = 0;
+    EACH (i, ops) {
+        const Region *body = ops.items[i]->regions[0];
+        if (body) size += region_find(body, is_call, NULL) ? MOST_COPIED_OPS : region_size(body);
+    }
+    return size < MOST_COPIED_OPS;
+}
+
+/* Every lane makes the same number of trips, so that the loop is uniform in a vector. */
+static ValueList add_block(const Stage *s, Place place, Value *block, Value *lane, ValueList accumulators) {
+    Builder *b = &s->rw->b;
+    Value *start = build2(b, OP_MUL, block, s->block), *first = build2(b, OP_ADD, start, lane);
+    Value *length = build2(b, OP_SMIN, s->block, build2(b, OP_SUB, s->shape.items[s->axis], start));
+    Value *zero = build_i64(b, 0), *whole = zero;
+    if (is_int(s->lanes, 1)) return add_trips(s, place, first, zero, length, true, accumulators);
+    Value *shift = build_select(b, build2(b, OP_EQ, s->lanes, build_i64(b, 1)), zero, build_i64(b, ROW_LANE_BITS));
+    if (has_cheap_terms(s)) {
+        whole = build2(b, OP_ASHR, length, shift);
+        accumulators = add_trips(s, place, first, zero, whole, true, accumulators);
+    }
+    Value *rounded_up = build2(b, OP_ADD, length, build2(b, OP_SUB, s->lanes, build_i64(b, 1)));
+    return add_trips(s, place, first, whole, build2(b, OP_ASHR, rounded_up, shift), false, accumulators);
 }
 
 static ValueList add_other_axes(const Stage *s, Place place, Value *block, Value *lane) {

@@ -50,6 +50,12 @@ static int64_t estimate_cost(const Region *region) {
     return total > MOST ? 0 : total;
 }
 
+static bool is_exact_reduction(const Op *op) {
+    bool is_exact = (op->marks & MARK_ARRAY_OP) && op->results.count;
+    EACH (i, op->results) is_exact &= !type_is_float(op->results.items[i]->type);
+    return is_exact;
+}
+
 static Launch *describe_launch(Module *module, const Func *fn, const Op *op, ValueList captures) {
     int fixed = op->number + ((op->marks & MARK_GRID) != 0);
     Launch *launch = NEW(module->arena, Launch);
@@ -60,6 +66,7 @@ static Launch *describe_launch(Module *module, const Func *fn, const Op *op, Val
                        .cost = (int)estimate_cost(op->regions[0]),
                        .is_grid = op->marks & MARK_GRID,
                        .is_array_op = op->marks & MARK_ARRAY_OP,
+                       .is_exact = is_exact_reduction(op),
                        .is_rare = op->marks & MARK_RARE,
                        .is_serial = op->marks & MARK_SERIAL,
                        .loc = op->loc,

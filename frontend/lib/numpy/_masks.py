@@ -23,6 +23,7 @@ from _akc import (
     smaller,
     store,
     strides_of,
+    uint64,
     unrolled,
     view,
 )
@@ -34,6 +35,8 @@ from numpy._strides import apart_from
 from numpy._views import index_at, tabulated
 
 __all__ = ("argwhere", "flatnonzero", "nonzero")
+
+_SPARSE = 32  # with fewer than one flag in so many set, it pays to skip the others
 
 
 def _block(flags, block, length):
@@ -72,6 +75,17 @@ def _compact_in_one_pass(flags, element, dtype):
     return kept[:count]
 
 
+def _set_in_words(flags, start, stop):
+    """The positions of the flags that are set, read eight at a time. They must be adjacent and aligned."""
+    words = view(flags, offset_of(flags) >> 3, (len(flags) >> 3,), None, uint64)
+    for at in range(start >> 3, stop >> 3):
+        word = load(words, (at,))
+        while word:
+            byte = (63 - int(_akc.clz(word & (~word + uint64(1))))) >> 3
+            word &= ~(uint64(255) << uint64(8 * byte))
+            yield 8 * at + byte
+
+
 def _compact(flags, element, dtype):
     """The vector of element(i) for each flag i that is set."""
     if _akc.caller_is_parallel():
@@ -79,9 +93,17 @@ def _compact(flags, element, dtype):
     length = select(on_gpu(), 32, 2048)  # a block is one thread's work
     ends, total = _count_blocks(flags, length)
     kept = empty(smaller(total, len(flags)), dtype)  # a bound that tells the compiler a small result is small
+    has_words = not on_gpu() and strides_of(flags)[0] == 1 and offset_of(flags) & 7 == 0
 
     def move(block):
         place, end = load(ends, (block - 1,)) if block > 0 else int64(0), load(ends, (block,))
+        start = block * length
+        if has_words and 0 < _SPARSE * (end - place) < length <= len(flags) - start:
+            for i in _set_in_words(flags, start, start + length):
+                if place < end:
+                    store(kept, (place,), element(i))
+                    place += 1
+            return
         # Every element is stored, and overwritten unless it is kept, so there is no branch to mispredict.
         for i in _block(flags, block, length):
             if place >= end:

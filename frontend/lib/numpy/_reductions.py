@@ -12,11 +12,13 @@ from _akc import (
     int64,
     iota,
     kind_of,
+    load,
     make_complex,
     map_elements,
     read,
     refuse,
     select,
+    strides_of,
 )
 
 from numpy._broadcasting import apply, operand
@@ -30,6 +32,7 @@ from numpy._folding import (
     fold_tensors,
     for_axes,
     is_unmasked,
+    known_flag,
     mask_for,
     narrowed,
     reduce,
@@ -40,6 +43,8 @@ from numpy._folding import (
 )
 from numpy._limits import iinfo
 from numpy._scalar_functions import larger, larger_number, less, smaller, smaller_number, worst, worst_number
+from numpy._shapes import as_vector
+from numpy._strides import is_surely
 
 __all__ = (
     "all",
@@ -72,6 +77,8 @@ __all__ = (
 )
 
 _FAR = 1 << 62  # beyond every position
+_SEARCH_BLOCK = 1024
+_FEW = 64  # so few elements are better fused with what makes them
 
 
 def _add(x, y):
@@ -177,6 +184,41 @@ def _position_along(wants_larger, a, axes, keepdims):
     return apply(lambda i: i & (_FAR - 1), (first,)) if _holds_nans(a) else first
 
 
+def _scan_for_best(wants_larger, vector, start, stop, first):
+    """The position of the first NaN or best element, among `first` and a range that follows it."""
+    best = load(vector, (first,))
+    for i in range(start, stop):
+        x = load(vector, (i,))
+        if not (x <= best if wants_larger else x >= best):
+            if best != best:
+                break
+            best, first = x, i
+    return int64(first)
+
+
+def _best_by_blocks(wants_larger, vector):
+    """Positions make vectors slow, so this finds the best value of each block, and then searches one block."""
+    count, start = len(vector) // _SEARCH_BLOCK, 0
+    if count > 1:
+        step = strides_of(vector)[0]
+        strides = None if _akc.is_contiguous(vector) else (_SEARCH_BLOCK * step, step)
+        blocks = _akc.view(vector, _akc.offset_of(vector), (count, _SEARCH_BLOCK), strides, vector.dtype)
+        bests = (max if wants_larger else min)(blocks, 1)
+        start = int(_scan_for_best(wants_larger, bests, 1, count, 0)) * _SEARCH_BLOCK
+    first = _scan_for_best(wants_larger, vector, start + 1, _akc.smaller(start + _SEARCH_BLOCK, len(vector)), start)
+    return _scan_for_best(wants_larger, vector, _akc.larger(count, 1) * _SEARCH_BLOCK, len(vector), first)
+
+
+@_akc.compiled
+def _first_largest(vector):
+    return _best_by_blocks(True, vector)
+
+
+@_akc.compiled
+def _first_smallest(vector):
+    return _best_by_blocks(False, vector)
+
+
 def _position_of_extreme(wants_larger, a, axis, out, keepdims):
     """The first NaN, or else the first of the best."""
     a = asarray(a)
@@ -186,6 +228,9 @@ def _position_of_extreme(wants_larger, a, axis, out, keepdims):
     def along(axes):
         if count_along(a.shape, axes) == 0:
             raise ValueError(f"attempt to get {'argmax' if wants_larger else 'argmin'} of an empty sequence")
+        is_plain = len(axes) == a.ndim > 0 and not known_flag(keepdims, "keepdims") and dtype_kind(a) != "c"
+        if is_plain and not is_surely(a.size <= _FEW) and not _akc.caller_is_parallel() and not _akc.on_gpu():
+            return (_first_largest if wants_larger else _first_smallest)(as_vector(a))
         return _position_along(wants_larger, a, axes, keepdims)
 
     return delivered(for_axes(a.ndim, axis, along), out)
