@@ -11,7 +11,7 @@ typedef struct {
 static Term *run_derived(Specialiser *s, void *data) {
     Derivation *derivation = data;
     s->at.attempt = NULL;
-    s->at.is_derived = true;
+    s->at.is_derived |= derivation->op->number != DERIVE_ADJOINT;
     Term *value = usable(s, call(s, derivation->function, (Args){0}), NULL);
     ValueList results = {0};
     if (derivation->op->number == DERIVE_REVERSE) PUSH(s->arena, results, leaf(item(value, 0), 0));

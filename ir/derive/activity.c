@@ -125,7 +125,8 @@ static void visit_opaque(Activity *a, const Op *op) {
         flow(a, item.items[i], arg(op, 0));
         receive(a, arg(op, 0), is_active(a, item.items[i]));
     }
-    if (item.count || !any_active(a, op->args)) return;
+    bool is_flat = op->code == OP_RUNTIME && op->runtime.call == RT_round_decimal;
+    if (item.count || is_flat || !any_active(a, op->args)) return;
     EACH (i, op->results) {
         Value *value = op->results.items[i];
         bool is_text = op->code == OP_RUNTIME && value->type == TY_OBJECT;
@@ -203,7 +204,8 @@ static bool note_accesses(const Op *op, void *data) {
     EACH (i, op->args) {
         if (arg(op, i)->is_constant || !type_is_reference(arg(op, i)->type)) continue;
         AliasClass *class = class_of_buffer(a, arg(op, i));
-        class->is_read |= is_opaque || arg(op, i) == source_of(op);
+        bool fetches = op->code == OP_ATOMIC && a->is_used[result(op)->id];
+        class->is_read |= is_opaque || fetches || arg(op, i) == source_of(op);
         class->is_written |= arg(op, i) == target_of(op) || (is_opaque && (op_flags(op) & WRITES));
     }
     return false;

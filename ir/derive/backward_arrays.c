@@ -16,6 +16,7 @@ typedef struct {
     Map primals, adjoints;
     const Op *root; /* a map whose elements are in `root_view`, or NULL */
     View root_view;
+    const Op *updated; /* the read of `a` in `a += t`, whose adjoint is in place already; or NULL */
     VEC(Outlet) outlets;
 } Expression;
 
@@ -135,7 +136,8 @@ static void reverse_map(Expression *e, const Op *op, Value *adjoint) {
         const Op *operand = operands.items[i]->op;
         ValueList own = values_slice(params, 0, operand->tensor.type.parts);
         params = values_from(params, own.count);
-        if (is_active(&d->activity, operands.items[i])) pass_down(e, operand, adjoint_map(e, op, adjoint, own));
+        if (is_active(&d->activity, operands.items[i]) && operand != e->updated)
+            pass_down(e, operand, adjoint_map(e, op, adjoint, own));
     }
     EACH (i, captures)
         add_adjoint(d, captures.items[i],
@@ -366,6 +368,33 @@ static void reverse_buffer(Deriver *d, const Op *op) {
     }
 }
 
+static bool reads_target(const Op *read, const Op *assign) {
+    int rank = assign->args.count - 3;
+    const Op *tensor = arg(assign, rank + 2)->op;
+    if (read->code != OP_READ || read->tensor.type.rank != rank || read->tensor.type.parts != 1) return false;
+    for (int i = 0; i < rank + 2; i++)
+        if (arg(read, rank + i) != arg(assign, i) || (i < rank && arg(read, i) != arg(tensor, i))) return false;
+    return true;
+}
+
+/* The read of `a`, if an assignment is `a += t` or `a -= t` and no active part of `t` may be in `a`. */
+static const Op *updated_by(const Deriver *d, const Op *assign) {
+    Value *tensor = arg(assign, assign->args.count - 1);
+    if (!defined_by(tensor, OP_MAP) || tensor_operands(tensor->op).count != 2) return NULL;
+    const Region *body = tensor->op->regions[0];
+    ValueList operands = tensor_operands(tensor->op);
+    const Op *sum = body->first, *read = operands.items[0]->op;
+    if ((sum->code != OP_FADD && sum->code != OP_FSUB) || sum->next != region_yield(body) ||
+        body->last->args.count != 1 || arg(body->last, 0) != result(sum) || arg(sum, 0) != param(body, 0) ||
+        arg(sum, 1) != param(body, 1) || !reads_target(read, assign))
+        return NULL;
+    OpList rest = tensor_ops(d->rw.b.module->arena, values_from(operands, 1));
+    EACH (i, rest)
+        if (source_of(rest.items[i]) && may_be_same(&d->activity, source_of(rest.items[i]), target_of(assign)))
+            return NULL;
+    return read;
+}
+
 static void reverse_assign(Deriver *d, const Op *op) {
     Builder *b = &d->rw.b;
     Value *tensor = arg(op, op->args.count - 1);
@@ -373,9 +402,13 @@ static void reverse_assign(Deriver *d, const Op *op) {
     if (!is_active(&d->activity, target_of(op)) || !type_is_float(tensor->op->tensor.type.element)) return;
     View shadow = target_view(d, op, primal_of);
     shadow.buffer = shadow_of(d, target_of(op));
-    View adjoint = contiguous_view(b, build_buffer(b, build_read(b, &shadow)), shadow.shape, shadow.type);
-    build_assign(b, &shadow, build_filled(b, shadow.shape, shadow.type, (ValueList){0}));
     Expression e = expression_new(d, shadow.shape);
+    e.updated = updated_by(d, op);
+    View adjoint = shadow;
+    if (!e.updated) {
+        adjoint = contiguous_view(b, build_buffer(b, build_read(b, &shadow)), shadow.shape, shadow.type);
+        build_assign(b, &shadow, build_filled(b, shadow.shape, shadow.type, (ValueList){0}));
+    }
     reverse_expression(&e, tensor, build_read(b, &adjoint));
 }
 

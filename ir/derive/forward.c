@@ -114,8 +114,22 @@ static void sweep_for(Deriver *d, const Op *op) {
     d->records[op->id] = record;
 }
 
+static void sweep_repeat(Deriver *d, const Op *op);
+
+/* Inside a parallel region, running a loop once more to count its trips costs less than tapes that grow, which a GPU
+ * cannot have at all. Gives NULL if the loop cannot be run twice. */
+static Value *count_trips(Deriver *d, const Op *op) {
+    if (d->is_plain || !d->concurrent || (op_effects(op) & (WRITES | HOST))) return NULL;
+    d->is_plain = true;
+    sweep_repeat(d, op);
+    d->is_plain = false;
+    return as_mapped(d, op->results.items[1]);
+}
+
 static void sweep_repeat(Deriver *d, const Op *op) {
     Builder *b = &d->rw.b;
+    Value *trips = count_trips(d, op);
+    if (region_ended(b->region)) return;
     ValueList state = with_duals(d, op->results, op->args);
     Record record = {.copy = build_op(b, OP_BLOCK, (ValueList){0})};
     build_enter(b, record.copy);
@@ -138,7 +152,8 @@ static void sweep_repeat(Deriver *d, const Op *op) {
     build_close(b, next);
     build_leave(b);
     bind(d, op->results, record.copy->results);
-    record.trips = record.copy->results.items[1];
+    record.trips = trips ? trips : record.copy->results.items[1];
+    record.trip = trips ? param(record.body, 1) : NULL;
     d->records[op->id] = record;
 }
 

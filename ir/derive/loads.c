@@ -52,21 +52,7 @@ static Value *compute_ahead(Mover *m, Value *value) {
     return build_pure(b, value->op->code, value->type, args);
 }
 
-static Value *close_with_blank(Builder *b, Op *choice, Value *value) {
-    build_close(b, VALUES(value));
-    build_enter(b, choice);
-    build_close(b, VALUES(const_blank(b->module, value->type)));
-    return result(choice);
-}
-
 /* The region may never get to the load, so the element need not exist. */
-static Value *load_if_there(Builder *b, Type type, Value *buffer, Value *position) {
-    Op *exists = build_if(b, build2(b, OP_NE, buffer, const_blank(b->module, TY_BUFFER)));
-    Value *bytes = close_with_blank(b, exists, bytes_in(b, buffer));
-    Op *is_inside = build_if(b, build2(b, OP_ULT, position, build2(b, OP_UDIV, bytes, build_i64(b, type_bytes(type)))));
-    return close_with_blank(b, is_inside, build_load(b, type, buffer, position));
-}
-
 static bool move_if_fixed(const Op *op, void *data) {
     Mover *m = data;
     if (op->code != OP_LOAD || !is_active(&m->activity, result(op)) || value_is_inside(arg(op, 0), m->region) ||
@@ -74,7 +60,8 @@ static bool move_if_fixed(const Op *op, void *data) {
         return false;
     Value *key[] = {mapped(m->rw, arg(op, 0)), compute_ahead(m, arg(op, 1))};
     Value **element = (Value **)map_slot(&m->by_element, (const void *)key, sizeof key);
-    if (!*element) *element = load_if_there(&m->rw->b, result(op)->type, key[0], key[1]);
+    Builder *b = &m->rw->b;
+    if (!*element) *element = build_load_or_zero(b, result(op)->type, key[0], build_bytes_if_any(b, key[0]), key[1]);
     m->moved[op->id] = *element;
     return m->by_element.count == MOST_MOVED;
 }

@@ -117,6 +117,7 @@ static bool lower_without_rule(Rewriter *rw, Op *op) {
 /* ---- Parallel regions that cannot be run again */
 
 typedef struct {
+    Module *module;
     const Activity *activity;
     const Op *region;
     const Value *list;
@@ -133,9 +134,19 @@ static bool changes_list_later(const Op *op, void *data) {
     return changes && may_be_same(r->activity, arg(op, 0), r->list) && may_follow(op, r->region, body_around(op));
 }
 
-/* No log puts back a list, a random stream or the world. */
+static bool may_be_outer(Rerun *r, const Value *buffer) {
+    ValueList captures = {0};
+    op_collect_captures(r->module, r->region, &captures);
+    EACH (i, captures)
+        if (type_is_reference(captures.items[i]->type) && may_be_same(r->activity, captures.items[i], buffer))
+            return true;
+    return false;
+}
+
+/* No log puts back a list, a random stream, the world, or an array that each iteration chooses. */
 static bool spoils_rerun(const Op *op, void *data) {
     Rerun *r = data;
+    if (target_of(op)) return value_is_inside(target_of(op), r->region) && may_be_outer(r, target_of(op));
     if (op->code == OP_LIST_LOAD || op->code == OP_LIST_LENGTH) {
         r->list = arg(op, 0);
         return region_find(body_around(op), changes_list_later, r) != NULL;
@@ -148,7 +159,8 @@ static bool serialise_without_rule(Rewriter *rw, Op *op) {
     const Activity *a = rw->data;
     if (op->code != OP_PARALLEL || (op->marks & MARK_GRID)) return false;
     bool is_sum = !op->regions[1] || only_sums(op->regions[1], op->results, a);
-    bool can_rerun = !(op->marks & MARK_SERIAL) && !region_find(op->regions[0], spoils_rerun, &(Rerun){a, op, NULL});
+    bool can_rerun =
+        !(op->marks & MARK_SERIAL) && !region_find(op->regions[0], spoils_rerun, &(Rerun){rw->b.module, a, op, NULL});
     if (is_sum && can_rerun && !in_parallel_region(rw->b.region)) return false;
     map_values(rw, op->results, serialise(rw, op, 0));
     for (Op *loop = rw->b.region->last; loop && loop->code == OP_FOR && !can_rerun; loop = loop->regions[0]->first)

@@ -31,7 +31,7 @@ static bool spoils(const Inspector *in, const Op *op, int position) {
     if (op->code == OP_CALL) return !defined_by(buffer, OP_ALLOC);
     RuntimeCall call = op->runtime.call;
     bool is_target = (call == RT_random_shuffle && position == 2) || (call == RT_buffer_copy && position == 0);
-    return is_target && !is_unread(buffer, op->prev);
+    return is_target && (!buffer->op || op->parent != buffer->op->parent || !is_unread(buffer, op->prev));
 }
 
 static void inspect_call(const Inspector *in, const Op *op) {
@@ -44,6 +44,9 @@ static void inspect_call(const Inspector *in, const Op *op) {
         if (value->is_constant || value->type != TY_BUFFER || !(op_flags(op) & WRITES)) continue;
         changes_arrays |= is_active(a, value) || spoils(in, op, i);
     }
+    if (op->code == OP_RUNTIME && runtime_info[op->runtime.call].parameters[0] == 'R' && any_active(a, op->args))
+        refuse_to_derive(in->module, op, "a random draw by its parameters, or a shuffle of floats",
+                         "scale a standard draw, as in mean + scale * rng.standard_normal(n), or shuffle positions");
     bool is_new_list = op->code == OP_RUNTIME && !any_active(a, op->args);
     if (!changes_arrays && (is_new_list || !any_active(a, op->results))) return;
     const char *name = op->code == OP_CALL ? op->callee->source_name : runtime_info[op->runtime.call].name;
@@ -69,6 +72,7 @@ static bool inspect(const Op *op, void *data) {
     if (op->code == OP_CALL || op->code == OP_RUNTIME) inspect_call(in, op);
     if (source_of(op) || target_of(op)) inspect_access(in, op, source_of(op) ? source_of(op) : target_of(op));
     if (op->code == OP_BUFFER) in->types[result(op)->id] = arg(op, 0)->op->tensor.type.element;
+    if (op->code == OP_TIE) in->types[result(op)->id] = in->types[arg(op, 0)->id];
     if ((op->code == OP_TRY || op->code == OP_CELL_STORE) && takes_part(a, op))
         refuse_to_derive(module, op, "a `try` statement", "test the condition with `if`");
     if (op->code == OP_BITCAST && type_is_float(result(op)->type) && has_active_bits(a, arg(op, 0), 0))

@@ -54,8 +54,7 @@ static bool is_idle_in_replay(Deriver *d, const Op *op) {
 
 /* In adjoint mode the writes have been made already. */
 static bool is_idle_in_adjoint(const Deriver *d, const Op *op) {
-    return d->mode == DERIVE_ADJOINT && defined_by(target_of(op), OP_TIE) &&
-           !class_of_buffer(&d->activity, target_of(op))->is_read;
+    return d->mode == DERIVE_ADJOINT && !class_of_buffer(&d->activity, target_of(op))->is_read;
 }
 
 void write_with_undo(Deriver *d, Op *op) {
@@ -98,14 +97,9 @@ typedef struct {
 static bool note_write(const Op *op, void *data) {
     Writes *w = data;
     const Value *buffer = target_of(op);
-    if (!buffer || buffer->is_constant || !needs_undo(w->d, op)) return false;
-    if (!value_is_inside(buffer, w->region)) {
-        PUSH(w->d->rw.b.module->arena, w->writes, (Op *)op);
-        w->is_by_element &= op->code == OP_STORE && enclosing_loop(op->parent) == w->region;
-    } else if (class_of_buffer(&w->d->activity, buffer)->is_external) {
-        refuse_to_derive(w->d->rw.b.module, op, "a parallel loop that chooses which array to overwrite",
-                         "write to each array by its own name");
-    }
+    if (!buffer || buffer->is_constant || value_is_inside(buffer, w->region) || !needs_undo(w->d, op)) return false;
+    PUSH(w->d->rw.b.module->arena, w->writes, (Op *)op);
+    w->is_by_element &= op->code == OP_STORE && !may_follow(op, op, w->region->regions[0]);
     return false;
 }
 

@@ -35,6 +35,11 @@ void unlock_atomics(Module *module);
 void stack_temporaries(Module *module);
 /* For a GPU, before outlining. */
 void make_workspaces(Module *module);
+/* Builds a bound on the bytes of each of these allocations in a region. Gives none if it cannot. */
+ValueList largest_sizes(Rewriter *outer, const Op *region, OpList arrays);
+/* For a load that nothing has checked, from what may be a placeholder. */
+Value *build_bytes_if_any(Builder *b, Value *buffer);
+Value *build_load_or_zero(Builder *b, Type type, Value *buffer, Value *bytes, Value *position);
 
 /* For one function; the back ends use these on what they build. */
 void simplify_func(Module *module, Func *fn);

@@ -107,12 +107,13 @@ typedef struct {
     const Op *region; /* that is being copied */
     OpList arrays;
     Arena *arena;
+    ValueList largest; /* bytes of each array, if some differ between iterations */
     Value *slot, *slots;
 } Workspace;
 
 static bool blocks_workspace(const Op *op, void *data) {
     Workspace *w = data;
-    if (!is_temporary(w->usages, op) || value_is_inside(arg(op, 0), w->region)) return op_flags(op) & HOST;
+    if (!is_temporary(w->usages, op)) return op_flags(op) & HOST;
     PUSH(w->arena, w->arrays, (Op *)op);
     return false;
 }
@@ -128,8 +129,9 @@ static Value *may_hold(Rewriter *rw, const Op *region, Value *condition, int dep
 }
 
 /* The temporary of an assignment that cannot overlap this time takes no room. */
-static Value *bytes_wanted(Rewriter *rw, const Op *region, const Op *array) {
-    const Op *guard = array->parent->owner;
+static Value *bytes_wanted(Rewriter *rw, const Workspace *w, int position) {
+    if (w->largest.count) return w->largest.items[position];
+    const Op *region = w->region, *array = w->arrays.items[position], *guard = array->parent->owner;
     Value *zero = build_i64(&rw->b, 0), *bytes = build2(&rw->b, OP_SMAX, mapped(rw, arg(array, 0)), zero);
     if (guard->code != OP_IF || guard->regions[0] != array->parent) return bytes;
     return build_select(&rw->b, may_hold(rw, region, arg(guard, 0), 0), bytes, zero);
@@ -161,15 +163,14 @@ static void run_with_workspace(Rewriter *rw, Workspace *w) {
     Value *one = build_i64(b, 1), *length = mapped(rw, arg(op, 0)), *row = one, *row_bytes = one;
     for (int axis = 1; axis < op->number; axis++)
         row = build2(b, OP_MUL, row, build2(b, OP_SMAX, mapped(rw, arg(op, axis)), one));
-    EACH (i, w->arrays)
-        row_bytes = build2(b, OP_ADD, row_bytes, build2(b, OP_MUL, row, bytes_wanted(rw, op, w->arrays.items[i])));
+    EACH (i, w->arrays) row_bytes = build2(b, OP_ADD, row_bytes, build2(b, OP_MUL, row, bytes_wanted(rw, w, i)));
     Value *rows = op->results.count
                       ? length
                       : build2(b, OP_SMIN, length, build2(b, OP_UDIV, build_i64(b, WORKSPACE_BYTES), row_bytes));
     rows = build2(b, OP_SMAX, rows, one);
     w->slots = build2(b, OP_MUL, rows, row);
     EACH (i, w->arrays) {
-        Value *bytes = build2(b, OP_MUL, w->slots, bytes_wanted(rw, op, w->arrays.items[i]));
+        Value *bytes = build2(b, OP_MUL, w->slots, bytes_wanted(rw, w, i));
         Value *buffer = op_add_result(b->module, build_op(b, OP_ALLOC, VALUES(bytes)), TY_BUFFER);
         map_value(rw, result(w->arrays.items[i]), buffer);
     }
@@ -189,18 +190,36 @@ static bool is_in_workspace(const Workspace *w, const Op *op) {
     return false;
 }
 
+static bool find_sizes(Rewriter *rw, Workspace *w) {
+    bool differ = false;
+    EACH (i, w->arrays) differ |= value_is_inside(arg(w->arrays.items[i], 0), w->region);
+    w->largest = differ ? largest_sizes(rw, w->region, w->arrays) : (ValueList){0};
+    return !differ || w->largest.count;
+}
+
+/* The trial takes arrays with different names to be different. */
+static void check_room(Rewriter *rw, const Workspace *w, const Op *array) {
+    static const Failure outgrown = {"MemoryError", "an array in this loop has a size that the loop itself has changed",
+                                     "run it with --device=cpu"};
+    EACH (i, w->largest)
+        if (w->arrays.items[i] == array)
+            build_check(&rw->b, build2(&rw->b, OP_SLE, mapped(rw, arg(array, 0)), w->largest.items[i]), &outgrown,
+                        (ValueList){0});
+}
+
 static bool use_workspace(Rewriter *rw, Op *op) {
     Workspace *w = rw->data;
     Builder *b = &rw->b;
     if (op->code == OP_PARALLEL && !(op->marks & MARK_GRID)) {
         w->region = op;
-        bool can_run = !region_find(op->regions[0], blocks_workspace, w) && w->arrays.count;
+        bool can_run = !region_find(op->regions[0], blocks_workspace, w) && w->arrays.count && find_sizes(rw, w);
         if (can_run) run_with_workspace(rw, w);
         w->arrays.count = 0;
         return can_run;
     }
     if (is_in_workspace(w, op)) {
         Type type = w->usages[result(op)->id].type;
+        check_room(rw, w, op);
         if (op->marks & MARK_ZEROED) clear(b, mapped(rw, result(op)), type, mapped(rw, arg(op, 0)), w->slot, w->slots);
         return true;
     }

@@ -12,6 +12,7 @@ from _akc import (
     int64,
     iota,
     is_constant,
+    is_derived,
     kind_of,
     larger,
     load,
@@ -63,7 +64,7 @@ def order_of_rows(a, places=None):
 
 def sorted_rows(a, places=None):
     """A row with a NaN is sorted whole, whatever the places."""
-    if dtype_kind(a) == "c":
+    if dtype_kind(a) == "c" or is_derived():
         return rearranged(a, order_of_rows(a))
     return asarray(_sorted_by_runtime("sort", a, places), a.dtype)
 
