@@ -10,7 +10,7 @@ typedef struct {
 
 /* The calls that manage memory, and matrix products, work on whichever side has the array. */
 static bool can_use_gpu(const RuntimeInfo *call) {
-    static const char *const prefixes[] = {"buffer_", "product"};
+    static const char *const prefixes[] = {"buffer_", "product", "tape_"};
     for (int i = 0; i < COUNT_OF(prefixes); i++)
         if (strncmp(call->name, prefixes[i], strlen(prefixes[i])) == 0) return true;
     return call->flags & LAUNCHES;

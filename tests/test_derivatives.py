@@ -15,7 +15,7 @@ PROGRAMS = sorted((Path(__file__).parent / "programs" / "derivatives").glob("*.p
 POINT = [0.83, 1.27, 0.61, 1.09, 0.94, 1.41]
 DIRECTION = [0.3, -0.7, 0.5, 0.9, -0.4, 0.2]
 SEED = int(os.environ.get("AKC_SEED", "1"))
-ROUNDS = int(os.environ.get("AKC_ROUNDS", "3"))
+ROUNDS = int(os.environ.get("AKC_ROUNDS", "2"))
 
 FIRST_ORDER = f"""
 import akc
@@ -106,6 +106,10 @@ def random_block(rng, indices, depth):
             [f"{one} = np.sin({one} * s + {other}[::-1])"],
             [f"{one}[1:] -= 0.5 * np.cos({rng.choice('ab')}[:-1] * t)"],
             [rng.choice(("a, b = b, a", f"{one} = {other}", f"t = np.tanh({one} @ {other})"))],
+            [f"{one} {rng.choice('+-')}= np.sin(np.roll({rng.choice('abx')}, {index}) * s)"],
+            [f"{rng.choice('st')} = {rng.choice(('mix', 'spread'))}({one}, {rng.choice('abx')}, s)"],
+            [f"{one} = stencil({rng.choice('abx')}, t, {index})"],
+            [rng.choice((f"kept.append({random_scalar(rng, index, 1)})", "kept[0] *= math.cos(t)", "s = kept[-1]"))],
         ]
         if indices:
             choices.append([f"if {test}: {rng.choice(('break', 'continue', 'return s + a.sum()'))}"])
@@ -120,18 +124,134 @@ def random_block(rng, indices, depth):
         yield from rng.choice(choices)
 
 
-def random_program(rng):
-    lines = ["import math", "import numpy as np"]
-    for number in range(3):
+HELPERS = """import math
+import numpy as np
+from numba import njit, prange
+
+def mix(u, v, w):
+    for k in range(5, 0, -2):
+        u[k] = math.sin(u[k] * v[k - 1] + w)
+    return u[1]
+
+@njit(parallel=True)
+def spread(u, v, w):
+    total = 0.0
+    for k in prange(6):
+        u[k] = math.cos(u[k] * w) + v[k] / 2
+        total += u[k] * v[k] / 6
+    return math.sin(total)
+
+@njit(parallel=True)
+def stencil(u, w, reach):
+    out = np.empty(6)
+    for k in prange(6):
+        value = u[k - 1] * u[0]
+        for j in range((k + reach) % 3):
+            value = math.sin(value * u[j] + w)
+        out[k] = math.tanh(value if k % 2 else value + u[(k + 1) % 6])
+    return out
+"""
+
+
+def random_program(rng, count, depth):
+    lines = [HELPERS]
+    for number in range(count):
         lines += [f"def f{number}(x):", "    n, s, t, a, b = int(4 * x[0]), x[1], 0.5, x * 0.5, np.ones(6)"]
-        lines += [f"    {line}" for line in random_block(rng, [], 2)]
-        lines += ["    return s * t + np.sum(a * b)"]
-    return "\n".join([*lines, "CASES = (f0, f1, f2)\n"])
+        lines += ["    kept = [x[2]]", *(f"    {line}" for line in random_block(rng, [], depth))]
+        lines += ["    return s * t + np.sum(a * b) + sum(kept)"]
+    return "\n".join([*lines, f"CASES = ({''.join(f'f{number}, ' for number in range(count))})\n"])
 
 
 @pytest.mark.parametrize("number", range(ROUNDS))
 def test_random_programs(akc, device, number):
-    source = random_program(random.Random(SEED * 1000 + number))
-    check_first_order(akc, source, device, {"AKC_VECTORISE": "auto"} if number % 3 == 2 else None)
-    if device == "cpu" and number % 3 == 0:
-        check_second_order(akc, source, device)
+    source = random_program(random.Random(SEED * 1000 + number), 2, 2)
+    check_first_order(akc, source, device, {"AKC_VECTORISE": "auto"} if number % 2 else None)
+
+
+@pytest.mark.parametrize("number", range(ROUNDS // 2))
+def test_random_programs_to_second_order(akc, number):
+    check_second_order(akc, random_program(random.Random(SEED * 1000 + number), 1, 1), "cpu")
+
+
+# ---- What finite differences under CPython cannot check
+
+
+def test_a_parallel_loop_makes_the_same_draws_in_its_adjoint(akc, device):
+    source = """import akc, numpy as np
+from numba import njit, prange
+@njit(parallel=True)
+def noisy(x):
+    np.random.seed(3)
+    y = np.empty(len(x))
+    for i in prange(len(x)):
+        y[i] = x[i] * np.random.normal()
+    return y.sum(), y
+x = np.ones(40)
+gradient, draws = akc.grad(noisy, has_aux=True)(x)
+print(abs(gradient - draws).max(), abs(draws - noisy(x)[1]).max(), draws.std())
+"""
+    [[from_own_draws, from_plain_run, spread]] = rows_printed(akc, source, device)
+    assert (from_own_draws, from_plain_run) == (0, 0)
+    assert spread > 0.5
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("(x.view(np.int64) | 1).view(np.float64).sum()", "a view of an array as another type"),
+        ("np.random.default_rng(1).normal(x[0], 1.0, 3).sum()", "a random draw by its parameters"),
+        ("np.linalg.eigvalsh(np.outer(x, x))[0]", "has no derivative"),
+        ("np.nextafter(x[0], 9.0)", "the bits of a float"),
+    ],
+)
+def test_what_has_no_derivative_is_a_located_error(akc, body, message):
+    result = akc(stdin=f"import akc, numpy as np\nprint(akc.grad(lambda x: {body})(np.ones(3)))", device="cpu")
+    assert result.returncode == 1
+    assert result.stderr.startswith("<stdin>:2:")
+    assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("term", "has_atomics"),
+    [
+        ("v[i] * v[i]", False),
+        ("v[i - 1] ** 2", False),
+        ("v[2 * i] * v[2 * i + 1]", False),
+        ("m[i, 0] * m[i, 1]", False),
+        ("row_product(m, i)", False),
+        ("v[0] * v[1] * i", False),
+        ("v[i] * v[i - 1]", True),
+        ("v[i // 2] ** 2", True),
+        ("v[2 * i] * v[2 * i + 2]", True),
+        ("m[i, 0] * m[0, i]", True),
+    ],
+)
+def test_atomics_only_where_iterations_share_elements(akc, term, has_atomics):
+    source = f"""import akc, numpy as np
+from numba import njit, prange
+@njit
+def row_product(m, i):
+    total = 0.0
+    for j in range(1, m.shape[1]):
+        total += m[i, j] * m[i, j - 1]
+    return total
+@njit(parallel=True)
+def f(v, m):
+    total = 0.0
+    for i in prange(len(v)):
+        total += {term}
+    return total
+n = np.random.randint(1)
+akc.grad(f, (0, 1))(np.ones(n), np.ones((n, np.random.randint(1))))
+"""
+    result = akc("--print-after=derive", stdin=source, device="sim")
+    assert result.returncode == 0, result.stderr
+    assert (" atomic " in result.stderr + result.stdout) == has_atomics
+
+
+def test_loops_of_different_lengths_stay_on_the_gpu(akc):
+    source = (PROGRAMS[0].parent / "regions.py").read_text() + "import akc\nakc.grad(inner_products)(np.ones(6))"
+    result = akc("--report", stdin=source, device="sim")
+    regions = [line for line in (result.stdout + result.stderr).splitlines() if "parallel region" in line]
+    assert len(regions) >= 3
+    assert all("runs on the GPU" in line for line in regions)

@@ -1,16 +1,8 @@
-"""The gradient of a simulation of coupled pendulums, against the simulation itself.
+"""A ring of coupled pendulums, written as loops that update arrays in place. The argument is the number of steps."""
 
-`akc pendulums.py` prints the two times. STEPS may be changed, to see how memory grows.
-"""
-
-import time
-
-import akc
 import numpy as np
+from measure import compare
 from numba import njit
-
-COUNT = 256
-STEPS = 1000
 
 
 @njit
@@ -24,24 +16,4 @@ def energy_after(start, steps):
     return np.sum(speed * speed)
 
 
-@njit
-def by_arrays(start, steps):
-    angle, speed = start, np.zeros_like(start)
-    for _ in range(steps):
-        speed = speed + 0.01 * (
-            np.sin(np.roll(angle, 1) - angle) + np.sin(np.roll(angle, -1) - angle) - 9.8 * np.sin(angle)
-        )
-        angle = angle + 0.01 * speed
-    return np.sum(speed * speed)
-
-
-start = np.sin(np.arange(COUNT) * 0.1)
-for name, simulate in (("loops", energy_after), ("arrays", by_arrays)):
-    forward = backward = 1e9
-    for _ in range(5):
-        begin = time.process_time()
-        energy = simulate(start, STEPS)
-        middle = time.process_time()
-        gradient = akc.grad(simulate)(start, STEPS)
-        forward, backward = min(forward, middle - begin), min(backward, time.process_time() - middle)
-    print(f"{name} energy {energy:.9e} slope {gradient.sum():.9e} forward {forward:.6f} gradient {backward:.6f}")
+compare(energy_after)

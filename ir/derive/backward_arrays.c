@@ -2,36 +2,10 @@
  *
  * Adjoints keep the shape of the whole expression on their way down, and are summed over stretched axes only at the
  * leaves. Each node's value and adjoint go through a buffer, and fusion decides which of those to keep. */
-#include "ir/derive/derive.h"
-
-/* Where a leaf's adjoint is added. Its shadow serves unless elements of the expression share an element of the leaf. */
-typedef struct {
-    View shadow, target;
-    Value *is_direct;
-} Outlet;
-
-typedef struct {
-    Deriver *d;
-    ValueList shape;
-    Map primals, adjoints;
-    const Op *root; /* a map whose elements are in `root_view`, or NULL */
-    View root_view;
-    const Op *updated; /* the read of `a` in `a += t`, whose adjoint is in place already; or NULL */
-    VEC(Outlet) outlets;
-} Expression;
+#include "ir/derive/expression.h"
 
 static Value **entry(Map *map, const Op *op) {
     return (Value **)map_slot(map, (const void *)&op, sizeof(Op *));
-}
-
-static View view_of_read(Deriver *d, const Op *read) {
-    int rank = read->tensor.type.rank;
-    return (View){NULL,
-                  primal_of(d, arg(read, 2 * rank + 1)),
-                  primals_of(d, tensor_shape(result(read))),
-                  primals_of(d, values_slice(read->args, rank, rank)),
-                  read->tensor.type,
-                  read->marks & MARK_CONTIGUOUS};
 }
 
 /* ---- The values again */
@@ -111,12 +85,6 @@ static Value *adjoint_map(Expression *e, const Op *op, Value *adjoint, ValueList
     return close_map(b, map, wanted.items[0]->type, changes);
 }
 
-static ValueList zeros_of(Builder *b, TensorType type) {
-    ValueList zeros = {0};
-    for (int part = 0; part < type.parts; part++) PUSH(b->module->arena, zeros, const_blank(b->module, type.element));
-    return zeros;
-}
-
 static Value *total_of(Builder *b, Value *tensor) {
     ValueList zeros = zeros_of(b, tensor->op->tensor.type);
     Op *sum = build_op(b, OP_REDUCE, VALUES(tensor, zeros.items[0]));
@@ -142,121 +110,6 @@ static void reverse_map(Expression *e, const Op *op, Value *adjoint) {
     EACH (i, captures)
         add_adjoint(d, captures.items[i],
                     total_of(&d->rw.b, adjoint_map(e, op, adjoint, values_slice(captures, i, 1))));
-}
-
-/* ---- Leaves */
-
-/* The axes of the expression that a leaf lacks, or is sure to be stretched along. */
-static uint32_t stretched_axes(const Expression *e, const View *view) {
-    uint32_t axes = 0;
-    int extra = e->shape.count - view->shape.count;
-    EACH (axis, e->shape) {
-        bool is_fixed =
-            axis < extra || is_int(view->shape.items[axis - extra], 1) || is_int(view->strides.items[axis - extra], 0);
-        if (is_fixed && !is_int(e->shape.items[axis], 1)) axes |= UINT32_C(1) << axis;
-    }
-    return axes;
-}
-
-static Value *magnitude(Builder *b, Value *x) {
-    return build2(b, OP_SMAX, x, build2(b, OP_SUB, build_i64(b, 0), x));
-}
-
-/* Elements are distinct if each stride passes all that the smaller ones reach. A sliding window's do not. */
-static Value *has_distinct_elements(Builder *b, const View *view) {
-    Value *holds = build_bool(b, true), *zero = build_i64(b, 0), *one = build_i64(b, 1);
-    EACH (axis, view->shape) {
-        Value *stride = magnitude(b, view->strides.items[axis]), *reach = zero;
-        EACH (other, view->shape) {
-            if (other == axis) continue;
-            Value *step = magnitude(b, view->strides.items[other]);
-            Value *span = build2(b, OP_MUL, step, build2(b, OP_SUB, view->shape.items[other], one));
-            reach = build2(b, OP_ADD, reach, build_select(b, build2(b, OP_SLE, step, stride), span, zero));
-        }
-        Value *is_single = build2(b, OP_SLE, view->shape.items[axis], one);
-        holds = build2(b, OP_AND, holds, build2(b, OP_OR, is_single, build2(b, OP_SLT, reach, stride)));
-    }
-    return holds;
-}
-
-/* The leaf's shadow, with an axis for each of `shape`. Also gives whether its elements are then all distinct. */
-static Outlet shadow_over(Builder *b, const View *leaf, ValueList shape) {
-    Outlet outlet = {*leaf, .is_direct = build_bool(b, true)};
-    View own = *leaf;
-    own.shape = own.strides = outlet.shadow.strides = (ValueList){0};
-    outlet.shadow.shape = shape;
-    outlet.shadow.type.rank = shape.count;
-    EACH (axis, shape) {
-        int inner = axis - (shape.count - leaf->shape.count);
-        Value *stride = inner < 0 ? build_i64(b, 0) : leaf->strides.items[inner];
-        Value *fits = is_int(shape.items[axis], 1) ? build_bool(b, true)
-                                                   : build2(b, OP_EQ, leaf->shape.items[inner], shape.items[axis]);
-        outlet.is_direct = build2(b, OP_AND, outlet.is_direct, fits);
-        PUSH(b->module->arena, outlet.shadow.strides, build_select(b, fits, stride, build_i64(b, 0)));
-        PUSH(b->module->arena, own.shape, shape.items[axis]);
-        PUSH(b->module->arena, own.strides, stride);
-    }
-    if (!leaf->is_contiguous) outlet.is_direct = build2(b, OP_AND, outlet.is_direct, has_distinct_elements(b, &own));
-    outlet.target = outlet.shadow;
-    outlet.target.strides = own.strides;
-    return outlet;
-}
-
-/* One loop serves both cases: it adds to a view that is either the shadow or a temporary. */
-static void divert_if_needed(Builder *b, Outlet *outlet) {
-    if (is_int(outlet->is_direct, 1)) return;
-    View *target = &outlet->target;
-    Op *choice = build_if(b, outlet->is_direct);
-    build_close(b, VALUES(target->buffer));
-    build_enter(b, choice);
-    build_close(b, VALUES(new_view(b, target->shape, target->type, MARK_ZEROED | MARK_RARE).buffer));
-    View temporary = contiguous_view(b, result(choice), target->shape, target->type);
-    target->buffer = temporary.buffer;
-    target->offset = build_select(b, outlet->is_direct, target->offset, temporary.offset);
-    EACH (axis, target->strides)
-        target->strides.items[axis] =
-            target->is_contiguous
-                ? temporary.strides.items[axis]
-                : build_select(b, outlet->is_direct, target->strides.items[axis], temporary.strides.items[axis]);
-}
-
-static void reverse_read(Expression *e, const Op *op, Value *adjoint) {
-    Deriver *d = e->d;
-    Builder *b = &d->rw.b;
-    View leaf = view_of_read(d, op);
-    leaf.buffer = shadow_of(d, read_buffer(op));
-    uint32_t axes = stretched_axes(e, &leaf);
-    ValueList shape = {0};
-    EACH (axis, e->shape) PUSH(b->module->arena, shape, axes >> axis & 1 ? build_i64(b, 1) : e->shape.items[axis]);
-    if (axes) {
-        ValueList zeros = zeros_of(b, leaf.type);
-        adjoint = build_tensor(b, OP_REDUCE_AXES, shape, leaf.type, VALUES(adjoint));
-        adjoint->op->tensor.axes = axes;
-        EACH (i, zeros) PUSH(b->module->arena, adjoint->op->args, zeros.items[i]);
-        add_sum_combiner(b, adjoint->op, zeros);
-    }
-    Outlet outlet = shadow_over(b, &leaf, shape);
-    divert_if_needed(b, &outlet);
-    build_assign(b, &outlet.target, build_tensor_sum(b, build_read(b, &outlet.target), adjoint))->marks |= MARK_PRIVATE;
-    if (!is_int(outlet.is_direct, 1)) PUSH(b->module->arena, e->outlets, outlet);
-}
-
-static void empty_temporary(Builder *b, const Outlet *outlet) {
-    Op *choice = build_if(b, outlet->is_direct);
-    build_close(b, (ValueList){0});
-    build_enter(b, choice);
-    View temporary = contiguous_view(b, outlet->target.buffer, outlet->target.shape, outlet->target.type);
-    Nest nest = open_serial(b, temporary.shape, (ValueList){0}, 0);
-    for (Op *loop = b->region->owner; loop != choice; loop = loop->parent->owner) loop->marks = MARK_RARE;
-    ValueList parts = {0};
-    append_loaded(b, &outlet->shadow, &nest.place, &parts);
-    append_loaded(b, &temporary, &nest.place, &parts);
-    int count = temporary.type.parts;
-    for (int part = 0; part < count; part++)
-        parts.items[part] = build2(b, OP_FADD, parts.items[part], parts.items[count + part]);
-    store_parts(b, &outlet->shadow, &nest.place, values_slice(parts, 0, count));
-    close_nest(b, &nest, (ValueList){0});
-    build_close(b, (ValueList){0});
 }
 
 /* ---- Expressions */
@@ -335,6 +188,15 @@ static Value *transposed(Deriver *d, const Value *operand) {
     return build_stretched(b, tensor, shape);
 }
 
+/* A column times a row needs no sums, and as a map it can fuse. */
+static Value *build_matrix_product(Builder *b, ValueList shape, TensorType type, ValueList operands) {
+    ValueList left = tensor_shape(operands.items[0]);
+    if (type.parts != 1 || !is_int(left.items[left.count - 1], 1)) return build_tensor(b, OP_DOT, shape, type, operands);
+    Value *column = build_stretched(b, operands.items[0], shape), *row = build_stretched(b, operands.items[1], shape);
+    Op *map = open_map(b, shape, VALUES(column, row));
+    return close_map(b, map, type.element, VALUES(build2(b, OP_FMUL, param(b->region, 0), param(b->region, 1))));
+}
+
 static void reverse_product(Deriver *d, const Op *op, const View *shadow) {
     Builder *b = &d->rw.b;
     ValueList operands = tensor_operands(op);
@@ -343,7 +205,7 @@ static void reverse_product(Deriver *d, const Op *op, const View *shadow) {
         Value *other = transposed(d, operands.items[!side]), *adjoint = build_read(b, shadow);
         Expression e = expression_new(d, primals_of(d, tensor_shape(operands.items[side])));
         Value *product =
-            build_tensor(b, OP_DOT, e.shape, op->tensor.type, side ? VALUES(other, adjoint) : VALUES(adjoint, other));
+            build_matrix_product(b, e.shape, op->tensor.type, side ? VALUES(other, adjoint) : VALUES(adjoint, other));
         reverse_expression(&e, operands.items[side], build_shared(b, product));
     }
 }

@@ -133,6 +133,7 @@ Value *build_buffer(Builder *b, Value *tensor);
 /* The tensor, through a buffer that fusion may remove. */
 Value *build_shared(Builder *b, Value *tensor);
 Value *build_stretched(Builder *b, Value *tensor, ValueList shape);
+ValueList zeros_of(Builder *b, TensorType type);
 Value *build_filled(Builder *b, ValueList shape, TensorType type, ValueList parts);
 Op *build_assign(Builder *b, const View *view, Value *tensor);
 /* Starts a map and enters its body. */
@@ -155,6 +156,18 @@ bool is_private(const Deriver *d, const Value *old);
 View target_view(Deriver *d, const Op *assign, Primal primal);
 Value *as_mapped(Deriver *d, Value *old);
 void shadow_externals(Deriver *d, const Func *fn);
+Value *dual_or_zero(Deriver *d, Value *old);
+/* The copies of some values, and then a dual for each whose place has one. */
+ValueList with_duals(Deriver *d, ValueList places, ValueList old);
+/* Takes such a list apart, and returns what is left over. */
+ValueList bind_duals(Deriver *d, ValueList old, ValueList values);
+void sweep_parallel(Deriver *d, const Op *op);
+void copy_without_duals(Deriver *d, Op *op);
+
+/* ---- tangents.c */
+
+void sweep_for_tangents(Deriver *d, Op *op);
+void copy_on_duals(Deriver *d, Op *op, ValueList data);
 
 /* ---- undo.c: putting memory back as the backward sweep passes each write. */
 
@@ -191,6 +204,8 @@ void leave_scope(Deriver *d);
 Value *primal_of(Deriver *d, Value *old);
 ValueList primals_of(Deriver *d, ValueList old);
 Value *shadow_of(Deriver *d, Value *old);
+/* Where the shadow of an expression's buffer is kept, if another may take its place here. It is NULL at first. */
+Value **replaceable_shadow(Deriver *d, Value *old);
 Value *saved_value(Deriver *d, Value *forward);
 /* The forward copy of a call, if the backward sweep could only get its operands from a loop's tape; else NULL. */
 Op *call_with_taped_operands(Deriver *d, const Op *call);

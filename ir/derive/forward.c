@@ -24,7 +24,7 @@ static _Noreturn void refuse_outer_list(Deriver *d) {
                      "return the values, or pass the list as an argument that is differentiated");
 }
 
-static Value *dual_or_zero(Deriver *d, Value *old) {
+Value *dual_or_zero(Deriver *d, Value *old) {
     Builder *b = &d->rw.b;
     if (has_dual(d, old) && d->duals[old->id]) return d->duals[old->id];
     Value *copy = as_mapped(d, old);
@@ -54,15 +54,14 @@ void shadow_externals(Deriver *d, const Func *fn) {
 
 /* ---- Control. Values are passed on as themselves, and then the duals of those places that have one. */
 
-static ValueList with_duals(Deriver *d, ValueList places, ValueList old) {
+ValueList with_duals(Deriver *d, ValueList places, ValueList old) {
     ValueList values = mapped_list(&d->rw, old);
     EACH (i, old)
         if (has_dual(d, places.items[i])) PUSH(d->rw.b.module->arena, values, dual_or_zero(d, old.items[i]));
     return values;
 }
 
-/* Returns the values that are left over. */
-static ValueList bind(Deriver *d, ValueList old, ValueList values) {
+ValueList bind_duals(Deriver *d, ValueList old, ValueList values) {
     if (!values.count) return values;
     map_values(&d->rw, old, values_slice(values, 0, old.count));
     int next = old.count;
@@ -87,7 +86,7 @@ static void sweep_if(Deriver *d, const Op *op) {
         build_enter(b, copy);
         build_close(b, sweep_region(d, arm, op->results));
     }
-    bind(d, op->results, copy->results);
+    bind_duals(d, op->results, copy->results);
     if (!region_yield(copy->regions[0]) && !region_yield(copy->regions[1])) build_op(b, OP_UNREACHABLE, (ValueList){0});
 }
 
@@ -107,10 +106,10 @@ static void sweep_for(Deriver *d, const Op *op) {
     record.body = b->region;
     record.trip = build2(b, OP_SDIV, build2(b, OP_SUB, param(record.body, 0), start), step);
     map_value(&d->rw, param(op->regions[0], 0), param(record.body, 0));
-    bind(d, values_from(op->regions[0]->params, 1), values_from(record.body->params, 1));
+    bind_duals(d, values_from(op->regions[0]->params, 1), values_from(record.body->params, 1));
     build_close(b, sweep_trip(d, op));
     record.end = region_yield(record.body);
-    bind(d, op->results, record.copy->results);
+    bind_duals(d, op->results, record.copy->results);
     d->records[op->id] = record;
 }
 
@@ -140,7 +139,7 @@ static void sweep_repeat(Deriver *d, const Op *op) {
         region_add_param(b->module, record.body, state.items[i]->type);
         op_add_result(b->module, record.copy, state.items[i]->type);
     }
-    bind(d, op->regions[0]->params, record.body->params);
+    bind_duals(d, op->regions[0]->params, record.body->params);
     ValueList next = sweep_trip(d, op);
     if (next.count) {
         record.end = build_if(b, next.items[0]);
@@ -151,7 +150,7 @@ static void sweep_repeat(Deriver *d, const Op *op) {
     }
     build_close(b, next);
     build_leave(b);
-    bind(d, op->results, record.copy->results);
+    bind_duals(d, op->results, record.copy->results);
     record.trips = trips ? trips : record.copy->results.items[1];
     record.trip = trips ? param(record.body, 1) : NULL;
     d->records[op->id] = record;
@@ -161,7 +160,7 @@ static void add_params(Builder *b, ValueList like) {
     EACH (i, like) region_add_param(b->module, b->region, like.items[i]->type);
 }
 
-static void sweep_parallel(Deriver *d, const Op *op) {
+void sweep_parallel(Deriver *d, const Op *op) {
     Builder *b = &d->rw.b;
     int rank = op->number, count = op->results.count;
     ValueList starts = with_duals(d, op->results, values_slice(op->args, rank, count));
@@ -171,17 +170,17 @@ static void sweep_parallel(Deriver *d, const Op *op) {
     copy->marks = op->marks;
     EACH (i, starts) copy->args.items[rank + i] = starts.items[i];
     map_values(&d->rw, op->regions[0]->params, values_slice(b->region->params, 0, rank));
-    bind(d, values_from(op->regions[0]->params, rank), nest.carried);
+    bind_duals(d, values_from(op->regions[0]->params, rank), nest.carried);
     build_close(b, sweep_region(d, op->regions[0], op->results));
     if (op->regions[1]) {
         ValueList sides = op->regions[1]->params;
         build_enter(b, copy);
         add_params(b, starts);
         add_params(b, starts);
-        bind(d, values_from(sides, count), bind(d, values_slice(sides, 0, count), b->region->params));
+        bind_duals(d, values_from(sides, count), bind_duals(d, values_slice(sides, 0, count), b->region->params));
         build_close(b, sweep_region(d, op->regions[1], op->results));
     }
-    bind(d, op->results, copy->results);
+    bind_duals(d, op->results, copy->results);
 }
 
 /* ---- Lists. A shadow list has an item for each item. In reverse mode it holds a cell for each float. */
@@ -211,109 +210,14 @@ static void sweep_list_load(Deriver *d, const Op *op) {
     d->records[op->id].saved = load->results;
 }
 
-/* ---- Tangents */
+/* ---- The sweep */
 
-static Value *tangent_by_rule(Deriver *d, const Op *op, int of_result) {
-    Value *sum = NULL;
-    Type type = op->results.items[of_result]->type;
-    EACH (k, op->args)
-        if (has_dual(d, arg(op, k)))
-            sum = add_changes(&d->rw.b, sum,
-                              chain_rule(d, op, of_result, k, dual_or_zero(d, arg(op, k)), type, as_mapped));
-    return sum ? sum : const_blank(d->rw.b.module, type);
-}
-
-/* Each of the two maps takes every tangent, and dead code removal drops those that it does not use. */
-static Value *dual_map(Deriver *d, const Op *op, bool gives_tangent) {
-    Builder *b = &d->rw.b;
-    ValueList operands = tensor_operands(op), parts = {0};
-    Op *map = open_map(b, mapped_shape(&d->rw, result(op)), with_duals(d, operands, operands));
-    bind(d, op->regions[0]->params, b->region->params);
-    copy_inline(&d->rw, op->regions[0], (ValueList){0});
-    for (int part = 0; part < op->tensor.type.parts; part++) {
-        Value *old =
-            region_ended(b->region) ? const_blank(b->module, op->tensor.type.element) : arg(op->regions[0]->last, part);
-        PUSH(b->module->arena, parts, gives_tangent ? dual_or_zero(d, old) : as_mapped(d, old));
-    }
-    return close_map(b, map, op->tensor.type.element, parts);
-}
-
-static Value *tangent_of_product(Deriver *d, const Op *op) {
-    Builder *b = &d->rw.b;
-    ValueList old = tensor_operands(op);
-    Value *sum = NULL;
-    EACH (side, old) {
-        if (!has_dual(d, old.items[side])) continue;
-        ValueList operands = mapped_list(&d->rw, old);
-        operands.items[side] = dual_or_zero(d, old.items[side]);
-        Value *term = build_tensor(b, OP_DOT, mapped_shape(&d->rw, result(op)), op->tensor.type, operands);
-        sum = build_tensor_sum(b, sum, term);
-    }
-    return sum;
-}
-
-/* An op that is linear in its data is its own derivative: it is copied again, on the duals. */
-static void copy_on_duals(Deriver *d, Op *op, ValueList data) {
-    Rewriter *rw = &d->rw;
-    ValueList results = mapped_list(rw, op->results), duals = {0};
-    EACH (i, data) PUSH(rw->b.module->arena, duals, dual_or_zero(d, data.items[i]));
-    Op twin = *op;
-    twin.args = mapped_list(rw, op->args);
-    EACH (i, op->args)
-        EACH (k, data)
-            if (arg(op, i) == data.items[k]) twin.args.items[i] = duals.items[k];
-    d->is_plain = true;
-    copy_op(rw, &twin);
-    d->is_plain = false;
-    EACH (i, op->results) d->duals[op->results.items[i]->id] = mapped(rw, op->results.items[i]);
-    map_values(rw, op->results, results);
-}
-
-static ValueList data_of(Deriver *d, const Op *op) {
-    ValueList data = {0};
-    bool has_scalars = op->code == OP_STORE || op->code == OP_ATOMIC;
-    EACH (i, op->args) {
-        Type type = arg(op, i)->type;
-        if (type_is_reference(type) || type == TY_TENSOR || (has_scalars && type_is_float(type)))
-            PUSH(d->rw.b.module->arena, data, arg(op, i));
-    }
-    return data;
-}
-
-static void copy_without_duals(Deriver *d, Op *op) {
+void copy_without_duals(Deriver *d, Op *op) {
     bool was_plain = d->is_plain;
     d->is_plain = true;
     copy_op(&d->rw, op);
     d->is_plain = was_plain;
 }
-
-static void sweep_for_tangents(Deriver *d, Op *op) {
-    Rewriter *rw = &d->rw;
-    const Value *target = target_of(op);
-    if (op->code == OP_PARALLEL) {
-        sweep_parallel(d, op);
-    } else if (op->code == OP_MAP) {
-        if (has_dual(d, result(op))) d->duals[result(op)->id] = dual_map(d, op, true);
-        map_value(rw, result(op), dual_map(d, op, false));
-    } else if (target) {
-        /* The tangent is written first, since it is computed from what is about to be overwritten. */
-        if (has_dual(d, target) && type_is_float(type_accessed(op))) copy_on_duals(d, op, data_of(d, op));
-        copy_op(rw, op);
-    } else {
-        copy_without_duals(d, op);
-        if (region_ended(rw->b.region) || !any_active(&d->activity, op->results)) return;
-        if (has_rule(op)) {
-            EACH (i, op->results)
-                if (has_dual(d, op->results.items[i])) d->duals[op->results.items[i]->id] = tangent_by_rule(d, op, i);
-        } else if (op->code == OP_DOT) {
-            d->duals[result(op)->id] = tangent_of_product(d, op);
-        } else {
-            copy_on_duals(d, op, data_of(d, op));
-        }
-    }
-}
-
-/* ---- The sweep */
 
 /* A branch or an inner loop that only computes is cheaper to run again than to put on a tape. */
 static bool is_replayed_later(const Deriver *d, const Op *op) {

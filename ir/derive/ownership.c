@@ -45,7 +45,7 @@ static bool multiply(Stride *stride, const Value *factor) {
         return stride->scale <= LARGEST_SCALE && stride->scale >= -LARGEST_SCALE;
     }
     if (defined_by(factor, OP_MUL)) return multiply(stride, arg(factor->op, 0)) && multiply(stride, arg(factor->op, 1));
-    if (!factor->known_bits || stride->count == MOST_FACTORS) return false;
+    if (stride->count == MOST_FACTORS) return false;
     stride->factors[stride->count++] = factor;
     return true;
 }
@@ -99,6 +99,31 @@ static int axis_told_by(const Op *region, Value *digit) {
     return is_distinct ? axis : -1;
 }
 
+/* The ops that are sure to have started before an op, from the nearest back. */
+static const Op *before(const Op *op) {
+    return op->prev ? op->prev : op->parent->owner;
+}
+
+/* A length that the load has an index for. Any other stride might be zero, as a broadcast view's is. */
+static bool is_positive(const Position *p, const Value *length) {
+    for (const Op *op = p->load; op; op = before(op)) {
+        bool is_around = op_is_inside(p->load, op);
+        if (op->code == OP_INDEX && arg(op, 1) == length) return true;
+        if (is_around && op->code == OP_FOR && arg(op, 1) == length && is_int(arg(op, 2), 1) &&
+            is_rising(p->region, arg(op, 0)))
+            return true;
+        for (int axis = 0; op == p->region && axis < op->number; axis++)
+            if (arg(op, axis) == length) return true;
+    }
+    return false;
+}
+
+static bool is_sound(const Position *p, Stride stride) {
+    for (int i = 0; i < stride.count; i++)
+        if (!is_positive(p, stride.factors[i])) return false;
+    return true;
+}
+
 static bool decompose(Position *p, Value *value, Stride stride) {
     const Op *op = value->op;
     if (value->is_constant && !stride.count) {
@@ -116,7 +141,7 @@ static bool decompose(Position *p, Value *value, Stride stride) {
     }
     for (int side = 1; op && op->code == OP_MUL && side >= 0; side--) {
         Stride longer = stride;
-        if (is_invariant(arg(op, side), p->region) && multiply(&longer, arg(op, side)))
+        if (is_invariant(arg(op, side), p->region) && multiply(&longer, arg(op, side)) && is_sound(p, longer))
             return decompose(p, arg(op, !side), longer);
     }
     if (p->count == MOST_DIGITS || !stride.scale) return false;
@@ -140,7 +165,7 @@ static bool stays_below(const Position *p, const Digit *digit, Stride bound) {
     if (loop && loop->code == OP_FOR && !value->position && is_rising(p->region, arg(loop, 0)) &&
         is_int(arg(loop, 2), 1) && spans_at_most(digit->stride, arg(loop, 1), bound))
         return true;
-    for (const Op *op = p->load; op; op = op->prev ? op->prev : op->parent->owner)
+    for (const Op *op = p->load; op; op = before(op))
         if (op->code == OP_INDEX && arg(op, 0) == digit->value && (op->marks & MARK_NOT_NEGATIVE) &&
             spans_at_most(digit->stride, arg(op, 1), bound))
             return true;
@@ -149,7 +174,7 @@ static bool stays_below(const Position *p, const Digit *digit, Stride bound) {
 
 /* Whether the constant has been checked as an index along an axis that the bound spans. */
 static bool is_checked_constant(const Position *p, Stride bound) {
-    for (const Op *op = p->load; op; op = op->prev ? op->prev : op->parent->owner)
+    for (const Op *op = p->load; op; op = before(op))
         if (op->code == OP_INDEX && arg(op, 0)->is_constant && arg(op, 0)->integer >= p->constant &&
             spans_at_most((Stride){.scale = 1}, arg(op, 1), bound))
             return true;

@@ -151,6 +151,13 @@ static Value *new_shadow(Deriver *d, const Scope *scope, const Op *op) {
     return build_private(&b, build_product(&b, factors), MARK_ZEROED);
 }
 
+Value **replaceable_shadow(Deriver *d, Value *old) {
+    Scope *scope = scope_of(d, old);
+    if (!defined_by(old, OP_BUFFER) || !is_private(d, old) || scope->backward != d->rw.b.region) return NULL;
+    Value **shadow = (Value **)map_slot(&scope->shadows, (const void *)&old, sizeof(Value *));
+    return !*shadow || defined_by(*shadow, OP_BUFFER) ? shadow : NULL;
+}
+
 Value *shadow_of(Deriver *d, Value *old) {
     Scope *scope = scope_of(d, old);
     Value *value = cached(&scope->shadows, old);

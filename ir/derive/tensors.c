@@ -53,10 +53,14 @@ Value *close_map(Builder *b, Op *map, Type element, ValueList parts) {
     return result(map);
 }
 
-Value *build_filled(Builder *b, ValueList shape, TensorType type, ValueList parts) {
+ValueList zeros_of(Builder *b, TensorType type) {
     ValueList zeros = {0};
     for (int part = 0; part < type.parts; part++) PUSH(b->module->arena, zeros, const_blank(b->module, type.element));
-    return close_map(b, open_map(b, shape, (ValueList){0}), type.element, parts.count ? parts : zeros);
+    return zeros;
+}
+
+Value *build_filled(Builder *b, ValueList shape, TensorType type, ValueList parts) {
+    return close_map(b, open_map(b, shape, (ValueList){0}), type.element, parts.count ? parts : zeros_of(b, type));
 }
 
 Value *build_tensor_sum(Builder *b, Value *x, Value *y) {

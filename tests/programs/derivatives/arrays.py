@@ -71,6 +71,7 @@ def overwritten(x):
     y[1:] += np.sin(y[:-1])
     y[0] = y[1] * y[2]
     y[3:5] = 1.0
+    y -= np.sort(x) * x
     return np.sum(y * y)
 
 

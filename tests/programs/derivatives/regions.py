@@ -79,4 +79,23 @@ def largest(x):
     return best * product
 
 
-CASES = (fit, pairs, in_place, trajectory, inner_products, rows, largest)
+@njit(parallel=True)
+def chosen_target(x):
+    a, b = x.copy(), x * x
+    for i in prange(len(x)):
+        target = a if i % 2 else b
+        target[i] *= target[i]
+    return np.sum(a * b)
+
+
+@njit(parallel=True)
+def changing_list(x):
+    weights, total = [1.0], 0.0
+    for _ in range(2):
+        for i in prange(len(x)):
+            total += math.sin(weights[-1] * x[i])
+        weights.append(3.0)
+    return total
+
+
+CASES = (fit, pairs, in_place, trajectory, inner_products, rows, largest, chosen_target, changing_list)
