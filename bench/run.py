@@ -6,6 +6,7 @@ The interpreter that runs this script must have Numba. AKC names the compiler.
 import argparse
 import os
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -19,6 +20,8 @@ WHOLE_COMMAND = ROOT / "tests" / "programs" / "acceptance" / "numba" / "write_on
 AKC = [os.environ.get("AKC", str(ROOT / "build" / "akc")), "--device=cpu", "--no-cache"]
 PYTHON = [sys.executable]
 TOLERANCE = 1e-9
+GRADIENTS = sorted((ROOT / "bench" / "gradients").glob("pendulum*.py"))
+STEP_COUNTS = (1000, 2000, 4000, 8000)
 
 
 class BenchmarkError(Exception):
@@ -99,6 +102,33 @@ def race_whole_command(program: Path, rounds: int) -> None:
     print_row("peak memory", peer.peak_megabytes, ours.peak_megabytes, "MB")
 
 
+def run_for_steps(program: Path, steps: int) -> Run:
+    with tempfile.TemporaryDirectory() as folder:
+        shared = program.with_name("measure.py").read_text()
+        Path(folder, "measure.py").write_text(re.sub(r"(?m)^STEPS = .*", f"STEPS = {steps}", shared))
+        return execute(AKC, Path(shutil.copy(program, folder)))
+
+
+def measure_gradient(program: Path, rounds: int) -> None:
+    runs = [run_for_steps(program, STEP_COUNTS[0]) for _ in range(rounds)]
+    slope, difference = reported(runs[0], "slope"), reported(runs[0], "difference")
+    if not abs(slope - difference) <= 1e-5 * abs(difference):
+        raise BenchmarkError(f"the gradient gives the slope {slope!r}, and finite differences {difference!r}")
+    forward, gradient = (min(reported(run, name) for run in runs) for name in ("forward", "gradient"))
+    peaks = [run.peak_megabytes for run in (runs[0], *(run_for_steps(program, steps) for steps in STEP_COUNTS[1:]))]
+    times = f"{1000 * forward:10.1f} ms{1000 * gradient:10.1f} ms{gradient / forward:8.2f}x"
+    print(f"{program.stem:20}{times}{''.join(f'{peak:8.0f}' for peak in peaks)}", flush=True)
+
+
+def measure_gradients(names: list[str], rounds: int) -> None:
+    if programs := [program for program in GRADIENTS if program.stem in names]:
+        counts = ", ".join(map(str, STEP_COUNTS))
+        print(f"{'gradients':20}{'forward':>13}{'gradient':>13}{'cost':>9}   peak MB at {counts} steps")
+        for program in programs:
+            measure_gradient(program, rounds)
+        print()
+
+
 def parse_arguments(known: list[str]) -> tuple[list[str], int]:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"some of: {', '.join(known)}")
@@ -113,10 +143,11 @@ def parse_arguments(known: list[str]) -> tuple[list[str], int]:
 
 def main() -> None:
     known = [program.stem for suite in SUITES for program in suite.programs()]
-    names, rounds = parse_arguments([*known, WHOLE_COMMAND.stem])
+    names, rounds = parse_arguments([*known, *(program.stem for program in GRADIENTS), WHOLE_COMMAND.stem])
     try:
         for suite in SUITES:
             race_suite(suite, names, rounds)
+        measure_gradients(names, rounds)
         if WHOLE_COMMAND.stem in names:
             race_whole_command(WHOLE_COMMAND, rounds)
     except (BenchmarkError, OSError) as error:

@@ -1,22 +1,18 @@
 """What the programs here share: each prints its times, and the slope along one direction in two ways."""
 
-import sys
 import time
 
 import akc
 import numpy as np
 
 COUNT = 256
+STEPS = 1000
 REPEATS = 7
 NUDGE = 1e-6
 
 
 def starting_angles():
     return np.sin(np.arange(COUNT) * (2 * np.pi / COUNT))
-
-
-def steps_wanted():
-    return int(sys.argv[1]) if len(sys.argv) > 1 else 1000
 
 
 def measure(value_of, gradient_of):
@@ -34,5 +30,4 @@ def measure(value_of, gradient_of):
 
 
 def compare(simulate):
-    steps = steps_wanted()
-    measure(lambda start: simulate(start, steps), lambda start: akc.grad(simulate)(start, steps))
+    measure(lambda start: simulate(start, STEPS), lambda start: akc.grad(simulate)(start, STEPS))

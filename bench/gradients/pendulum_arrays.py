@@ -1,4 +1,4 @@
-"""A ring of coupled pendulums, written as array expressions. The argument is the number of steps."""
+"""A ring of coupled pendulums, written as array expressions."""
 
 import numpy as np
 from measure import compare

@@ -1,10 +1,9 @@
-"""A ring of coupled pendulums, as Warp launches on two pairs of buffers. The argument is the number of steps."""
+"""A ring of coupled pendulums, as Warp launches on two pairs of buffers."""
 
 import warp as wp
-from measure import measure, steps_wanted
+from measure import STEPS, measure
 
 Reals = wp.array[wp.float64]
-STEPS = steps_wanted()
 
 
 @wp.kernel

@@ -1,4 +1,4 @@
-"""A ring of coupled pendulums, written as loops that update arrays in place. The argument is the number of steps."""
+"""A ring of coupled pendulums, written as loops that update arrays in place."""
 
 import numpy as np
 from measure import compare

@@ -191,7 +191,8 @@ static Value *transposed(Deriver *d, const Value *operand) {
 /* A column times a row needs no sums, and as a map it can fuse. */
 static Value *build_matrix_product(Builder *b, ValueList shape, TensorType type, ValueList operands) {
     ValueList left = tensor_shape(operands.items[0]);
-    if (type.parts != 1 || !is_int(left.items[left.count - 1], 1)) return build_tensor(b, OP_DOT, shape, type, operands);
+    if (type.parts != 1 || !is_int(left.items[left.count - 1], 1))
+        return build_tensor(b, OP_DOT, shape, type, operands);
     Value *column = build_stretched(b, operands.items[0], shape), *row = build_stretched(b, operands.items[1], shape);
     Op *map = open_map(b, shape, VALUES(column, row));
     return close_map(b, map, type.element, VALUES(build2(b, OP_FMUL, param(b->region, 0), param(b->region, 1))));

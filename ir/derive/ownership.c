@@ -99,6 +99,27 @@ static int axis_told_by(const Op *region, Value *digit) {
     return is_distinct ? axis : -1;
 }
 
+/* Takes a constant that is added to a value off it. */
+static int64_t take_constant(const Value **value) {
+    const Op *op = (*value)->op;
+    if (!op || op->code != OP_ADD || !arg(op, 1)->is_constant || arg(op, 1)->integer > LARGEST_SCALE ||
+        arg(op, 1)->integer < -LARGEST_SCALE)
+        return 0;
+    *value = arg(op, 0);
+    return arg(op, 1)->integer;
+}
+
+/* The length that a value is an index for, if it is a loop's index plus a constant and that is plain from the bounds.
+ */
+static const Value *length_walked_by(const Value *value) {
+    int64_t shift = take_constant(&value);
+    const Op *loop = value->region ? value->region->owner : NULL;
+    if (!loop || loop->code != OP_FOR || value->position || !is_int(arg(loop, 2), 1)) return NULL;
+    const Value *start = arg(loop, 0), *stop = arg(loop, 1);
+    bool starts_inside = start->is_constant ? start->integer >= -shift : start->known_bits && shift >= 0;
+    return starts_inside && shift + take_constant(&stop) <= 0 ? stop : NULL;
+}
+
 /* The ops that are sure to have started before an op, from the nearest back. */
 static const Op *before(const Op *op) {
     return op->prev ? op->prev : op->parent->owner;
@@ -107,10 +128,8 @@ static const Op *before(const Op *op) {
 /* A length that the load has an index for. Any other stride might be zero, as a broadcast view's is. */
 static bool is_positive(const Position *p, const Value *length) {
     for (const Op *op = p->load; op; op = before(op)) {
-        bool is_around = op_is_inside(p->load, op);
         if (op->code == OP_INDEX && arg(op, 1) == length) return true;
-        if (is_around && op->code == OP_FOR && arg(op, 1) == length && is_int(arg(op, 2), 1) &&
-            is_rising(p->region, arg(op, 0)))
+        if (op->code == OP_FOR && op_is_inside(p->load, op) && length_walked_by(param(op->regions[0], 0)) == length)
             return true;
         for (int axis = 0; op == p->region && axis < op->number; axis++)
             if (arg(op, axis) == length) return true;
@@ -134,7 +153,7 @@ static bool decompose(Position *p, Value *value, Stride stride) {
     if (op && op->code == OP_INDEX && shifted_axis(p->region, arg(op, 0)) < 0 && is_rising(p->region, arg(op, 0)) &&
         !is_invariant(value, p->region) && !stride.count && stride.scale == 1 && arg(p->load, 1) == value)
         return decompose(p, arg(op, 0), stride);
-    if (op && (op->code == OP_ADD || op->code == OP_SUB) && !stride.count) {
+    if (op && (op->code == OP_ADD || op->code == OP_SUB) && !stride.count && !length_walked_by(value)) {
         Stride second = stride;
         if (op->code == OP_SUB) second.scale = -second.scale;
         return decompose(p, arg(op, 0), stride) && decompose(p, arg(op, 1), second);
@@ -162,9 +181,7 @@ static bool stays_below(const Position *p, const Digit *digit, Stride bound) {
     if (loop == p->region && value->position < loop->number &&
         spans_at_most(digit->stride, arg(loop, value->position), bound))
         return true;
-    if (loop && loop->code == OP_FOR && !value->position && is_rising(p->region, arg(loop, 0)) &&
-        is_int(arg(loop, 2), 1) && spans_at_most(digit->stride, arg(loop, 1), bound))
-        return true;
+    if (length_walked_by(value) && spans_at_most(digit->stride, length_walked_by(value), bound)) return true;
     for (const Op *op = p->load; op; op = before(op))
         if (op->code == OP_INDEX && arg(op, 0) == digit->value && (op->marks & MARK_NOT_NEGATIVE) &&
             spans_at_most(digit->stride, arg(op, 1), bound))
