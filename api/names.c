@@ -1,5 +1,6 @@
 /* Makes the names of exported functions and of their parameters fit for C and C++. */
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 
 #include "api/compilation.h"
 #include "api/header.h"
@@ -19,11 +20,19 @@ static bool is_reserved(Arena *arena, const char *name) {
     return strstr(reserved_words, arena_printf(arena, " %s ", name)) != NULL;
 }
 
+/* The handle of libm reaches libc too, and nothing else that this process has loaded. */
+static bool is_in_c_library(const char *name) {
+    void *library = dlopen(LIBM_SO, RTLD_LAZY);
+    bool is_found = library && dlsym(library, name);
+    if (library) dlclose(library);
+    return is_found;
+}
+
 /* A function of the C library's name would take its place in the whole program, the runtime included. */
 static bool is_taken_by_c(Arena *arena, const char *name) {
     static const char macros_and_stubs[] = " main assert atexit offsetof isfinite isnormal signbit fpclassify ";
     return is_reserved(arena, name) || strstr(macros_and_stubs, arena_printf(arena, " %s ", name)) ||
-           dlsym(RTLD_DEFAULT, name);
+           is_in_c_library(name);
 }
 
 static bool claim(Map *used, const char *name) {
