@@ -57,7 +57,7 @@ static Term *eval_fstring(Specialiser *s, const Expr *expr) {
 }
 
 static Term *eval_call(Specialiser *s, const Expr *expr) {
-    Term *callee = eval(s, expr->call.callee);
+    Term *callee = as_warp_sees(s, eval(s, expr->call.callee));
     Rules rules = s->at.rules, user_rules = s->at.user_rules;
     if (callee->kind == TERM_CLASS && class_member(s, callee->class, "_takes_pythons_rules"))
         s->at.rules.scalars = s->at.user_rules.scalars = &python_rules;

@@ -514,6 +514,8 @@ const Loc *call_site(const Specialiser *s);
 Unit *unit_for(Specialiser *s, Term *function, TermList args);
 
 /* ---- warp_intrinsics.c */
+/* In a Warp kernel, Warp's function for one of Python's that has the same name; else the callee itself. */
+Term *as_warp_sees(Specialiser *s, Term *callee);
 /* The same as as_index, but the int32 arithmetic that gave it is redone in 64 bits. */
 Value *widened_index(Specialiser *s, Term *index);
 

@@ -68,6 +68,14 @@ INTRINSIC(unpacked_count) {
     return make_constant_int(s, target && target->kind == EXPR_TUPLE ? target->items.count : 1);
 }
 
+Term *as_warp_sees(Specialiser *s, Term *callee) {
+    if (s->at.rules.scalars != &warp_rules || in_library(s) || callee->kind != TERM_FUNCTION) return callee;
+    const Namespace *home = callee->scope->home;
+    if (!home || !(streq(home->name, "builtins") || streq(home->name, "math"))) return callee;
+    Term *own = namespace_find(s, library_module(s, "warp._builtins"), callee->scope->def->name);
+    return own ? own : callee;
+}
+
 /* A loop's index or an array's extent, which a kernel sees as an int32. */
 static bool is_count(const Value *value) {
     if (value->type != TY_I64 || value->op || value->is_constant) return false;

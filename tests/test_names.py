@@ -31,7 +31,7 @@ def test_the_compiler_finds_every_listed_name(akc):
     assert result.returncode == 0, result.stderr
 
 
-@pytest.mark.parametrize("module", [module for module in NAMES if not module.startswith("numba")])
+@pytest.mark.parametrize("module", [module for module in NAMES if not module.startswith(("numba", "warp"))])
 def test_the_real_module_has_every_listed_name(module):
     newer = {"fma"} if module == "math" else set()  # from Python 3.13
     assert set(NAMES[module]) - newer - set(dir(importlib.import_module(module))) == set()

@@ -19,6 +19,9 @@ import warp as wp
 def k(a: wp.array[float], n: int):
     i = wp.tid()
     {body}
+@wp.struct
+class Pair:
+    b: float
 a = wp.zeros(3)
 {host}
 """
@@ -108,6 +111,7 @@ def test_kernel_is_refused(akc, tmp_path, body, message):
         ("wp.array(np.zeros((2, 4)), dtype=wp.vec3)", "does not hold elements of the type vec3f"),
         ("wp.copy(a, wp.zeros(4))", "cannot copy 4 elements"),
         ("print([b.grad for b in [a, wp.ones(1, requires_grad=True)]][0].numpy())", "requires_grad=True"),
+        ("Pair().c = 1", "the struct Pair has no field 'c'"),
         ("wp.Module()", "needs a name"),
         ("wp.get_module(k)", "kernel.module"),
         ("k.module.ptx", "--emit=ptx"),
@@ -116,7 +120,7 @@ def test_kernel_is_refused(akc, tmp_path, body, message):
 )
 def test_host_code_is_refused(akc, tmp_path, host, message):
     stderr = failure(akc, tmp_path, "pass", host)
-    assert "bad.py:8:" in stderr and message in stderr
+    assert "bad.py:11:" in stderr and message in stderr
 
 
 @pytest.fixture

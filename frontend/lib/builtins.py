@@ -57,10 +57,6 @@ def len(sized):
 def _line(values, sep):
     if has_spread(values):
         return sep.join([str(x) for part in values for x in (part.items if kind_of(part) == "_Spread" else (part,))])
-    if _akc.caller_is_warp():
-        from warp._printing import in_kernel
-
-        values = tuple(in_kernel(value) for value in values)
     text, gap = "", ""
     for value in values:
         text, gap = text + gap + _akc.text_of(value), sep

@@ -18,6 +18,7 @@ _ADVICE = (
     ("indexedarray indexedarray1d indexedarray2d", "pass the indices as an array, and write a[indices[i]]"),
     ("tile_view tile_assign tile_reshape tile_squeeze", "load the part that you need with wp.tile_load"),
     ("tile_fft tile_ifft tile_cholesky tile_cholesky_solve tile_sort", "use NumPy on a.numpy()"),
+    ("spatial_vector spatial_matrix", "use wp.types.vector(6, float) or wp.types.matrix((6, 6), float)"),
     ("map", "write a kernel, or use NumPy on a.numpy()"),
     ("noise pnoise curlnoise", "interpolate between values from wp.randf"),
     (

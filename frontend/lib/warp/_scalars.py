@@ -12,8 +12,11 @@ from _akc import (
     float32,
     floor,
     int32,
+    int64,
+    is_constant,
     is_weak,
     kind_of,
+    on_gpu,
     promote_types,
     python_scalar,
     refuse,
@@ -83,14 +86,21 @@ def _magnitude(x):
     return cast(select(x < 0, -x, x), uint64) if dtype_size(x) == 8 else cast(select(x < 0, -int32(x), x), uint32)
 
 
+def _floor_divide(symbol, x, y):
+    """A CPU's vectors can divide only 64-bit integers by a variable, which they do in floating point."""
+    if dtype_size(x) == 4 and not is_constant(y) and not on_gpu():
+        return cast(int64(x) % int64(y) if symbol == "%" else int64(x) // int64(y), x)
+    return x % y if symbol == "%" else x // y
+
+
 def divide(symbol, x, y):
     """`/`, `%` or `//` of two numbers of one type. Only `//` rounds down."""
     if dtype_kind(x) == "f":
         return x / y if symbol == "/" else floor(x / y) if symbol == "//" else elementary(_elementary.fmod, x, y)
     if symbol == "//" or dtype_kind(x) != "i":
-        return x % y if symbol == "%" else x // y
+        return _floor_divide(symbol, x, y)
     if symbol == "%":
-        rest = cast(_magnitude(x) % _magnitude(y), x)
+        rest = cast(_floor_divide("%", _magnitude(x), _magnitude(y)), x)
         return select(x < 0, -rest, rest)
-    quotient = cast(_magnitude(x) // _magnitude(y), x)
+    quotient = cast(_floor_divide("//", _magnitude(x), _magnitude(y)), x)
     return select((x < 0) != (y < 0), -quotient, quotient)

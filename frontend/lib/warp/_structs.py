@@ -27,8 +27,10 @@ def map_fields(function, record, *others):
 
 
 def position_of(record, name):
-    if kind_of(name) != "str" or name not in field_names(record):
-        refuse(AttributeError, f"the struct {kind_of(record)} has no field {name!r}")
+    if kind_of(name) != "str":
+        refuse(TypeError, f"the struct {kind_of(record)} is not subscriptable", "name one of its fields")
+    if name not in field_names(record):
+        refuse(AttributeError, f"the struct {kind_of(record)} has no field '{name}'")
     return field_names(record).index(name)
 
 

@@ -1,4 +1,6 @@
-"""Widths, literals, division, the functions of scalars, random streams and printing."""
+"""Widths, literals, division, the functions of scalars, their derivatives at corners, random streams and printing."""
+
+import math
 
 import numpy as np
 import warp as wp
@@ -35,6 +37,7 @@ def reals(a: wp.array[float], out: wp.array2d[float], wide: wp.array[wp.float64]
     out[8, i] = wp.smoothstep(-1.0, 3.0, x) + wp.lerp(2.0, 5.0, x)
     out[9, i] = wp.atan2(x, 2.0) + wp.pow(1.5, x) + wp.radians(x) + wp.erf(x) + wp.cbrt(x)
     out[10, i] = wp.where(wp.isfinite(1.0 / x) and not wp.isnan(x), 1.0, 2.0)
+    out[11, i] = round(x) + min(wp.nan, x) + math.floor(x) / 2.0
     wide[0] = wp.float64(0.1)
     wide[1] = wp.float64(1.0 / 3.0)
     wide[2] = wp.float64(2.0 * wp.pi)
@@ -83,11 +86,18 @@ def speak(x: float):
     wp.printf("%d %f %8.2e %s %u %x%%\n", wp.tid(), x, x, "a", wp.uint32(3), 255)
 
 
+@wp.kernel
+def corners(x: wp.array[float], y: wp.array[float]):
+    total = wp.abs(x[0]) + wp.max(x[1], x[2]) + min(x[3], x[4]) + wp.clamp(x[5], 0.0, 1.0) + wp.clamp(x[6], -1.0, 0.0)
+    total += wp.length(wp.vec2(x[7], 0.0)) + wp.normalize(wp.vec2(x[8], 0.0))[0] + wp.acos(x[9] + 1.0)
+    y[0] = total + wp.inverse(wp.mat22(x[10]))[0, 0] + wp.sqrt(x[11])
+
+
 np.set_printoptions(precision=4, suppress=True, linewidth=150)
 out = wp.zeros((4, 7), dtype=int)
 wp.launch(integers, 4, [wp.array([7, -7, 7, -7], dtype=int), wp.array([2, 2, -2, -2], dtype=int), out])
 print(out)
-table, wide = wp.zeros((11, 6)), wp.zeros(4, dtype=wp.float64)
+table, wide = wp.zeros((12, 6)), wp.zeros(4, dtype=wp.float64)
 wp.launch(reals, 6, [wp.array([2.5, -7.5, 0.0, 0.49999997, -0.5, 1.25], dtype=float), table, wide])
 print(table, wide.numpy().tolist())
 whole, real, points = wp.zeros((3, 4), dtype=int), wp.zeros((3, 3)), wp.zeros(3, dtype=wp.vec3)
@@ -96,6 +106,11 @@ print(whole, real.numpy()[:, :2].tolist(), real, points)
 bins, extremes, found = wp.zeros(5, dtype=int), wp.zeros(2), wp.zeros(3, dtype=int)
 wp.launch(counts, (2, 3, 4, 5), [wp.array([1, 2, 2, 6, 7], dtype=int), bins, extremes, found])
 print(bins, extremes, found)
+x, y = wp.zeros(12, requires_grad=True), wp.zeros(1, requires_grad=True)
+with wp.Tape() as tape:
+    wp.launch(corners, 1, [x, y])
+tape.backward(y)
+print(x.grad.numpy() + 0.0)
 print(wp.sin(1.0), wp.clamp(5, 0, 3), wp.sqrt(2.0), flush=True)
 wp.launch(speak, 1, [0.1234567])
 wp.synchronize()
