@@ -19,3 +19,4 @@ show((jnp.diag(n[:2]), jnp.tril(square), jnp.meshgrid(v[:2], n[:3]), jnp.mgrid[0
 show((v @ v, m @ m.T, jnp.dot(n, v), jnp.vdot(z, z), jnp.outer(n[:2], v[:2]), jnp.tensordot(m, m, 2), jnp.cross(m[0], m[1]), jnp.dot(2, v)))
 show((jnp.einsum("ij,kj->ik", m, m), jnp.einsum("ii", square), jnp.kron(n[:2], m), jnp.add.outer(n[:2], v[:2]), jnp.add.reduce(m)))
 show((jnp.select([v > 1, v > 0], [v, 1], -1), jnp.nan_to_num(v / 0), jnp.nanmean(jnp.sqrt(v)), jnp.count_nonzero(n), jnp.isclose(n, 2), jnp.trapezoid(v)))
+show((jnp.vectorize(lambda a, b: a * b + 1)(m, n[:3]), jnp.vectorize(lambda a, x: a @ x, signature="(n,m),(m)->(n)")(m, m)))

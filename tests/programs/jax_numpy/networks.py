@@ -13,3 +13,5 @@ show((nn.softmax(m), nn.softmax(m, 0, m > 0), nn.log_softmax(m * 99), nn.logsume
 show((special.erf(v), special.erfinv(v / 2), special.gammaln(abs(v)), special.digamma(v), special.logit(abs(v) / 3), special.xlogy(n, abs(n)), special.betaln(abs(v), 2)))
 show((stats.norm.logpdf(v, 1, 2), stats.norm.cdf(v), stats.norm.logcdf(v * 30), stats.norm.ppf(abs(v) / 2), stats.multivariate_normal.logpdf(square, v[:4], definite)))
 show((special.beta(v * 0.9, 2), special.multigammaln(abs(v) + 1, 2), nn.dot_product_attention(*(square.reshape(4, 2, 2),) * 3, is_causal=True)))
+key, starts = jax.random.key(3), nn.initializers
+show((starts.he_normal()(key, (2, 3)), starts.glorot_uniform()(key, (2, 1, 2)), starts.orthogonal()(key, (2, 3)), starts.normal()(key, [2])))

@@ -11,5 +11,6 @@ from jax.numpy._reductions import *
 from jax.numpy._shapes import *
 from jax.numpy._sorting import *
 from jax.numpy._ufuncs import *
+from jax.numpy._vectorize import *
 
 euler_gamma = 0.5772156649015329

@@ -3,7 +3,6 @@
 import _akc
 import _elementary
 from _akc import INF, cast, is_derived, select
-from numpy._left_out import look_up
 
 from jax import numpy as jnp
 from jax._values import frozen, inexact, numeric, promoted, tagged
@@ -41,14 +40,10 @@ __all__ = (
     "tanh",
 )
 
-_ADVICE = (
-    ("initializers", "scale jax.random.normal or jax.random.uniform"),
-    ("scaled_matmul scaled_dot_general", "scale the operands, and use jnp.matmul"),
-)
-
 
 def _advice(name):
-    return look_up(_ADVICE, name)
+    if name in ("scaled_matmul", "scaled_dot_general"):
+        return "scale the operands, and use jnp.matmul"
 
 
 def _of_floats(name, function):
