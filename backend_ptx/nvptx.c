@@ -53,6 +53,12 @@ static void lower_without_wrapping(Lowering *l, const Op *op) {
     define(l, result(op), op->marks & MARK_OPAQUE ? hide(l, value) : value);
 }
 
+/* LLVM can turn the 128-bit product in a loop into a 128-bit division, which it then cannot compile. */
+static void lower_high_product(Lowering *l, const Op *op) {
+    LLVMValueRef factors[] = {value_of(l, arg(op, 0)), value_of(l, arg(op, 1))};
+    define(l, result(op), call_intrinsic(l, "llvm.nvvm.mulhi.ull", NULL, 0, factors, 2));
+}
+
 static bool lower_device_op(Lowering *l, const Op *op) {
     const Op *owner = op->parent->owner;
     if (op->code == OP_YIELD && owner && (owner->marks & MARK_MAY_WAIT) && (l->fn->effects & FAILS))
@@ -61,6 +67,8 @@ static bool lower_device_op(Lowering *l, const Op *op) {
         lower_without_wrapping(l, op);
     else if ((op->code == OP_SHL || op->code == OP_LSHR) && result(op)->type == TY_I64)
         lower_wide_shift(l, op);
+    else if (op->code == OP_MULHI)
+        lower_high_product(l, op);
     else
         return lower_print_op(l, op) || lower_thread_op(l, op) || lower_memory_op(l, op);
     return true;
