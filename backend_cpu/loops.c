@@ -20,6 +20,8 @@ typedef struct {
 static ValueList copy_scalar_loop(Rewriter *rw, const Op *op, Value *start, Value *stop, ValueList carried) {
     rw->b.loc = op->loc;
     Op *copy = build_for(&rw->b, start, stop, build_i64(&rw->b, 1), carried);
+    const Splitter *splitter = rw->data;
+    if (splitter->is_checked_copy && (op->marks & MARK_INDEPENDENT)) copy->marks = MARK_RARE;
     build_close(&rw->b, copy_inline(rw, op->regions[0], rw->b.region->params));
     return copy->results;
 }

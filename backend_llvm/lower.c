@@ -185,6 +185,13 @@ LLVMValueRef for_continues(Lowering *l, LLVMValueRef index, LLVMValueRef stop, L
     return LLVMBuildICmp(l->b, LLVMIntUGT, left, by_direction(l, step, step, LLVMBuildNeg(l->b, step, "")), "");
 }
 
+/* LLVM's strength reduction is slow, and is wasted on a loop that is rare or is only a tail. It cannot see through
+ * this intrinsic, which generates no code. */
+static LLVMValueRef hide_counter(Lowering *l, const Op *loop, LLVMValueRef next) {
+    if (!(loop->marks & MARK_RARE) || !l->target->has_status || !l->part->optimises) return next;
+    return call_intrinsic(l, "llvm.expect", &l->i64, 1, (LLVMValueRef[]){next, const_i64(l, 0)}, 2);
+}
+
 static void lower_for(Lowering *l, const Op *op) {
     const Region *region = op->regions[0];
     Join body = new_join(l, "for", region->params), end = new_join(l, "endfor", op->results);
@@ -197,7 +204,7 @@ static void lower_for(Lowering *l, const Op *op) {
     enter_join(l, body, region->params);
     lower_region(l, region);
     if (region_yield(region)) {
-        add_incoming(l, body.phis[0], LLVMBuildAdd(l->b, body.phis[0], step, ""));
+        add_incoming(l, body.phis[0], hide_counter(l, op, LLVMBuildAdd(l->b, body.phis[0], step, "")));
         pass_to(l, body.phis + 1, region->last->args);
         pass_to(l, end.phis, region->last->args);
         LLVMBuildCondBr(l->b, for_continues(l, body.phis[0], stop, step), body.block, end.block);
