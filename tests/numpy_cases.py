@@ -359,8 +359,9 @@ def is_well_typed(variant, scope):
             scope["case"](*(values[operand.name] for operand in variant.operands))
         except (TypeError, np.exceptions.AxisError):
             return False
-        except (NameError, AttributeError):
-            raise
+        except (NameError, AttributeError) as error:
+            if "in-place modification" not in str(error):  # NumPy's refusal of `a.shape = ...`
+                raise
         except Exception:
             pass
     return True
