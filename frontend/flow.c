@@ -25,6 +25,12 @@ static const char *conflict_hint(const Problem *problem) {
         return "use a value of the same type in place of None, such as -1, math.nan or an empty array";
     if (problem->left->kind == TERM_FUNCTION)
         return "a function cannot be chosen at run time; call each in its own branch";
+    const Term *left = problem->left, *right = problem->right;
+    if (left->kind == TERM_ARRAY && right->kind == TERM_ARRAY && left->rank == right->rank)
+        return "give it the wider type from the start, with `dtype=` or `.astype`";
+    if ((left->kind == TERM_ARRAY && right->kind == TERM_NUMBER) ||
+        (left->kind == TERM_NUMBER && right->kind == TERM_ARRAY))
+        return "use an array in place of the number, such as np.zeros(shape)";
     return "give it one type on every path, or use two names";
 }
 

@@ -3,11 +3,14 @@
  * Which variables a loop carries, and with what types, is found by trying: the body is built, and built again with
  * wider patterns until what reaches its end fits what it started with.
  *
+ * A script's loop may change a variable's type for good, as `total = 0` before `total += row` does. Its first iteration
+ * is then built apart, ahead of the loop.
+ *
  * Only a range and a tuple are iterated here. Everything else is a generator, whose body is expanded in place with the
  * loop's body at each `yield`. */
 #include "frontend/specialiser.h"
 
-enum { MOST_ROUNDS = 40 };
+enum { MOST_ROUNDS = 40, MOST_PEELED = 2 };
 
 typedef struct {
     Loop *loop;
@@ -114,6 +117,20 @@ static void yield_carried(Specialiser *s, const Loop *loop) {
     build_op(&s->b, OP_YIELD, next);
 }
 
+static bool note_retyped(Specialiser *s, const Loop *loop, TermList entry) {
+    EACH (slot, entry) {
+        Term *before = entry.items[slot], *now = s->at.unit->slots.items[slot];
+        const Frame *owner = s->at.unit->owners.items[slot];
+        if (owner->has_ended || !owner->scalars->is_strict || same_term(before, now)) continue;
+        if (before && now && before->kind == TERM_TUPLE && now->kind == TERM_TUPLE &&
+            before->items.count != now->items.count)
+            continue; /* it will go on growing */
+        if (!has_problem(before) && !has_problem(now) && has_problem(join_slot(s, slot, before, now)))
+            PUSH(s->arena, *loop->retyped, slot);
+    }
+    return loop->retyped->count;
+}
+
 Op *run_loop(Specialiser *s, Loop *loop) {
     Checkpoint entry = checkpoint(s);
     TermList *remembered = recall_patterns(s, loop, entry.slots);
@@ -123,6 +140,10 @@ Op *run_loop(Specialiser *s, Loop *loop) {
         Iteration iteration = {loop, loop->start ? param(s->b.region, 0) : NULL};
         enter_body(s, loop);
         bool repeats = run_path(s, run_iteration, &iteration) != NULL;
+        if (repeats && loop->retyped && note_retyped(s, loop, entry.slots)) {
+            roll_back(s, &entry);
+            return NULL;
+        }
         if (repeats && widen_patterns(s, loop, entry.slots)) {
             roll_back(s, &entry);
             continue;
@@ -138,6 +159,76 @@ Op *run_loop(Specialiser *s, Loop *loop) {
     fail(s, "TypeError", "give each variable one type throughout the loop", "the types in this loop keep changing");
 }
 
+static Term *loop_action(Specialiser *s, void *loop) {
+    run_loop(s, loop);
+    return s->none;
+}
+
+/* ---- First iterations */
+
+typedef struct {
+    Loop *loop;
+    SlotList retyped;
+    int peeled;
+} Peeling;
+
+static void run_or_peel(Specialiser *s, Peeling *peeling);
+
+/* Where the first iteration does not run, the old values could not join the new ones. */
+static Term *unbind_retyped(Specialiser *s, void *data) {
+    SlotList retyped = ((Peeling *)data)->retyped;
+    EACH (i, retyped) {
+        const Frame *owner = s->at.unit->owners.items[retyped.items[i]];
+        int position = retyped.items[i] - owner->base;
+        s->at.unit->slots.items[retyped.items[i]] = NULL;
+        PUSH(s->arena, s->retyped_names, owner->scope->locals.items[position]);
+    }
+    return s->none;
+}
+
+static Term *peel(Specialiser *s, void *data) {
+    Peeling *peeling = data;
+    Loop rest = *peeling->loop;
+    uint64_t path = s->at.path;
+    s->at.path = hash_mix(path, (uint64_t)peeling->peeled);
+    rest.body(s, rest.data, rest.start);
+    s->at.path = path;
+    if (rest.start) {
+        Value *next = build2(&s->b, OP_ADD, rest.start, rest.step); /* it could wrap if it is past the end */
+        Value *trips = build_trip_count(&s->b, rest.start, rest.stop, rest.step);
+        rest.start = is_int(rest.step, 1)
+                         ? next
+                         : build_select(&s->b, build2(&s->b, OP_EQ, trips, build_i64(&s->b, 1)), rest.stop, next);
+    }
+    *peeling = (Peeling){&rest, .peeled = peeling->peeled + 1};
+    run_or_peel(s, peeling);
+    return s->none;
+}
+
+static Term *skip_or_peel(Specialiser *s, Peeling *peeling) {
+    const Loop *loop = peeling->loop;
+    if (!loop->start) return peel(s, peeling);
+    Peeling skipped = *peeling;
+    Value *trips = build_trip_count(&s->b, loop->start, loop->stop, loop->step);
+    return branch(s, build2(&s->b, OP_NE, trips, build_i64(&s->b, 0)), peel, peeling, unbind_retyped, &skipped);
+}
+
+/* A change of type does no harm if the loop never reads the old value, so the plain loop is tried first. */
+static void run_or_peel(Specialiser *s, Peeling *peeling) {
+    Loop *loop = peeling->loop;
+    Term *unused;
+    loop->retyped = peeling->peeled < MOST_PEELED ? &peeling->retyped : NULL;
+    if (run_loop(s, loop)) return;
+    loop->retyped = NULL;
+    SlotList retyped = peeling->retyped;
+    peeling->retyped.count = 0;
+    if (try_action(s, loop_action, loop, &unused)) return;
+    peeling->retyped = retyped;
+    skip_or_peel(s, peeling);
+}
+
+/* ---- Statements */
+
 /* Runs a loop's body once, with `break` going to a label. */
 static void run_body(Specialiser *s, const StmtList *body, Label *on_break) {
     Frame *frame = s->at.frame;
@@ -152,9 +243,11 @@ static void run_body(Specialiser *s, const StmtList *body, Label *on_break) {
 typedef struct {
     const Stmt *stmt;
     Label *on_break, *on_finish;
+    Peeling peeling; /* its list is empty except in a first iteration that is built apart */
 } While;
 
 static Term *finish_while(Specialiser *s, void *data) {
+    unbind_retyped(s, &((While *)data)->peeling);
     jump(s, ((While *)data)->on_finish, s->none);
 }
 
@@ -166,7 +259,9 @@ static void while_body(Specialiser *s, void *data, Value *index) {
 }
 
 static Term *repeat(Specialiser *s, void *data) {
-    run_loop(s, &(Loop){.key = ((While *)data)->stmt, .body = while_body, .data = data});
+    While *loop = data;
+    loop->peeling = (Peeling){.loop = &(Loop){.key = loop->stmt, .body = while_body, .data = data}};
+    run_or_peel(s, &loop->peeling);
     return s->none;
 }
 
@@ -179,7 +274,7 @@ static Term *repeat_then_else(Specialiser *s, void *data) {
 
 void exec_while(Specialiser *s, const Stmt *stmt) {
     Label *end = label_open(s);
-    While loop = {stmt, end, end};
+    While loop = {.stmt = stmt, .on_break = end, .on_finish = end};
     run_to_label(s, end, stmt->branch.orelse.count ? repeat_then_else : repeat, &loop);
 }
 
@@ -202,11 +297,6 @@ static void unroll(Specialiser *s, Consumer *consumer, TermList items) {
     s->at.path = path;
 }
 
-static Term *loop_action(Specialiser *s, void *loop) {
-    run_loop(s, loop);
-    return s->none;
-}
-
 /* The body of a loop such as `for axis in range(a.ndim)` may turn out to need its index as a constant. */
 static void run_or_unroll(Specialiser *s, Loop *loop, Consumer *consumer) {
     enum { MOST_TRIPS = 8, MOST_LAYERS = 64 };
@@ -220,7 +310,7 @@ static void run_or_unroll(Specialiser *s, Loop *loop, Consumer *consumer) {
     }
     Term *unused;
     if (!indices.count || indices.count > most)
-        run_loop(s, loop);
+        run_or_peel(s, &(Peeling){.loop = loop});
     else if (!try_action(s, loop_action, loop, &unused))
         unroll(s, consumer, indices);
 }

@@ -246,6 +246,7 @@ struct Specialiser {
     enum { MIXED_NONE, MIXED_FROZEN, MIXED_BLAMED, MIXED_WIDENED } mixed_lists; /* see list.c */
     bool error_is_final;      /* the last error stands even where a call's constant arguments would avoid it */
     bool raises_import_error; /* by a `raise` statement, so far */
+    NameList retyped_names;   /* those that a loop leaves unbound unless it runs */
     bool uses_jax, is_x64;    /* see jax.c */
     long fuel;                /* bounds the total work */
     TermList described_lists, blamed_lists; /* static ones: since the last error that was caught, and in that error */
@@ -362,6 +363,7 @@ void roll_back(Specialiser *s, const Checkpoint *point);
 void restore_slots(Specialiser *s, TermList slots);
 
 /* ---- loop.c */
+typedef VEC(int) SlotList;
 typedef struct {
     const void *key;
     Value *start, *stop, *step; /* NULL for a loop that only an exit ends */
@@ -370,6 +372,8 @@ typedef struct {
     VEC(int) carried;  /* out: the slots that the loop carries, in order */
     TermList patterns; /* out: by slot */
     Term **conflicts;  /* by slot: the problem at the head, of a variable whose type the first iteration changes */
+    SlotList
+        *retyped; /* if not NULL, the loop is given up when it changes a script's variable's type, and says which */
 } Loop;
 Op *run_loop(Specialiser *s, Loop *loop);
 void exec_while(Specialiser *s, const Stmt *stmt);

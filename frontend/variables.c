@@ -165,6 +165,10 @@ Term *require_bound(Specialiser *s, Term *term, Name name, bool is_global) {
         is_global
             ? arena_printf(s->arena, "name '%s' is not defined", name)
             : arena_printf(s->arena, "cannot access local variable '%s' where it is not associated with a value", name);
+    if (names_contain(s->retyped_names, name))
+        message = arena_printf(
+            s->arena, "%s, since the loop that changes its type did not run; give it that type before the loop",
+            message);
     Value *is_bound = !term          ? build_bool(&s->b, false)
                       : is_box(term) ? truth(s, make_int(s, list_length(s, term)))
                                      : leaf(term, 0);
