@@ -104,14 +104,40 @@ static ValueList describe_captures(Builder *b, Site *site) {
     return words;
 }
 
+typedef struct {
+    Module *module;
+    Value *x, *y;
+    int depth;
+} Pair;
+
+static bool may_be_equal(Pair pair);
+
+static bool passes_equal(const Op *op, void *data) {
+    const Pair *p = data;
+    return op->code == OP_CALL && op->callee->body == p->x->region &&
+           may_be_equal((Pair){p->module, arg(op, p->x->position), arg(op, p->y->position), p->depth + 1});
+}
+
+/* Two parameters differ if every call passes different buffers. */
+static bool may_be_equal(Pair pair) {
+    enum { DEEPEST = 4 };
+    const Value *is_same = fold(&(Builder){.module = pair.module}, OP_EQ, TY_BOOL, VALUES(pair.x, pair.y));
+    if (is_same) return !is_int(is_same, 0);
+    const Region *body = pair.x->region;
+    if (!body || body != pair.y->region || body->owner || pair.depth == DEEPEST) return true;
+    EACH (i, pair.module->funcs) {
+        const Func *fn = pair.module->funcs.items[i];
+        if ((fn->body == body && fn->is_root) || region_find(fn->body, passes_equal, &pair)) return true;
+    }
+    return false;
+}
+
 static bool may_have_aliases(const Site *site) {
-    Builder b = {.module = site->module};
     for (int i = 0; i < site->reference_count; i++)
-        for (int k = 0; k < i; k++) {
-            if (site->elements[i] != site->elements[k] || site->elements[i] == TY_BUFFER) continue;
-            const Value *is_same = fold(&b, OP_EQ, TY_BOOL, VALUES(site->captures.items[i], site->captures.items[k]));
-            if (!is_same || !is_int(is_same, 0)) return true;
-        }
+        for (int k = 0; k < i; k++)
+            if (site->elements[i] == site->elements[k] && site->elements[i] != TY_BUFFER &&
+                may_be_equal((Pair){site->module, site->captures.items[i], site->captures.items[k], 0}))
+                return true;
     return false;
 }
 
