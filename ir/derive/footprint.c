@@ -19,14 +19,17 @@ typedef struct {
 static Value *exact(Footprint *f, Value *value);
 
 static Value *compute_exact(Footprint *f, const Op *op) {
-    if (op->code != OP_INDEX && !(op_info[op->code].flags & SPECULATES)) return NULL;
+    if (op->code == OP_INDEX) {
+        Value *index = exact(f, arg(op, 0)), *length = exact(f, arg(op, 1));
+        return index && length ? build_wrap(f->b, index, length) : NULL;
+    }
+    if (!(op_info[op->code].flags & SPECULATES)) return NULL;
     ValueList args = {0};
     EACH (i, op->args) {
         Value *operand = exact(f, arg(op, i));
         if (!operand) return NULL;
         PUSH(f->b->module->arena, args, operand);
     }
-    if (op->code == OP_INDEX) return build_wrap(f->b, args.items[0], args.items[1]);
     return build_pure(f->b, op->code, result(op)->type, args);
 }
 

@@ -46,9 +46,12 @@ typedef struct {
 static Value *compute_ahead(Mover *m, Value *value) {
     Builder *b = &m->rw->b;
     if (!value_is_inside(value, m->region)) return mapped(m->rw, value);
+    if (value->op->code == OP_INDEX) {
+        Value *index = compute_ahead(m, arg(value->op, 0));
+        return build_wrap(b, index, compute_ahead(m, arg(value->op, 1)));
+    }
     ValueList args = {0};
     EACH (i, value->op->args) PUSH(b->module->arena, args, compute_ahead(m, arg(value->op, i)));
-    if (value->op->code == OP_INDEX) return build_wrap(b, args.items[0], args.items[1]);
     return build_pure(b, value->op->code, value->type, args);
 }
 

@@ -178,7 +178,7 @@ static bool stays_below(const Position *p, const Digit *digit, Stride bound) {
     if (digit->stride.scale < 0) return false;
     if (defined_by(value, OP_INDEX)) return spans_at_most(digit->stride, arg(value->op, 1), bound);
     const Op *loop = value->region ? value->region->owner : NULL;
-    if (loop == p->region && value->position < loop->number &&
+    if (loop && loop == p->region && value->position < loop->number &&
         spans_at_most(digit->stride, arg(loop, value->position), bound))
         return true;
     if (length_walked_by(value) && spans_at_most(digit->stride, length_walked_by(value), bound)) return true;
