@@ -9,7 +9,7 @@ _ADVICE = (
     ("datetime64 timedelta64", "count days or seconds in an integer array"),
     ("ma", "keep a boolean mask beside the array, and use a[mask] or where="),
     ("matrix asmatrix bmat", "use 2-D arrays, with `@` for products and np.block for blocks"),
-    ("polynomial", "use np.polyfit and np.polyval"),
+    ("polynomial", "use np.polyfit, np.polyval, np.roots and np.poly1d, whose highest power comes first"),
     ("emath", "convert the argument with .astype(complex), and use the plain function"),
     ("nditer nested_iters", "loop over a.flat, np.ndindex(a.shape) or np.ndenumerate(a)"),
     ("broadcast", "use np.broadcast_shapes or np.broadcast_arrays"),

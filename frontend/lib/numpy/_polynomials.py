@@ -107,6 +107,14 @@ class poly1d:
     def order(self):
         return len(self.coeffs) - 1
 
+    @property
+    def roots(self):
+        from numpy._fitting import roots
+
+        return roots(self.coeffs)
+
+    r = roots
+
     def __call__(self, val):
         return polyval(self, val)
 
