@@ -95,6 +95,8 @@ static bool is_wanted_static(const ListType *site) {
 
 Term *static_list(Specialiser *s, ListType *site, TermList items, bool by_choice) {
     enum { LONGEST_BY_CHOICE = 32 };
+    /* A list of slices is a subscript in the making, and is about to get entries of other types. */
+    by_choice |= items.count && is_instance_of(s, items.items[0], "slice");
     by_choice &= items.count > 0 && items.count <= LONGEST_BY_CHOICE;
     if (site->must_be_dynamic || !(by_choice || is_wanted_static(site))) return NULL;
     Term *list = make_tuple(s, items);

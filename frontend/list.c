@@ -171,8 +171,10 @@ static void refuse_item(Specialiser *s, Term *list, Term *value) {
         s->cx->diag = s->static_failure;
         diag_raise(s->cx);
     }
-    fail(s, "TypeError", "a list's items must have one type; use a tuple, or two lists", "%s cannot hold %s",
-         describe(s, list), describe(s, value));
+    const char *hint = type->item && is_instance_of(s, type->item, "slice")
+                           ? "make the list as `[slice(None)] * a.ndim`, and set its items at constant positions"
+                           : "a list's items must have one type; use a tuple, or two lists";
+    fail(s, "TypeError", hint, "%s cannot hold %s", describe(s, list), describe(s, value));
 }
 
 void list_store(Specialiser *s, Term *list, Value *position, Term *value, bool inserts) {

@@ -93,3 +93,13 @@ square.flat[::4] = 5
 square.flat[1] = 2
 np.fill_diagonal(square[1:], 7)
 print(square)
+
+
+def along(x, axis, entry):
+    index = [slice(None)] * x.ndim
+    index[axis] = entry
+    return x[tuple(index)]
+
+
+cube = np.arange(8).reshape(2, 2, 2)
+print(along(cube, 1, slice(1, None)), along(cube, -1, 0))
