@@ -3,6 +3,7 @@
 #   make            build/akc, build/libakc.so and build/libakcrt.a
 #   make demo       build, and run an example
 #   make test       every test; PYTEST_FLAGS='-k name' picks some
+#   make wheel      the Python package, in build/dist
 #   make sanitize   build/sanitize/akc, with ASan and UBSan
 #   make ptxsim     the stand-in CUDA driver
 #   make gpu-bundle build/gpu-bundle.tar.xz, which checks akc on a host with a GPU
@@ -116,6 +117,7 @@ sanitize:
 	@$(MAKE) $(SANITIZED) $(BUILD)/sanitize/akc
 
 include api/library.mk
+include python/python.mk
 
 gpu-bundle: $(BUILD)/akc $(BUILD)/NOTICES
 	@echo "  PACK  $(BUILD)/gpu-bundle.tar.xz"
@@ -133,8 +135,9 @@ demo:
 
 bench:
 	@tools/setup build run bench
-	@$(MAKE) all
+	@$(MAKE) all package
 	AKC=$(abspath $(BUILD))/akc $(VENV)/bin/python bench/run.py $(BENCH_FLAGS)
+	$(if $(BENCH_FLAGS),,PYTHONPATH=$(BUILD)/python $(VENV)/bin/python bench/in_process.py)
 
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
@@ -161,7 +164,7 @@ $(BUILD)/unit/test_library: $(BUILD)/obj/tests/library/test_library.o $(filter-o
 
 units: $(UNIT_PROGRAMS) $(BUILD)/unit/test_library $(if $(SANITIZE),,$(BUILD)/unit/libakcrt.so)
 
-test-programs: all $(BUILD)/libakc.a ptxsim units
+test-programs: all $(BUILD)/libakc.a ptxsim units package
 	@$(MAKE) $(SANITIZED) $(BUILD)/sanitize/akc units
 
 test:
@@ -175,9 +178,9 @@ names:
 
 # ---- Style
 
-SOURCE_FOLDERS := $(wildcard support frontend ir backend_* api cli runtime tests bench examples tools)
+SOURCE_FOLDERS := $(wildcard support frontend ir backend_* api cli python runtime tests bench examples tools)
 C_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.[ch]')
-TYPED_PYTHON := $(wildcard bench/*.py bench/registers/table.py tools/*.py tests/gpu/*.py)
+TYPED_PYTHON := $(wildcard bench/*.py bench/registers/table.py tools/*.py tests/gpu/*.py) python/command.py python/akc
 # The programs in tests/ahead include headers that the tests generate.
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.ok,$(filter-out tests/ahead/%,$(filter %.c,$(C_FILES))))
 CLANG_FORMAT ?= $$(tools/setup --find clang-format)

@@ -159,19 +159,26 @@ static akc_status call_version(Call *call, Version *version, akc_value *result) 
     return has_memory ? status : record_no_memory();
 }
 
-akc_status akc_call(akc_function *function, const akc_value *arguments, size_t count, const akc_call_options *options,
-                    akc_value *result) {
+static akc_status call_in_full(akc_function *function, const akc_value *arguments, size_t count,
+                               const akc_call_options *options, akc_value *result) {
     Room room;
     Call call;
     Version *version;
-    akc_value unwanted, *value = result ? result : &unwanted;
-    value->kind = AKC_NONE;
+    result->kind = AKC_NONE;
     call.function = function;
     akc_status status = start_call(&call, &room, arguments, count, options);
     if (!status) status = find_version(&call, &version);
-    if (!status) status = call_version(&call, version, value);
-    if (status || !result) akc_release(value);
+    if (!status) status = call_version(&call, version, result);
     if (call.pile.blocks) pile_free(&call.pile);
+    return status;
+}
+
+akc_status akc_call(akc_function *function, const akc_value *arguments, size_t count, const akc_call_options *options,
+                    akc_value *result) {
+    akc_value unwanted, *value = result ? result : &unwanted;
+    if (function && call_by_short_cut(function, arguments, count, options, value)) return AKC_OK;
+    akc_status status = call_in_full(function, arguments, count, options, value);
+    if (status || !result) akc_release(value);
     return status;
 }
 

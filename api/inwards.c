@@ -29,7 +29,7 @@ static uint64_t float_word(double real, int bytes) {
 }
 
 /* The form may be wider than the value, in a list. */
-static uint64_t *pass_number(const Form *form, const akc_value *value, uint64_t *words) {
+uint64_t *pass_number(const Form *form, const akc_value *value, uint64_t *words) {
     int bytes = dtype_info((AkcDtype)form->dtype)->scalar_size;
     uint64_t bits = value->dtype == AKC_B8 ? value->as.integer != 0 : (uint64_t)value->as.integer;
     if (form->dtype <= AKC_U64) {

@@ -55,7 +55,8 @@ typedef struct Version {
     AkcCompiler compiler;
     AkcPlacement placement;
     int word_count;
-    bool is_brief; /* it has no loop, and calls nothing that may have one */
+    bool is_brief;  /* it has no loop, and calls nothing that may have one */
+    bool is_scalar; /* it is brief too, takes numbers alone, and gives a number or None */
 
     pthread_mutex_t lock; /* for kernels that are generated when a run first wants them */
     AkcProgram with_kernels;
@@ -99,6 +100,13 @@ typedef struct {
 
 /* The call has its function already. The caller frees its pile, whatever the status. */
 akc_status start_call(Call *call, Room *room, const akc_value *items, size_t count, const akc_call_options *given);
+
+/* ---- scalars.c */
+
+bool takes_short_cut(const Version *version);
+/* Makes the call if a scalar version fits it and raises nothing. Otherwise it has had no effect. */
+bool call_by_short_cut(const akc_function *function, const akc_value *arguments, size_t count,
+                       const akc_call_options *options, akc_value *result);
 
 /* ---- outwards.c */
 

@@ -39,6 +39,11 @@ static void read_number(Reader *reader, akc_value *value) {
     if (info->kind == 'c') value->as.number.imag = word_float(*reader->words++, info->scalar_size);
 }
 
+void take_number(const Form *form, const uint64_t *words, akc_value *result) {
+    *result = (akc_value){form->kind, form->dtype, .flags = form->flags};
+    if (form->kind == AKC_NUMBER) read_number(&(Reader){.words = words}, result);
+}
+
 /* Of the arguments that share the buffer, the one that the result is, or else one that holds its first element. */
 static const akc_value *source_of(const Passing *passing, const LentBuffer *lent, const akc_value *result) {
     const char *data = result->as.array.data;
@@ -138,8 +143,20 @@ static void read_group(Reader *reader, const Form *form, akc_value *value) {
     }
 }
 
+/* Only the key of a dict is one. A number's form holds its bits. */
+static void read_constant(Reader *reader, const Form *form, akc_value *value) {
+    if (form->kind == AKC_NUMBER)
+        read_number(&(Reader){.words = (const uint64_t[]){(uint64_t)form->integer, 0}}, value);
+    else
+        reader->has_failed |= !make_text(form->text, form->length, value);
+}
+
 static void read_value(Reader *reader, const Form *form, akc_value *value) {
     *value = (akc_value){form->kind, form->dtype, .flags = form->flags};
+    if (form->is_constant) {
+        read_constant(reader, form, value);
+        return;
+    }
     bool is_object = form->kind == AKC_ARRAY || form->kind == AKC_STRING || is_runtime_list(form);
     AkcObject *object = is_object ? word_as_object(*reader->words) : NULL;
     if (form->kind == AKC_NUMBER) {

@@ -61,7 +61,7 @@ static bool fits(const Version *version, const Call *call) {
 static bool may_take_long(const Op *op, void *unused) {
     (void)unused;
     if (op->code == OP_RUNTIME) return op->runtime.call != RT_buffer_peek && op->runtime.call != RT_buffer_poke;
-    return op_is_loop(op) || op->code == OP_VECTOR_FOR || (op_effects(op) & LAUNCHES);
+    return op_is_loop(op) || op->code == OP_VECTOR_FOR || op->code == OP_ALLOC || (op_effects(op) & LAUNCHES);
 }
 
 static bool is_brief(const Version *version) {
@@ -141,6 +141,7 @@ static akc_status add_version(const Call *call, Version **added) {
     int taken = form_words(&version->boundary.taken), returned = form_words(&version->boundary.result);
     version->word_count = taken > returned ? taken : returned;
     version->is_brief = is_brief(version);
+    version->is_scalar = takes_short_cut(version);
     while (!atomic_compare_exchange_strong(&call->function->versions, &version->next, version)) continue;
     *added = version;
     return AKC_OK;

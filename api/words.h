@@ -35,11 +35,15 @@ bool pass_arguments(Passing *passing, Call *call, const Form *taken, uint64_t *w
 /* Puts the items in the lists, which needs a thread. */
 bool fill_lists(const Passing *passing, AkcThread *thread);
 void end_passing(const Passing *passing);
+/* Returns the next word. */
+uint64_t *pass_number(const Form *form, const akc_value *value, uint64_t *words);
 
 /* ---- outwards.c. Each leaves a value that can be released, even if it returns false for lack of memory. */
 /* Releases the references that the words hold. */
 bool take_result(const Passing *passing, const Form *form, const uint64_t *words, akc_value *result);
 bool take_changed_lists(const Passing *passing, akc_value *lists);
+/* For a number or None. */
+void take_number(const Form *form, const uint64_t *words, akc_value *result);
 
 /* A list's item with no words still takes one. */
 static inline int item_words(const Form *list) {

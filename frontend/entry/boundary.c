@@ -142,15 +142,20 @@ static Form array_form(const Term *pattern) {
     return form;
 }
 
+static Form string_form(Specialiser *s, const Term *pattern) {
+    const char *text = is_constant(pattern) ? string_text(s, pattern) : NULL;
+    return (Form){AKC_STRING, .is_constant = text != NULL, .text = text, .length = text ? strlen(text) : 0};
+}
+
 static Form form_of(Describer d, Term *pattern) {
     Specialiser *s = d.s;
     switch (usable(s, pattern, NULL)->kind) {
     case TERM_NONE: return (Form){.kind = AKC_NONE};
     case TERM_NUMBER:
         return (Form){AKC_NUMBER, (akc_dtype)pattern->dtype, flags_of(pattern),
-                      .is_constant = leaf(pattern, 0)->is_constant};
+                      .is_constant = leaf(pattern, 0)->is_constant, .integer = leaf(pattern, 0)->integer};
     case TERM_ARRAY: return array_form(pattern);
-    case TERM_STRING: return (Form){AKC_STRING, .is_constant = is_constant(pattern)};
+    case TERM_STRING: return string_form(s, pattern);
     case TERM_LIST: {
         ListType *type = list_type(pattern);
         Form list = {AKC_LIST, .flags = type->is_typed ? AKC_TYPED : 0};
@@ -238,7 +243,8 @@ static void make_root(Specialiser *s, const Request *request) {
     Term *callee = request->callee;
     bool is_own = callee->kind == TERM_FUNCTION && !callee->scope->home;
     TermList arguments = is_own ? bind_arguments(s, callee, request->args) : request->args.positional;
-    Term *wrapped = callee->kind == TERM_RECORD ? chosen_function(s, intern(s->cx, s->options->entry)).function : NULL;
+    bool wraps = callee->kind == TERM_RECORD && class_member(s, callee->class, "_wrapped");
+    Term *wrapped = wraps ? get_attribute(s, callee, intern(s->cx, "_wrapped")) : NULL;
     build_root(s, wrapped ? wrapped : callee, is_own ? NULL : callee, make_tuple(s, arguments));
 }
 
