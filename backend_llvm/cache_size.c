@@ -77,7 +77,7 @@ static int64_t evict_down_to(int folder, int64_t blocks) {
     Listing listing = {0};
     if (!list_entries(folder, &listing)) listing.blocks = -1;
     if (listing.items) qsort(listing.items, listing.count, sizeof(Entry), by_last_use);
-    for (size_t i = 0; i < listing.count && listing.blocks > blocks; i++) {
+    for (size_t i = 0; listing.items && i < listing.count && listing.blocks > blocks; i++) {
         unlinkat(folder, listing.items[i].name, 0);
         listing.blocks -= listing.items[i].blocks;
     }
