@@ -78,7 +78,9 @@ Term *dict_ordered_as(Specialiser *s, Term *dict, const Term *model) {
 /* ---- Which lists are static */
 
 bool imports_jax(const Specialiser *s) {
-    return map_get(&s->modules, "jax", strlen("jax")) && s->at.user_rules.scalars->has_weak_scalars;
+    bool has_module =
+        map_get(&s->modules, "jax", strlen("jax")) || map_get(&s->modules, "jax.numpy", strlen("jax.numpy"));
+    return has_module && s->at.user_rules.scalars->has_weak_scalars;
 }
 
 bool holds_kind(const Term *term, TermKind kind) {

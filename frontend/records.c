@@ -101,7 +101,34 @@ static Class *declared_class(Specialiser *s, const Stmt *stmt, Class *base) {
     return *known = class;
 }
 
+static Term *eval_base(Specialiser *s, void *stmt) {
+    return eval(s, ((const Stmt *)stmt)->class_def.bases.items[0]);
+}
+
+/* Returns NULL unless the class derives from typing.NamedTuple and has nothing but fields. */
+static Term *declare_named_tuple(Specialiser *s, const Stmt *stmt) {
+    Term *base, *fields = make_tuple(s, (TermList){0}), *defaults = make_tuple(s, (TermList){0});
+    if (stmt->class_def.bases.count != 1 || !try_action(s, eval_base, (void *)stmt, &base) ||
+        base->kind != TERM_CLASS || !streq(base->class->name, "NamedTuple"))
+        return NULL;
+    EACH (i, stmt->class_def.body) {
+        const Stmt *inner = stmt->class_def.body.items[i];
+        if (inner->kind == STMT_PASS || inner->kind == STMT_EXPR) continue;
+        if (inner->kind != STMT_ANN_ASSIGN || inner->ann_assign.target->kind != EXPR_NAME) return NULL;
+        if (defaults->items.count && !inner->ann_assign.value)
+            fail(s, "TypeError", NULL, "Non-default namedtuple field %s cannot follow default field",
+                 inner->ann_assign.target->name);
+        PUSH(s->arena, fields->items, make_string(s, inner->ann_assign.target->name));
+        if (inner->ann_assign.value) PUSH(s->arena, defaults->items, eval(s, inner->ann_assign.value));
+    }
+    Args args = ARGS(make_string(s, stmt->class_def.name), fields);
+    PUSH(s->arena, args.names, intern(s->cx, "defaults"));
+    PUSH(s->arena, args.keyword, defaults);
+    return call_library(s, "collections", "namedtuple", args);
+}
+
 Term *declare_record(Specialiser *s, const Stmt *stmt) {
+    if (!stmt->class_def.decorators.count) return declare_named_tuple(s, stmt);
     Term *decorator;
     if (stmt->class_def.decorators.count != 1 || !try_action(s, eval_decorator, (void *)stmt, &decorator)) return NULL;
     Term *base = decorator->kind == TERM_CLASS ? class_member(s, decorator->class, "_record_base") : NULL;

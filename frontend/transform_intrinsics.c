@@ -78,6 +78,32 @@ INTRINSIC(with_depth) {
     return value;
 }
 
+static Term *run_backward(Specialiser *s, void *data) {
+    Term **args = data, *adjoints = term_copy(s, args[1]);
+    s->at.attempt = NULL;
+    EACH (i, adjoints->items) {
+        adjoints->items.items[i] = term_copy(s, item(adjoints, i));
+        item(adjoints, i)->leaves.items[0] = region_add_param(s->b.module, s->b.region, TY_BUFFER);
+    }
+    Term *objective = call(s, args[0], ARGS(adjoints));
+    build_op(&s->b, OP_YIELD, objective->leaves);
+    return objective;
+}
+
+/* on_backward(function, arrays): the function takes the adjoints of those new arrays, and gives a Python float. */
+INTRINSIC(on_backward) {
+    Op *op = build_op(&s->b, OP_BACKWARD, (ValueList){0});
+    EACH (i, args[1]->items) PUSH(s->arena, op->args, leaf(item(args[1], i), 0));
+    Checkpoint before = checkpoint(s);
+    build_enter(&s->b, op);
+    bool returns = run_path(s, run_backward, args) != NULL;
+    s->b.region = op->parent;
+    restore_slots(s, before.slots);
+    if (!returns)
+        fail(s, "ValueError", "give each argument a cotangent of its own shape", "this backward rule always fails");
+    return s->none;
+}
+
 /* ---- batch */
 
 typedef struct {
@@ -148,7 +174,7 @@ static Term *run_example(Specialiser *s, void *data) {
 }
 
 /* batch(count, body): the tree that body(i) gives, with each leaf stacked along a new first axis. The variant gives
- * only their types and shapes. Either way, what the body does to the variables around it is forgotten. */
+ * only their types and shapes. */
 INTRINSIC(batch) {
     Batch batch = {args[1], build_op(&s->b, OP_BATCH, VALUES(as_index(s, args[0]))), false};
     batch.op->number = variant;
@@ -156,6 +182,14 @@ INTRINSIC(batch) {
     build_enter(&s->b, batch.op);
     Term *example = run_path(s, run_example, &batch);
     s->b.region = batch.op->parent;
+    EACH (slot, before.slots) {
+        Term *now = s->at.unit->slots.items[slot];
+        if (variant || same_term(now, before.slots.items[slot])) continue;
+        before.slots.items[slot] =
+            !now || is_constant(now)
+                ? now
+                : make_problem(s, NULL, "this variable was changed by a mapped function", "return the value from it");
+    }
     restore_slots(s, before.slots);
     if (!example) {
         batch.op->number = false; /* so that it raises its error */
@@ -173,6 +207,7 @@ const Intrinsic transform_intrinsics[] = {
     {"derivative_depth", with_depth, 0},
     {"call_in_place", call_in_place, 0},
     {"ssa_text", ssa_text, 0},
+    {"on_backward", on_backward, 0},
     {"batch", batch, false},
     {"preview", batch, true},
     {NULL, NULL, 0},

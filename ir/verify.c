@@ -59,6 +59,7 @@ static bool yield_fits(const Verifier *v, const Op *yield) {
     if (!owner) return has_result_types(v->fn, yield->args);
     switch (owner->code) {
     case OP_TRY: return false;
+    case OP_BACKWARD:
     case OP_BATCH: return true;
     case OP_LOOP: return same_types(yield->args, owner->args);
     case OP_VECTOR_FOR: return yield->args.count == 0;

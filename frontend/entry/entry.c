@@ -13,7 +13,7 @@ void fail_usage(Specialiser *s, const char *hint, const char *format, ...) {
 
 /* ---- Choosing, before anything has run */
 
-/* Whether the name is imported from a Python package other than Numba and Warp. */
+/* Whether the name is imported from a Python package other than Numba, Warp and JAX. */
 static bool is_from_package(Specialiser *s, StmtList statements, Name name) {
     bool is_imported = false;
     EACH (i, statements) {
@@ -24,7 +24,7 @@ static bool is_from_package(Specialiser *s, StmtList statements, Name name) {
             if (import_binding(s->cx, import) != name) continue;
             if (imports_sibling(s, stmt, import)) return false;
             const char *module = stmt->kind == STMT_IMPORT ? import->name : stmt->import.module;
-            if (module && (is_one_of(module, "numba warp") || strncmp(module, "numba.", strlen("numba.")) == 0))
+            if (module && (is_one_of(module, "akc jax numba warp") || strncmp(module, "numba.", strlen("numba.")) == 0))
                 return false;
             is_imported = true;
         }
@@ -37,17 +37,24 @@ typedef enum { DECORATED, PLAIN, FOREIGN, DEF_KINDS } DefKind;
 /* A decorator such as @functools.cache or @pytest.fixture marks host code, not a function to compile. */
 static DefKind classify(Specialiser *s, StmtList statements, const FunctionDef *def) {
     int foreign = 0;
-    EACH (i, def->decorators) foreign += is_from_package(s, statements, root_name(def->decorators.items[i]));
+    EACH (i, def->decorators) {
+        const Expr *decorator = def->decorators.items[i];
+        if (decorator->kind == EXPR_CALL && decorator->call.args.count &&
+            streq(last_name(decorator->call.callee), "partial"))
+            decorator = decorator->call.args.items[0];
+        foreign += is_from_package(s, statements, root_name(decorator));
+    }
     return !def->decorators.count ? PLAIN : foreign == def->decorators.count ? FOREIGN : DECORATED;
 }
 
 /* The name in `name = njit(f)` or `name = njit(parallel=True)(f)`, or NULL. */
 static Name decorated_by_call(StmtList statements, const Stmt *stmt) {
+    static const char decorators[] =
+        "jit njit vectorize guvectorize stencil vmap grad value_and_grad jacfwd jacrev jacobian hessian";
     if (stmt->kind != STMT_ASSIGN || stmt->assign.value->kind != EXPR_CALL) return NULL;
     const Expr *target = stmt->assign.targets.items[0], *decorator = stmt->assign.value->call.callee;
     if (decorator->kind == EXPR_CALL) decorator = decorator->call.callee;
-    if (target->kind != EXPR_NAME || !is_one_of(last_name(decorator), "jit njit vectorize guvectorize stencil"))
-        return NULL;
+    if (target->kind != EXPR_NAME || !is_one_of(last_name(decorator), decorators)) return NULL;
     return find_def(statements, target->name) ? target->name : NULL;
 }
 

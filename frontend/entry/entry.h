@@ -93,7 +93,13 @@ typedef struct {
     Specialiser *s;
     Specialiser *script; /* the whole file, specialised as far as it would go; NULL until it is needed */
     Text notes;
+    int jax_rank; /* of a parameter of a JAX function whose use says nothing */
+    bool ignores_calls;
+    bool has_used_jax_rank;
 } Inference;
+
+/* The arguments of the def's first call, or NULL. */
+const Term *passed_arguments(Inference *inference, const FunctionDef *def);
 
 /* A tuple of samples for each version of the function that is to be compiled. Returns none if the function cannot
  * stand alone, with the reason in the context's diagnostic. */
@@ -114,6 +120,10 @@ typedef struct {
     Term *wrapper;  /* or NULL */
 } Chosen;
 Chosen chosen_function(Specialiser *s, Name name);
+/* transformed.c: for what jit, vmap or grad returns. The first gives what infer_arguments does. */
+bool is_transformed(Specialiser *s, const Term *wrapper);
+TermList transformed_versions(Inference *inference, Chosen chosen, const char *signature);
+Func *transformed_root(Specialiser *s, Chosen chosen, Term *arguments, Name name);
 void build_roots(Specialiser *s);
 /* One version, for a tuple of arguments. `wrapper` is what takes them in the function's place, or NULL. */
 void build_root(Specialiser *s, Term *function, Term *wrapper, Term *arguments);

@@ -131,8 +131,9 @@ static const Term *first_call(const Specialiser *s, const FunctionDef *def) {
 }
 
 /* A caller that is being compiled goes before the script, so that the two functions agree. */
-static const Term *passed_arguments(Inference *inference, const FunctionDef *def) {
+const Term *passed_arguments(Inference *inference, const FunctionDef *def) {
     Specialiser *s = inference->s;
+    if (inference->ignores_calls) return NULL;
     const Term *passed = first_call(s, def);
     if (passed || !may_be_called(s, def)) return passed;
     if (!inference->script) inference->script = specialise_script(s);
@@ -148,6 +149,18 @@ typedef struct {
     bool has_guessed;
 } Choice;
 
+static Term *guess_for_jax(Inference *inference, Usage usage) {
+    Specialiser *s = inference->s;
+    NumberType type = {usage.is_integer ? AKC_INT64 : AKC_FLOAT64, DIALECT_NUMPY};
+    type = promote_jax(s, type, type);
+    bool is_open = !usage.rank && !usage.is_integer;
+    inference->has_used_jax_rank |= is_open;
+    int rank = is_open ? inference->jax_rank : usage.rank;
+    Term *sample = rank ? sample_array(s, type.dtype, rank, LAYOUT_C) : sample_number(s, type);
+    sample->dialect = type.dialect;
+    return sample;
+}
+
 static Term *guess(Choice *choice, int index) {
     Specialiser *s = choice->inference->s;
     const Param *parameter = &choice->function->scope->def->params.items[index];
@@ -157,6 +170,7 @@ static Term *guess(Choice *choice, int index) {
     const Expr *annotation = annotation_of(s, parameter);
     Term *array = annotation ? sample_of_ndarray(s, annotation, usage) : NULL;
     if (array) return array;
+    if (imports_jax(s) && !(choice->function->flags & OPTION_JIT)) return guess_for_jax(choice->inference, usage);
     Dtype dtype = usage.is_integer ? AKC_INT64 : AKC_FLOAT64;
     return usage.rank ? sample_array(s, dtype, usage.rank, LAYOUT_C)
                       : sample_number(s, (NumberType){dtype, DIALECT_PYTHON});

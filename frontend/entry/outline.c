@@ -62,8 +62,8 @@ const FunctionDef *find_def(StmtList statements, Name name) {
         if (stmt->kind == STMT_DEF && stmt->def->name == name) return stmt->def;
         const Expr *value = value_given_to(stmt, name);
         if (!value) continue;
+        while (value->kind == EXPR_CALL && value->call.args.count) value = value->call.args.items[0];
         if (value->kind == EXPR_LAMBDA) return value->lambda;
-        if (value->kind == EXPR_CALL && value->call.args.count == 1) value = value->call.args.items[0];
         if (value->kind != EXPR_NAME) return NULL;
         name = value->name;
     }

@@ -27,6 +27,7 @@ typedef struct {
     const Term *result_type; /* that its signature declares, or NULL */
     bool has_thread;
     Term *wrapper; /* the ufunc or the stencil that takes the arguments, or NULL */
+    Name name;     /* that the file gives it, or NULL */
 } Version;
 
 static Unit *launcher_for(Specialiser *s, const Version *version) {
@@ -73,6 +74,13 @@ static Term *compile_version(Specialiser *s, void *data) {
     const Version *version = data;
     if (!version->wrapper && (version->function->flags & OPTION_KERNEL)) {
         launcher_for(s, version)->func->is_root = true;
+        return s->none;
+    }
+    if (is_transformed(s, version->wrapper)) {
+        Name name = version->name ? version->name : version->function->scope->def->name;
+        Func *root = transformed_root(s, (Chosen){version->function, version->wrapper}, version->arguments, name);
+        root->is_root = true;
+        claim_name(s->b.module, root, name);
         return s->none;
     }
     if (version->wrapper) {
@@ -163,6 +171,8 @@ static TermList whole_versions(Specialiser *s, Term *wrapper, TermList versions)
 static TermList versions_of(Roots *all, const Root *root, const char *signature) {
     Specialiser *s = all->inference.s;
     if (root->function->flags & OPTION_WARP) return warp_versions(s, root->function, signature);
+    if (is_transformed(s, root->wrapper))
+        return transformed_versions(&all->inference, (Chosen){root->function, root->wrapper}, signature);
     if (!root->wrapper) return infer_arguments(&all->inference, root->function, signature);
     if (!signature) return whole_versions(s, root->wrapper, infer_arguments(&all->inference, root->function, NULL));
     TermList given;
@@ -177,11 +187,48 @@ static bool compile_versions(Specialiser *s, const Root *root, TermList versions
     enum { SIGNATURE_RESULT = 0 };
     Term *function = root->function;
     EACH (i, versions) {
-        Version version = {function, versions.items[i], NULL, is_device_function(function->scope->def), root->wrapper};
+        Version version = {function,      versions.items[i], NULL, is_device_function(function->scope->def),
+                           root->wrapper, root->name};
         if (is_declared) version.result_type = item(item(item(function, FUNCTION_SIGNATURES), i), SIGNATURE_RESULT);
         if (!try_version(s, version)) return false;
     }
     return true;
+}
+
+static bool try_inferred(Roots *all, Root *root, const char *signature, const char *earlier_notes) {
+    Inference *inference = &all->inference;
+    bool is_declared = !signature && item(root->function, FUNCTION_SIGNATURES)->kind == TERM_TUPLE;
+    inference->notes = (Text){.arena = inference->s->arena};
+    text_puts(&inference->notes, earlier_notes);
+    root->versions = versions_of(all, root, signature);
+    return root->is_compiled =
+               root->versions.count && compile_versions(inference->s, root, root->versions, is_declared);
+}
+
+/* A JAX function whose types are guessed takes vectors if it can, else numbers, else matrices. Under a transformation
+ * they may have to be guessed even though the file calls the function, since that call may not be this one. */
+static void infer_and_compile(Roots *all, Root *root, const char *signature) {
+    static const int jax_ranks[] = {1, 0, 2};
+    Inference *inference = &all->inference;
+    Specialiser *s = inference->s;
+    const char *notes = arena_printf(s->arena, "%s", text_string(&inference->notes));
+    inference->jax_rank = jax_ranks[0];
+    inference->has_used_jax_rank = false;
+    if (try_inferred(all, root, signature, notes) || signature) return;
+    Diag first = s->cx->diag;
+    Text first_notes = inference->notes;
+    TermList first_versions = root->versions;
+    inference->ignores_calls = !inference->has_used_jax_rank && is_transformed(s, root->wrapper);
+    bool tries_others = inference->ignores_calls || inference->has_used_jax_rank;
+    for (int i = !inference->ignores_calls; tries_others && !s->must_restart && i < COUNT_OF(jax_ranks); i++) {
+        inference->jax_rank = jax_ranks[i];
+        tries_others = !try_inferred(all, root, NULL, notes);
+    }
+    inference->ignores_calls = false;
+    if (root->is_compiled) return;
+    s->cx->diag = first;
+    inference->notes = first_notes;
+    root->versions = first_versions;
 }
 
 static void compile_root(Roots *all, Root *root) {
@@ -192,12 +239,11 @@ static void compile_root(Roots *all, Root *root) {
         if (mentions(&all->roots.items[i], root)) compile_root(all, &all->roots.items[i]);
     locate(s, def_of(root)->span);
     const char *signature = root == all->signed_root ? s->options->signature : NULL;
-    bool is_declared = !signature && item(root->function, FUNCTION_SIGNATURES)->kind == TERM_TUPLE;
-    TermList versions = root->versions = versions_of(all, root, signature);
-    root->is_compiled = versions.count && compile_versions(s, root, versions, is_declared);
+    infer_and_compile(all, root, signature);
     all->compiled_count += root->is_compiled;
     if (root->is_compiled) return;
-    if (versions.count && !is_excusable(all, root)) diag_raise(s->cx);
+    if (root->wrapper && !s->cx->diag.loc.span.source) s->cx->diag.loc = *s->b.loc;
+    if (root->versions.count && !is_excusable(all, root)) diag_raise(s->cx);
     leave_out(all, root);
 }
 

@@ -23,6 +23,7 @@ Term *sample_array(Specialiser *s, Dtype dtype, int rank, Layout layout) {
 
 static Term *sample_tuple(Specialiser *s, const Term *tuple, Term *(*sample_of)(Specialiser *, const Term *)) {
     Term *samples = term_copy(s, tuple);
+    samples->origin = NULL;
     EACH (i, tuple->items)
         if (!(samples->items.items[i] = sample_of(s, item(tuple, i)))) return NULL;
     return samples;
@@ -55,6 +56,11 @@ static Term *sample_of_list(Specialiser *s, const Term *list) {
     return term_with_leaves(s, (Term){.kind = TERM_LIST, .list = *type}, VALUES(const_blank(s->b.module, TY_OBJECT)));
 }
 
+static Term *sample_dict(Specialiser *s, const Term *dict) {
+    Term *keys = sample_of_value(s, item(dict, 0)), *values = sample_of_value(s, item(dict, 1));
+    return keys && values && !holds_kind(keys, TERM_NUMBER) ? make_dict(s, keys->items, values->items) : NULL;
+}
+
 Term *sample_of_value(Specialiser *s, const Term *value) {
     switch (value->kind) {
     case TERM_NONE: return s->none;
@@ -62,7 +68,9 @@ Term *sample_of_value(Specialiser *s, const Term *value) {
     case TERM_DTYPE: return make_dtype(s, value->dtype, value->dialect);
     case TERM_TUPLE: return sample_tuple(s, value, sample_of_value);
     case TERM_LIST: return sample_of_list(s, value);
-    case TERM_RECORD: return is_record(value, "_Neighbours") ? sample_of_value(s, item(value, 0)) : NULL;
+    case TERM_RECORD:
+        if (is_dict(value)) return sample_dict(s, value);
+        return is_record(value, "_Neighbours") ? sample_of_value(s, item(value, 0)) : NULL;
     case TERM_STRING:
         return is_constant(value) ? make_string(s, string_text(s, value))
                                   : make_runtime_string(s, const_blank(s->b.module, TY_OBJECT));

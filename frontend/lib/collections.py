@@ -3,12 +3,14 @@
 from _akc import kind_of, named_tuple, refuse, tuple_names, words
 
 
-def namedtuple(typename, field_names):
+def namedtuple(typename, field_names, *, defaults=None):
     label = typename + " " + (field_names if kind_of(field_names) == "str" else " ".join(field_names))
 
     def construct(*values, **named):
         fields = words(label)[1:]
         others = fields[len(values) :]
+        if defaults is not None:
+            named = {field: x for field, x in zip(fields[::-1], defaults[::-1]) if field in others} | named
         if len(values) + len(named) != len(fields) or any(field not in named for field in others):
             refuse(TypeError, f"{typename}() takes exactly the fields {', '.join(fields)}")
         return named_tuple((*values, *(named[field] for field in others)), label)

@@ -23,5 +23,5 @@ def cast(kind, value):
     return value
 
 
-def _advice(name):
-    return "use collections.namedtuple" if name == "NamedTuple" else None
+class NamedTuple:
+    """A class that derives from it and has only fields becomes a collections.namedtuple."""

@@ -171,6 +171,9 @@ static bool visit(const Op *op, void *data) {
         activate(a, result(op), !arg(op, 1)->is_constant);
         if (op->number) unite(a, arg(op, 0), result(op));
         break;
+    case OP_BACKWARD:
+        EACH (i, op->args) receive(a, arg(op, i), any_active(a, yielded(op->regions[0])));
+        break;
     case OP_SEED: activate(a, result(op), true); break;
     case OP_WITH_DERIVATIVE: activate(a, result(op), is_active(a, arg(op, 1))); break;
     case OP_CALL:

@@ -233,12 +233,22 @@ static void reverse_by_rule(Deriver *d, const Op *op) {
     }
 }
 
+static void run_custom_rule(Deriver *d, const Op *op) {
+    if (!any_active(&d->activity, op->args)) return;
+    ValueList shadows = {0};
+    EACH (i, op->args) PUSH(d->rw.b.module->arena, shadows, shadow_of(d, arg(op, i)));
+    replay_body(d, op, shadows);
+    sweep_backward(d, op->regions[0], VALUES(const_real(d->rw.b.module, TY_F64, 1)));
+    leave_scope(d);
+}
+
 static void reverse_op(Deriver *d, Op *op) {
     switch (op->code) {
     case OP_IF:
     case OP_FOR:
     case OP_REPEAT: reverse_control(d, op); break;
     case OP_PARALLEL: reverse_region(d, op); break;
+    case OP_BACKWARD: run_custom_rule(d, op); break;
     case OP_BUFFER:
     case OP_ASSIGN:
     case OP_REDUCE: reverse_array_op(d, op); break;

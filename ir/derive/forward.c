@@ -279,7 +279,8 @@ static bool sweep_reference(Deriver *d, Op *op) {
 bool sweep_forward(Rewriter *rw, Op *op) {
     Deriver *d = rw->data;
     if (!d->is_plain) d->records[op->id] = (Record){0};
-    if (d->replayed && skip_in_replay(d, op)) return true;
+    if (op->code == OP_BACKWARD) return true;
+    if (d->replayed && d->replayed->code != OP_BACKWARD && skip_in_replay(d, op)) return true;
     if (op->code == OP_IF || op->code == OP_FOR || op->code == OP_REPEAT) return sweep_control(d, op);
     if (op->code == OP_TIE || op->code == OP_SEED || op->code == OP_TANGENT) return sweep_marker(d, op);
     if (d->logged && op->code == OP_STORE) log_store(d, op);

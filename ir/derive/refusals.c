@@ -77,6 +77,8 @@ static bool inspect(const Op *op, void *data) {
         refuse_to_derive(module, op, "a `try` statement", "test the condition with `if`");
     if (op->code == OP_BITCAST && type_is_float(result(op)->type) && has_active_bits(a, arg(op, 0), 0))
         refuse_to_derive(module, op, "an operation on the bits of a float", NULL);
+    if (op->code == OP_BACKWARD && in->mode == DERIVE_FORWARD && any_active(a, op->args))
+        refuse_to_derive(module, op, "a custom_vjp function in forward mode", "use reverse mode, or jax.custom_jvp");
     if (op->code == OP_ATOMIC && is_active(a, arg(op, 0)) && (op->number != ATOMIC_ADD || a->is_used[result(op)->id]))
         refuse_to_derive(module, op, "an atomic operation other than an addition whose result is unused", NULL);
     bool is_cooperative = op_is_storage(op) || (op_flags(op) & CONVERGENT);

@@ -4,7 +4,7 @@ from numpy._left_out import look_up as _look_up
 
 from jax._array import Array
 from jax._config import config
-from jax._custom import custom_jvp
+from jax._custom import custom_jvp, custom_vjp
 from jax._derivatives import grad, hessian, jacfwd, jacrev, jvp, linearize, value_and_grad, vjp
 from jax._derivatives import jacrev as jacobian
 from jax._devices import (
@@ -33,6 +33,7 @@ __all__ = (
     "checkpoint",
     "config",
     "custom_jvp",
+    "custom_vjp",
     "default_backend",
     "default_device",
     "device_count",

@@ -8,14 +8,16 @@ from _akc import (
     dtype_kind,
     kind_of,
     make,
+    on_backward,
     parameter_names,
     refuse,
     unrolled,
     with_derivative,
 )
-from _transforms import Transformed, constant, each_element, is_inexact, require_same_shape
-from _trees import tree_map
+from _transforms import Transformed, constant, each_element, inner_product, is_inexact, require_same_shape
+from _trees import tree_fold, tree_map, tree_thread
 
+from jax._derivatives import conjugated
 from jax._functions import require_callable, tree_to_jax
 from jax._values import convert
 
@@ -123,3 +125,54 @@ class custom_jvp(_Custom):
             return sum(change * weight for change, (_, weight) in zip(changes, points))
 
         return tree_map(_with_change, results[0][0], tree_map(mean, *(change for _, change in results)))
+
+
+def _in_memory(y):
+    """A new array with no derivative, so that it has adjoints of its own. A number gets an axis."""
+    return constant(y if y.ndim else y[None])
+
+
+def _like(y, array):
+    return array if y.ndim else array[0]
+
+
+class custom_vjp(_Custom):
+    _description = "custom_vjp function"
+
+    def defvjp(self, fwd, bwd, symbolic_zeros=False, optimize_remat=False):
+        if symbolic_zeros:
+            refuse(None, "symbolic_zeros=True is not supported", "leave it out: the rule gets arrays of zeros")
+        self._rules["vjp"] = (fwd, bwd)
+
+    def __call__(self, *args, **keywords):
+        with_traced, fixed, traced = self._separate(args, keywords)
+        if derivative_depth() == 0:
+            return self._function(*with_traced(traced))
+        if derivative_depth() > 1:
+            refuse(None, "higher derivatives of a custom_vjp function are not supported", "use jax.custom_jvp")
+        forward, backward = self._rule("vjp", "defvjp")
+        result = derivative_depth(0, lambda: forward(*with_traced(tree_map(constant, traced))))
+        outputs, residuals = _pair_from(result, "a custom VJP forward rule")
+        outputs = tree_to_jax(outputs)
+        arrays = tree_fold(lambda found, y: (*found, _in_memory(y)), (), outputs)
+
+        def from_arrays(arrays):
+            return tree_thread(lambda position, y: (position + 1, _like(y, arrays[position])), 0, outputs)
+
+        def objective(adjoints):
+            def cotangent(y):
+                return y if is_inexact(y) else y * 0
+
+            cotangents = conjugated(tree_map(cotangent, from_arrays(adjoints)))
+            slopes = derivative_depth(0, lambda: backward(*fixed, residuals, cotangents))
+            if kind_of(slopes) != "tuple" or len(slopes) != len(traced):
+                problem = f"a tuple with an item for each of the {len(traced)} arguments, but got {describe(slopes)}"
+                refuse(TypeError, f"a custom VJP backward rule must produce {problem}")
+            return tree_fold(_add_product, 0.0, tuple(slopes), traced, is_leaf=lambda slope: slope is None)
+
+        on_backward(objective, arrays)
+        return from_arrays(arrays)
+
+
+def _add_product(total, slope, x):
+    return total if slope is None else total + inner_product(x, conjugated(constant(tree_to_jax(slope))))

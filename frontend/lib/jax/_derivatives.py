@@ -28,7 +28,7 @@ from jax._functions import require_callable, tree_to_jax
 from jax._values import convert, tagged
 
 
-def _conjugated(tree):
+def conjugated(tree):
     return tree_map(lambda x: x.conj() if dtype_kind(x) == "c" else x, tree)
 
 
@@ -73,7 +73,7 @@ def _value_and_gradient(inputs, function, holomorphic):
         return as_host_array(value).real, (value, extras)
 
     _, (value, extras), gradient = pull_back(objective, inputs)
-    return value, extras, _conjugated(gradient)
+    return value, extras, conjugated(gradient)
 
 
 def value_and_grad(fun, argnums=0, has_aux=False, holomorphic=False):
@@ -93,8 +93,8 @@ def grad(fun, argnums=0, has_aux=False, holomorphic=False):
 
 
 def _pulled_back(function, inputs, cotangents):
-    weights = _conjugated(cotangents)
-    return _conjugated(pull_back(lambda watched: (inner_product(function(watched)[0], weights), None), inputs)[2])
+    weights = conjugated(cotangents)
+    return conjugated(pull_back(lambda watched: (inner_product(function(watched)[0], weights), None), inputs)[2])
 
 
 def vjp(fun, *primals, has_aux=False):

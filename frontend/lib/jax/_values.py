@@ -161,12 +161,22 @@ def refuse_out(out):
 # ---- JAX's functions from NumPy's
 
 
+def keeping_keys(x, compute):
+    """A typed random key is a uint64 at either width of the types, so what only moves keys must not narrow them."""
+    if not is_jax(x) or dtype_of(x) != _akc.uint64 or is_x64():
+        return compute()
+    _akc.set_x64(True)
+    result = compute()
+    _akc.set_x64(False)
+    return result
+
+
 def moving(function):
     """For one that only moves the elements of its first argument."""
 
     def call(a, *args, **named):
         a = to_jax(a)
-        return tagged(function(a, *args, **named), is_jax_weak(a))
+        return keeping_keys(a, lambda: tagged(function(a, *args, **named), is_jax_weak(a)))
 
     return call
 

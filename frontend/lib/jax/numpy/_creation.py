@@ -12,6 +12,7 @@ from jax._values import (
     convert,
     dtype_from,
     inexact,
+    keeping_keys,
     moving,
     narrowing,
     operand,
@@ -92,7 +93,10 @@ def asarray(a, dtype=None, order=None, *, copy=None, device=None):
     a = a.items if kind_of(a) == "LongTuple" else a
     if kind_of(a) in ("number", "array"):
         return to_jax(a) if dtype is None else convert(a, dtype_from(dtype))
-    return tagged(np.array(a, dtype_from(dtype, float if _leaf_type(a) is None else _leaf_type(a))))
+    first = a[0] if kind_of(a) == "tuple" and a and dtype is None else None
+    return keeping_keys(
+        first, lambda: tagged(np.array(a, dtype_from(dtype, float if _leaf_type(a) is None else _leaf_type(a))))
+    )
 
 
 def array(object, dtype=None, copy=True, order="K", ndmin=0, *, device=None):

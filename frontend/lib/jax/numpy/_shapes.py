@@ -1,11 +1,11 @@
 """Reshaping, joining, repeating and selecting."""
 
 import numpy as np
-from _akc import as_host_array, is_jax_weak, kind_of, refuse, unrolled
+from _akc import as_host_array, is_jax_weak, kind_of, list_sample, refuse, unrolled
 from numpy._shapes import axis_in
 
 from jax import _indexing
-from jax._values import dtype_from, moving, narrowing, operand, promoted, promoting, tagged, to_jax
+from jax._values import dtype_from, keeping_keys, moving, narrowing, operand, promoted, promoting, tagged, to_jax
 from jax.numpy._creation import arange, asarray, zeros
 from jax.numpy._ufuncs import where
 
@@ -120,6 +120,16 @@ broadcast_arrays = _of_several(np.broadcast_arrays)
 
 def _joining(function):
     def call(arrays, *args, dtype=None, **named):
+        first = (
+            arrays[0]
+            if kind_of(arrays) == "tuple" and arrays
+            else list_sample(arrays)
+            if kind_of(arrays) == "list"
+            else arrays
+        )
+        return keeping_keys(first, lambda: join(arrays, args, dtype, named))
+
+    def join(arrays, args, dtype, named):
         if kind_of(arrays) == "tuple" and arrays:
             common, parts = promoted(arrays, None if dtype is None else lambda _: dtype_from(dtype))
             return tagged(function(parts, *args, **named), is_jax_weak(common))
