@@ -76,7 +76,10 @@ def test_how_a_batch_is_run(akc, function, plan, products):
         ("lax.select(x > 0, x, 0.0)", "TypeError: select cases must have the same shapes"),
         ("lax.dynamic_slice(x, (0, 0), (5, 1))", "TypeError: slice sizes must be between"),
         ("jax.random.normal(0)", "TypeError: expected a single PRNG key"),
-        ("f = jax.custom_vjp(jnp.sin); f.defvjp(lambda a: (a, a), lambda a, g: (g,)); jax.jacfwd(f)(x)", "forward mode"),
+        (
+            "f = jax.custom_vjp(jnp.sin); f.defvjp(lambda a: (a, a), lambda a, g: (g,)); jax.jacfwd(f)(x)",
+            "forward mode",
+        ),
         ("jax.jit(jnp.sin).lower(x).as_text()", "not supported yet"),
         ("jax.pmap(jnp.sin)", "use jax.vmap"),
         ("jax.tree_map(jnp.sin, x)", "use jax.tree.map"),

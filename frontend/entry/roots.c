@@ -218,9 +218,9 @@ static void infer_and_compile(Roots *all, Root *root, const char *signature) {
     Diag first = s->cx->diag;
     Text first_notes = inference->notes;
     TermList first_versions = root->versions;
-    inference->ignores_calls = !inference->has_used_jax_rank && is_transformed(s, root->wrapper);
-    bool tries_others = inference->ignores_calls || inference->has_used_jax_rank;
-    for (int i = !inference->ignores_calls; tries_others && !s->must_restart && i < COUNT_OF(jax_ranks); i++) {
+    bool has_guessed = inference->has_used_jax_rank, tries_others = has_guessed || is_transformed(s, root->wrapper);
+    inference->ignores_calls = true;
+    for (int i = has_guessed; tries_others && !s->must_restart && i < COUNT_OF(jax_ranks); i++) {
         inference->jax_rank = jax_ranks[i];
         tries_others = !try_inferred(all, root, NULL, notes);
     }

@@ -91,6 +91,12 @@ static void name_parameters(Specialiser *s, const Unit *unit, const FunctionDef 
     }
 }
 
+static bool place_at(const Op *op, void *loc) {
+    if (!op->loc) ((Op *)op)->loc = loc;
+    return false;
+}
+
+/* The unit is the library's, so it is given the name and the place of the user's function. */
 Func *transformed_root(Specialiser *s, Chosen chosen, Term *arguments, Name name) {
     Checkpoint before = checkpoint(s);
     const Term *call = try_method(s, chosen.wrapper, "_as_root", ARGS(arguments));
@@ -104,5 +110,6 @@ Func *transformed_root(Specialiser *s, Chosen chosen, Term *arguments, Name name
     unit->func->name = symbol;
     unit->func->source_name = name;
     unit->func->loc = root->loc;
+    region_find(unit->func->body, place_at, (void *)root->loc);
     return unit->func;
 }
