@@ -55,6 +55,16 @@ def test_an_update_copies_only_what_is_still_in_use(akc, source, reports):
     assert [line.partition("update: ")[2] for line in result.stderr.splitlines() if "update: " in line] == reports
 
 
+def test_a_carried_array_is_not_copied_at_each_step(akc):
+    """With a copy at each step, this would move 16 terabytes and time out."""
+    source = """
+big = jnp.zeros(2_000_000, int)
+print(jax.lax.fori_loop(1, len(big), lambda i, a: a.at[i].set(a[i - 1] + 1), big)[-1], big[-1])
+print(jax.lax.scan(lambda a, i: (a.at[i].add(a[i - 1] + 2), None), big, jnp.arange(len(big)))[0][-1])
+"""
+    assert akc("--run", stdin=PRELUDE + source, device="cpu", timeout=60).stdout == "1999999 0\n4000000\n"
+
+
 @pytest.mark.parametrize(
     ("statement", "message", "hint"),
     [

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 LIBRARY = Path(__file__).resolve().parent.parent / "frontend" / "lib"
-PACKAGES = ("numpy", "math", "cmath", "numba", "warp")
+PACKAGES = ("numpy", "math", "cmath", "numba", "warp", "jax")
 CLASSES = {
     "numpy.ndarray": ("numpy._ndarray", "Array"),
     "numpy.ufunc": ("numpy._ufunc", "ufunc"),

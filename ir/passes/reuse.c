@@ -32,9 +32,24 @@ static bool is_buffer(const Value *value) {
     return value->type == TY_BUFFER && !value->is_constant;
 }
 
+static bool is_identity(const Op *map) {
+    const Region *body = map->code == OP_MAP ? map->regions[0] : NULL;
+    if (!body || tensor_operands(map).count != 1 || body->first != region_yield(body)) return false;
+    bool same = body->first->args.count == body->params.count;
+    for (int i = 0; same && i < body->params.count; i++) same = arg(body->first, i) == param(body, i);
+    return same;
+}
+
+/* The read whose elements a `buffer` op stores unchanged, or NULL. */
+static Op *copied_read(const Op *op) {
+    Op *tensor = op->code == OP_BUFFER ? arg(op, 0)->op : NULL;
+    if (tensor && is_identity(tensor)) tensor = tensor_operands(tensor).items[0]->op;
+    return tensor && tensor->code == OP_READ && is_buffer(read_buffer(tensor)) ? tensor : NULL;
+}
+
 static bool is_copy(const Op *op, void *unused) {
     (void)unused;
-    return op->code == OP_BUFFER && defined_by(arg(op, 0), OP_READ) && is_buffer(read_buffer(arg(op, 0)->op));
+    return copied_read(op) != NULL;
 }
 
 static bool is_or_calls_copy(const Op *op, void *depth) {
@@ -240,7 +255,7 @@ static bool intercept(Rewriter *rw, Op *op) {
     Value *is_owned = is_copy(op, NULL) ? ((const Reuser *)rw->data)->reusable[op->id] : NULL;
     if (!is_owned) return false;
     Builder *b = &rw->b;
-    Op *read = arg(op, 0)->op;
+    Op *read = copied_read(op);
     Value *source = mapped(rw, read_buffer(read));
     Value *reuses = build2(b, OP_AND, mapped(rw, is_owned), build_is_whole(rw, read));
     if (is_int(reuses, 0)) return false;
@@ -249,9 +264,11 @@ static bool intercept(Rewriter *rw, Op *op) {
         Op *choice = build_if(b, reuses);
         build_close(b, VALUES(source));
         build_enter(b, choice);
+        Value *outer = mapped(rw, result(read));
         copy_op(rw, read);
-        copy_op(rw, op);
-        build_close(b, VALUES(mapped(rw, result(op))));
+        Op *copy = build_op(b, OP_BUFFER, VALUES(mapped(rw, result(read))));
+        build_close(b, VALUES(op_add_result(b->module, copy, TY_BUFFER)));
+        map_value(rw, result(read), outer);
         source = result(choice);
     }
     map_value(rw, result(op), source);
@@ -276,8 +293,9 @@ static void reuse_in(Module *module, Func *fn) {
     EACH (i, r.handovers) pass_flags(&r, &r.handovers.items[i]);
     EACH (i, r.copies) {
         Op *copy = r.copies.items[i];
-        const Op *read = arg(copy, 0)->op;
-        if (read->next == copy) r.reusable[copy->id] = flag_at(&r, read_buffer(read), copy);
+        const Op *read = copied_read(copy);
+        if (read->next == copy || (read->next == arg(copy, 0)->op && read->next->next == copy))
+            r.reusable[copy->id] = flag_at(&r, read_buffer(read), copy);
     }
     rewrite_func(module, fn, intercept, &r);
 }

@@ -175,7 +175,7 @@ def one_hot(x, num_classes, *, dtype=None, axis=-1):
 def dot_product_attention(query, key, value, bias=None, mask=None, *, scale=None, is_causal=False, implementation=None):
     """The last three axes are positions, heads and features. Several heads of queries may share one of keys."""
     query, key, value = _floats(query), _floats(key), _floats(value)
-    key, value = (jnp.repeat(part, query.shape[-2] // key.shape[-2], -2) for part in (key, value))
+    key, value = tuple(jnp.repeat(part, query.shape[-2] // key.shape[-2], -2) for part in (key, value))
     scores = jnp.einsum("...tnh,...snh->...nts", query, key) * (query.shape[-1] ** -0.5 if scale is None else scale)
     scores, lowest = scores if bias is None else scores + bias, -0.7 * jnp.finfo(scores).max
     scores = _masked(scores, jnp.tri(*scores.shape[-2:], dtype=bool), lowest) if is_causal else scores

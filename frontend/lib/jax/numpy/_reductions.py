@@ -234,7 +234,7 @@ def _reduce_with(name, a, axis, dtype, keepdims, initial, where):
 def diff(a, n=1, axis=-1, prepend=None, append=None):
     ends = tuple(x for x in (prepend, append) if x is not None)
     dtype, (a, *_) = promoted((a, *ends))
-    before, after = (None if x is None else plain(operand(x), dtype) for x in (prepend, append))
+    before, after = tuple(None if x is None else plain(operand(x), dtype) for x in (prepend, append))
     return tagged(np.diff(a, n, axis, before, after))
 
 

@@ -138,7 +138,7 @@ def histogram(a, bins=10, range=None, weights=None, density=None):
 
 
 def interp(x, xp, fp, left=None, right=None, period=None):
-    x, xp = (to_jax(part) for part in promoted((x, xp), inexact)[1])
+    x, xp = tuple(to_jax(part) for part in promoted((x, xp), inexact)[1])
     fp = tagged(promoted((fp,), inexact)[1][0])
     if period is not None:
         return tagged(plain(operand(np.interp(x, xp, fp, period=period)), _akc.promote_jax(x, fp)))
