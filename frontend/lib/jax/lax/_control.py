@@ -144,7 +144,7 @@ def _fori_loop(lower, upper, body_fun, init_val):
 
 
 def fori_loop(lower, upper, body_fun, init_val, *, unroll=None):
-    lower, upper = (_scalar(x, "iu", "the bounds of fori_loop must be scalar integers") for x in (lower, upper))
+    lower, upper = tuple(_scalar(x, "iu", "the bounds of fori_loop must be scalar integers") for x in (lower, upper))
     return call_optimised(_fori_loop, lower, upper, body_fun, init_val)
 
 
