@@ -200,7 +200,7 @@ static void loop_over_examples(const Batch *batch) {
     close_nest(b, &nest, (ValueList){0});
     EACH (i, batch->op->results) {
         Value *old = batch->op->results.items[i];
-        map_value(rw, old, tensors.count ? results.items[i] : const_blank(b->module, old->type));
+        map_value(rw, old, i < results.count ? results.items[i] : const_blank(b->module, old->type));
     }
 }
 

@@ -223,7 +223,7 @@ def _inside_unit_ball(key, shape, dtype):
 def normal(key, shape=(), dtype=None):
     dtype = dtype_from(dtype)
     if dtype_kind(dtype) == "c":
-        real, imag = (normal(half, shape, np.finfo(dtype).dtype) for half in _halves(key))
+        real, imag = tuple(normal(half, shape, np.finfo(dtype).dtype) for half in _halves(key))
         return (real + 1j * imag) / _ROOT_TWO
     dtype = _type_for("normal", dtype, float, "f")
     return tagged(apply(lambda u: _inverse_erf(u) * _ROOT_TWO, (_inside_unit_ball(key, shape, dtype),)))
@@ -234,7 +234,9 @@ def truncated_normal(key, lower, upper, shape=None, dtype=None):
     lower, upper = jnp.asarray(lower, dtype), jnp.asarray(upper, dtype)
     shape = _shape_for("truncated_normal", shape, lower, upper)
     u = _between(special.erf(lower / _ROOT_TWO), special.erf(upper / _ROOT_TWO), key, shape, dtype)
-    low, high = (tagged(np.nextafter(frozen(x), cast(end, dtype))) for x, end in ((lower, np.inf), (upper, -np.inf)))
+    low, high = tuple(
+        tagged(np.nextafter(frozen(x), cast(end, dtype))) for x, end in ((lower, np.inf), (upper, -np.inf))
+    )
     return jnp.clip(tagged(apply(_inverse_erf, (u,))) * _ROOT_TWO, low, high)
 
 

@@ -90,7 +90,7 @@ def reduce_window(
     name = computation.__name__ if kind_of(computation) == "Ufunc" else None
     if name not in ("add", "multiply", "maximum", "minimum"):
         refuse(None, "reduce_window with this function is not supported", "use lax.add, lax.mul, lax.max or lax.min")
-    window, strides, dilation, spacing = (
+    window, strides, dilation, spacing = tuple(
         _sizes(values, a.ndim, what)
         for values, what in (
             (window_dimensions, "window_dimensions"),
@@ -143,7 +143,7 @@ def conv_general_dilated(
     outputs, channels = kernel.shape[:2]
     if groups < 1 or a.shape[1] != channels * groups or outputs % groups:
         raise ValueError(f"a kernel of shape {kernel.shape} does not fit {a.shape[1]} channels in {groups} groups")
-    strides, dilation, spacing = (
+    strides, dilation, spacing = tuple(
         (1, 1, *_sizes(values, rank, what))
         for values, what in (
             (window_strides, "window_strides"),
