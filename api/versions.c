@@ -101,6 +101,15 @@ static void fix_block(Version *version, const akc_function *function) {
         launch->items[i].is_constant = true;
 }
 
+static bool mentions(const Diag *diag, const char *words) {
+    return strstr(diag->message, words) || (diag->hint && strstr(diag->hint, words));
+}
+
+/* Constants hide other errors too, by making a branch dead; but that would cost a version for every integer. */
+static bool asks_for_constant(const Diag *diag) {
+    return mentions(diag, "constant") || mentions(diag, "compile time");
+}
+
 static akc_status build_version(Version *version, const Call *call) {
     CompileOptions options =
         compile_options(call->function, call->function->name ? GOAL_CALL : GOAL_SCRIPT, version->placement);
@@ -109,6 +118,7 @@ static akc_status build_version(Version *version, const Call *call) {
     akc_status status = version->placement == AKC_ON_GPU ? choose_arch(&options) : AKC_OK;
     if (status) return status;
     for (Fixing level = FIX_NOTHING; level < FIX_LEVELS; level++) {
+        if (level == FIX_INTEGERS && !asks_for_constant(compilation_error(version->compilation))) break;
         if (!fix_constants(&version->boundary.given, level) && level != FIX_NOTHING) continue;
         compilation_free(version->compilation);
         Compilation *c = version->compilation = compilation_new(&options);

@@ -9,7 +9,7 @@ PYTHON_INCLUDE = $(shell $(PYTHON_FOR_BUILD) -c \
 
 .PHONY: package wheel
 
-$(NATIVE_OBJECTS): private PART_FLAGS = -fPIC -fno-semantic-interposition $(PYTHON_INCLUDE)
+$(NATIVE_OBJECTS): private PART_FLAGS = -fPIC -fno-semantic-interposition -fno-plt $(PYTHON_INCLUDE)
 $(BUILD)/lint/python/%.ok: private LANGUAGE += $(PYTHON_INCLUDE)
 
 $(PACKAGE_FILES): $(PACKAGE)/%: python/akc/%

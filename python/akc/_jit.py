@@ -5,7 +5,7 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, overload
 
-from akc import config
+from akc import _native, config
 from akc._compiled import Compiled, Device, Types, call_text
 from akc._linker import Wrapping
 from akc._typeof import parameters_of, spell_signatures
@@ -40,6 +40,9 @@ class Dispatcher(Compiled, Generic[P, R]):
     if TYPE_CHECKING:
 
         def __call__(self, /, *args: P.args, **keywords: P.kwargs) -> R: ...
+
+
+JitFunction: type[Dispatcher[..., Any]] = _native.with_vectorcall(Dispatcher)
 
 
 class _Generator(Dispatcher[..., Any]):
@@ -92,8 +95,8 @@ def jit(signature_or_function: Any = None, **options: Any) -> Any:
         if isinstance(function, Dispatcher) and (declared or settings):
             function = function.py_func
         is_plain = isinstance(function, FunctionType)
-        kind: type[Dispatcher[..., Any]] = _Interpreted if settings.get("forceobj") else Dispatcher
-        if is_plain and kind is Dispatcher and inspect.isgeneratorfunction(function):
+        kind: type[Dispatcher[..., Any]] = _Interpreted if settings.get("forceobj") else JitFunction
+        if is_plain and kind is JitFunction and inspect.isgeneratorfunction(function):
             kind = _Generator
         return kind(function, wrapping if is_plain else Wrapping("numba", "{f}"), device, declared)
 

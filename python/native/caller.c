@@ -2,18 +2,20 @@
 #include "python/native/native.h"
 
 #include <errno.h>
+#include <structmember.h>
 
 _Thread_local int thread_count;
 
 typedef struct {
     PyObject ob_base;
+    PyObject *(*vectorcall)(PyObject *, PyObject *const *, size_t, PyObject *);
     Plan *plan; /* the last that was used with no function or type among the arguments */
 } Caller;
 
 typedef struct {
     Caller *caller;
-    PyObject *args, *keywords;
-    Py_ssize_t first;  /* of the arguments that are the function's */
+    PyObject *const *args, *keywords;
+    size_t positional;
     const char *stage; /* if its text is wanted in place of the call */
     Plan *plan;
     akc_value *values, changed_lists;
@@ -55,14 +57,13 @@ static int write_text(void *context, int stream, const char *text, size_t length
 
 static bool read_arguments(Request *request) {
     Luggage *luggage = &request->luggage;
-    size_t positional = (size_t)(Py_SIZE(request->args) - request->first);
+    size_t positional = request->positional;
     size_t named = request->keywords ? (size_t)PyDict_Size(request->keywords) : 0;
     request->count = positional + named;
     akc_value *next = request->values = luggage_take(luggage, request->count * sizeof *next);
     if (!next) return false;
     for (size_t i = 0; i < positional; i++)
-        if (!value_from(luggage, PyTuple_GetItem(request->args, request->first + (Py_ssize_t)i), next++, 0))
-            return false;
+        if (!value_from(luggage, request->args[i], next++, 0)) return false;
     if (!named) return true;
     const char **names = luggage_take(luggage, named * sizeof *names);
     request->options.keywords = names;
@@ -152,6 +153,12 @@ static bool is_done(PyObject *result) {
     return result != NULL;
 }
 
+static PyObject *tuple_of(PyObject *const *items, size_t count) {
+    PyObject *tuple = PyTuple_New((Py_ssize_t)count);
+    for (size_t i = 0; tuple && i < count; i++) PyTuple_SetItem(tuple, (Py_ssize_t)i, Py_NewRef(items[i]));
+    return tuple;
+}
+
 /* What follows a call whether or not it has raised. */
 static bool settle(Request *request, akc_status status) {
     if (status != AKC_OK && status != AKC_RAISED) return true;
@@ -160,10 +167,9 @@ static bool settle(Request *request, akc_status status) {
     PyObject *finishes = request->luggage.finishes;
     for (Py_ssize_t i = 0; finishes && i < PyList_Size(finishes); i++)
         if (!is_done(PyObject_CallNoArgs(PyList_GetItem(finishes, i)))) return false;
-    return !request->has_compiled ||
-           is_done(PyObject_CallMethod((PyObject *)request->caller, "_note_version", "NO",
-                                       PyTuple_GetSlice(request->args, request->first, PY_SSIZE_T_MAX),
-                                       request->keywords ? request->keywords : Py_None));
+    return !request->has_compiled || is_done(PyObject_CallMethod((PyObject *)request->caller, "_note_version", "NO",
+                                                                 tuple_of(request->args, request->positional),
+                                                                 request->keywords ? request->keywords : Py_None));
 }
 
 static PyObject *perform(Request *request) {
@@ -192,12 +198,10 @@ static PyObject *perform(Request *request) {
 }
 
 /* Field by field, since clearing the whole would be a good part of a small call. */
-static void start_request(Request *request, PyObject *self, PyObject *args, PyObject *keywords) {
+static void start_request(Request *request, PyObject *self, PyObject *keywords) {
     static const akc_call_options defaults = {.size = sizeof defaults, .write = write_text, .notify = notify};
     request->caller = (Caller *)self;
-    request->args = args;
     request->keywords = keywords;
-    request->first = 0;
     request->stage = NULL;
     request->plan = NULL;
     request->released = NULL;
@@ -206,29 +210,73 @@ static void start_request(Request *request, PyObject *self, PyObject *args, PyOb
     request->options = defaults;
     request->options.threads = thread_count;
     request->options.context = request;
+    luggage_start(&request->luggage);
 }
 
-static PyObject *serve(Request *request) {
-    luggage_start(&request->luggage);
-    PyObject *result = read_arguments(request) && find_plan(request) ? perform(request) : NULL;
+/* The arguments are NULL if there was no memory for them. */
+static PyObject *serve(Request *request, PyObject *const *args, size_t count) {
+    request->args = args;
+    request->positional = count;
+    PyObject *result = (args || !count) && read_arguments(request) && find_plan(request) ? perform(request) : NULL;
     Py_XDECREF((PyObject *)request->plan);
     luggage_end(&request->luggage);
     return result;
 }
 
+static PyObject *serve_tuple(Request *request, PyObject *tuple, Py_ssize_t first) {
+    size_t count = (size_t)(PyTuple_Size(tuple) - first);
+    PyObject **args = (PyObject **)luggage_take(&request->luggage, count * sizeof(PyObject *));
+    for (size_t i = 0; args && i < count; i++) args[i] = PyTuple_GetItem(tuple, first + (Py_ssize_t)i);
+    return serve(request, args, count);
+}
+
 /* ---- The type */
+
+static PyObject *keywords_of(PyObject *names, PyObject *const *values) {
+    PyObject *keywords = PyDict_New();
+    for (Py_ssize_t i = 0; keywords && i < PyTuple_Size(names); i++)
+        if (PyDict_SetItem(keywords, PyTuple_GetItem(names, i), values[i])) Py_CLEAR(keywords);
+    return keywords;
+}
+
+/* The top bit of the count is a flag. */
+static PyObject *caller_vectorcall(PyObject *self, PyObject *const *args, size_t flagged_count, PyObject *names) {
+    size_t count = flagged_count & SIZE_MAX >> 1;
+    PyObject *keywords = names ? keywords_of(names, args + count) : NULL;
+    if (names && !keywords) return NULL;
+    Request request;
+    start_request(&request, self, keywords);
+    PyObject *result = serve(&request, args, count);
+    Py_XDECREF(keywords);
+    return result;
+}
+
+static PyObject *caller_new(PyTypeObject *type, PyObject *args, PyObject *keywords) {
+    PyObject *self = PyType_GenericNew(type, args, keywords);
+    if (self) ((Caller *)self)->vectorcall = caller_vectorcall;
+    return self;
+}
+
+/* Vectorcall spares a tuple for each call. It joined the stable ABI in 3.12 as 3.11 already had it, but there a class
+ * that is written in Python does not inherit it. */
+PyObject *with_vectorcall(PyObject *module, PyObject *base) {
+    enum { HAS_VECTORCALL = 1 << 11 };
+    (void)module;
+    static PyType_Slot no_slots[] = {{0, NULL}};
+    static PyType_Spec spec = {"akc._jit.JitFunction", 0, 0, Py_TPFLAGS_DEFAULT | HAS_VECTORCALL, no_slots};
+    return PyType_FromSpecWithBases(&spec, base);
+}
 
 static PyObject *caller_call(PyObject *self, PyObject *args, PyObject *keywords) {
     Request request;
-    start_request(&request, self, args, keywords);
-    return serve(&request);
+    start_request(&request, self, keywords);
+    return serve_tuple(&request, args, 0);
 }
 
 /* _request(how, *args, **keywords), where `how` is a stage, or a launch's grid, block and shared bytes. */
 static PyObject *caller_request(PyObject *self, PyObject *args, PyObject *keywords) {
     Request request;
-    start_request(&request, self, args, keywords);
-    request.first = 1;
+    start_request(&request, self, keywords);
     akc_call_options *options = &request.options;
     int64_t *grid = options->grid, *block = options->block;
     PyObject *how = PyTuple_GetItem(args, 0);
@@ -237,7 +285,7 @@ static PyObject *caller_request(PyObject *self, PyObject *args, PyObject *keywor
     bool is_read = options->launches ? PyArg_ParseTuple(how, "lllllll", grid, grid + 1, grid + 2, block, block + 1,
                                                         block + 2, &options->shared_bytes)
                                      : (request.stage = PyUnicode_AsUTF8AndSize(how, NULL)) != NULL;
-    return is_read ? serve(&request) : NULL;
+    return is_read ? serve_tuple(&request, args, 1) : NULL;
 }
 
 static int caller_traverse(PyObject *self, visitproc visit, void *arg) {
@@ -271,12 +319,19 @@ static PyMethodDef caller_methods[] = {
     {NULL, NULL, 0, NULL},
 };
 
+static PyMemberDef caller_members[] = {
+    {"__vectorcalloffset__", T_PYSSIZET, offsetof(Caller, vectorcall), READONLY, NULL},
+    {NULL, 0, 0, 0, NULL},
+};
+
 PyType_Spec caller_spec = {
     "akc._native.Caller",
     sizeof(Caller),
     0,
     Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC,
     (PyType_Slot[]){{Py_tp_call, caller_call},
+                    {Py_tp_new, caller_new},
+                    {Py_tp_members, caller_members},
                     {Py_tp_methods, caller_methods},
                     {Py_tp_traverse, caller_traverse},
                     {Py_tp_clear, caller_clear},

@@ -38,6 +38,7 @@ static PyObject *run_command(PyObject *module, PyObject *words) {
 static PyMethodDef functions[] = {
     {"connect", connect_hooks, METH_VARARGS, NULL},
     {"thread_count", swap_thread_count, METH_VARARGS, NULL},
+    {"with_vectorcall", with_vectorcall, METH_O, NULL},
     {"command", run_command, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

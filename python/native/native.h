@@ -82,6 +82,8 @@ bool update_lists(PyObject *plan, akc_value *changed);
 
 extern PyType_Spec caller_spec;
 extern _Thread_local int thread_count;
+/* A subclass of a Caller that does not define __call__. */
+PyObject *with_vectorcall(PyObject *module, PyObject *base);
 
 /* ---- signals.c */
 

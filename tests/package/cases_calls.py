@@ -211,6 +211,8 @@ def test_errors_have_their_class_and_place():
     with pytest.raises(akc.CompileError, match=r"cases_calls.py:\d+:\d+: .*cannot use dumps") as caught:
         njit(lambda x: pickle.dumps(x))(1)
     assert isinstance(pickle.loads(pickle.dumps(caught.value)), TypeError)
+    with pytest.raises(akc.CompileError, match="None"):
+        njit(lambda n: n if n > 0 else None)(1)
     with pytest.raises(AttributeError, match="did you mean 'zeros'"):
         njit(lambda: np.zerps(3))()
     with pytest.raises(akc.CompileError, match="source"):
