@@ -47,6 +47,9 @@ static void inspect_call(const Inspector *in, const Op *op) {
     if (op->code == OP_RUNTIME && runtime_info[op->runtime.call].parameters[0] == 'R' && any_active(a, op->args))
         refuse_to_derive(in->module, op, "a random draw by its parameters, or a shuffle of floats",
                          "scale a standard draw, as in mean + scale * rng.standard_normal(n), or shuffle positions");
+    bool parses = op->code == OP_RUNTIME && op->runtime.call == RT_string_to_float;
+    if (parses && arg(op, 0)->op && any_active(a, arg(op, 0)->op->args))
+        refuse_to_derive(in->module, op, "a number that has been through a string", "use the number itself");
     bool is_new_list = op->code == OP_RUNTIME && !any_active(a, op->args);
     if (!changes_arrays && (is_new_list || !any_active(a, op->results))) return;
     const char *name = op->code == OP_CALL ? op->callee->source_name : runtime_info[op->runtime.call].name;

@@ -2,7 +2,7 @@
 
 import _akc
 import numpy as np
-from _akc import dtype_kind, is_derived, kind_of, named_tuple, refuse, unrolled
+from _akc import derivative_depth, dtype_kind, is_derived, kind_of, named_tuple, refuse, unrolled
 
 from jax import _factoring
 from jax import numpy as jnp
@@ -173,6 +173,8 @@ def _refined(a, vectors):
 
 def _eigen_carriers(a, vectors):
     """Each step from the answer doubles the orders of derivative that are right, so two give the first three."""
+    if derivative_depth() > 3:
+        refuse(TypeError, "cannot differentiate an eigenvalue or singular value decomposition more than three times")
     return _refined(a, _refined(a, tagged(vectors))[1])
 
 
