@@ -35,7 +35,8 @@ static Operand prepare(const Matrix *matrix, AkcDtype dtype, double scale) {
     return (Operand){copy, akc_blas_layout(&copy, dtype), 1, room};
 }
 
-static const double ZERO[2];
+static const double ZERO[2], WIDE_ONE[2] = {1};
+static const float NARROW_ONE[2] = {1};
 
 /* y = matrix @ vector, or, if `is_from_left`, vector @ matrix. */
 static void multiply_vector(const Blas *blas, const void *alpha, const Operand *matrix, const Operand *vector,
@@ -77,8 +78,11 @@ static void multiply(const Product *product, const Operand *a, const Operand *b,
                    ZERO, c->data, &leading, 1, 1);
         copy_lower_triangle_up(c, product->dtype);
     } else {
+        /* OpenBLAS's own loop for clearing the result is several times slower than memset. */
+        for (int row = 0; row < rows; row++) memset(matrix_at(c, row, 0), 0, columns * c->column_stride);
+        const void *one = alpha == wide ? (const void *)WIDE_ONE : (const void *)NARROW_ONE;
         blas->gemm(b->layout.is_transposed ? "T" : "N", a->layout.is_transposed ? "T" : "N", &columns, &rows, &depth,
-                   alpha, b->matrix.data, &b->layout.leading, a->matrix.data, &a->layout.leading, ZERO, c->data,
+                   alpha, b->matrix.data, &b->layout.leading, a->matrix.data, &a->layout.leading, one, c->data,
                    &leading, 1, 1);
     }
     if (!scales_now) akc_copy_matrix(c, c, product->dtype, product->scales.c);
