@@ -13,7 +13,7 @@ const char *akc_version(void) {
 
 akc_status read_options(void *to, size_t size, const void *from) {
     size_t given = from ? *(const size_t *)from : 0;
-    if (given >= size) {
+    if (from && given >= size) {
         memcpy(to, from, size);
         for (size_t i = size; i < given; i++)
             if (((const char *)from)[i]) return record_usage("an option is newer than akc %s", AKC_VERSION);

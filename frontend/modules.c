@@ -190,6 +190,9 @@ void run_user_module(Specialiser *s, Namespace *module) {
 }
 
 static Namespace *find_module(Specialiser *s, Name name) {
+    /* The Python package has Numba's modules under its own name. */
+    if (strncmp(name, "akc.", strlen("akc.")) == 0)
+        name = intern(s->cx, arena_printf(s->arena, "numba%s", name + strlen("akc")));
     Namespace *module = map_get(&s->modules, name, strlen(name));
     if (!module) module = library_module(s, name);
     if (module && !module->frame && (name[0] == '_' || strstr(name, "._")) && !streq(name, "__future__"))
@@ -227,6 +230,7 @@ static bool is_hidden(const Specialiser *s, const Namespace *module, Name name, 
 
 Term *module_attribute(Specialiser *s, Namespace *module, Name name) {
     Term *term = namespace_find(s, module, name);
+    if (!term && streq(module->name, "akc")) return module_attribute(s, library_module(s, "numba"), name);
     if (is_hidden(s, module, name, term)) return missing_attribute(s, module, name);
     if (term) return module->frame && term->kind != TERM_PROBLEM ? require_bound(s, term, name, true) : term;
     Name inner_name = intern(s->cx, arena_printf(s->arena, "%s.%s", module->name, name));

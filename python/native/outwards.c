@@ -41,7 +41,8 @@ static void free_memory(PyObject *capsule) {
 /* Takes the array out of the result. */
 static PyObject *memory_of(akc_value *value) {
     akc_value *kept = PyMem_Malloc(sizeof *kept);
-    PyObject *capsule = kept ? PyCapsule_New(kept, MEMORY, free_memory) : PyErr_NoMemory();
+    if (!kept) return PyErr_NoMemory();
+    PyObject *capsule = PyCapsule_New(kept, MEMORY, free_memory);
     if (!capsule) {
         PyMem_Free(kept);
         return NULL;

@@ -70,6 +70,7 @@ def jit(
     boundscheck=None,
     debug=False,
     looplift=True,
+    device=None,  # for akc's Python package; here the command chooses
 ):
     if error_model not in ("python", "numpy"):
         refuse(ValueError, 'error_model must be "python" or "numpy"')
