@@ -12,7 +12,7 @@ static atomic_bool has_used_gpu;
 enum { EXIT_NO_DEVICE = 3 };
 
 static akc_value tuple_of(const akc_value *items, size_t count) {
-    return (akc_value){AKC_TUPLE, .as.group = {.items = items, .count = count}};
+    return (akc_value){AKC_TUPLE, .as.group = {items, count, NULL, NULL}};
 }
 
 static akc_value launch_of(const akc_call_options *options, akc_value *numbers) {

@@ -48,7 +48,11 @@ def test_off_by_one(akc, device):
     assert "off_by_one.py:14:24: error: IndexError: index 4 is out of bounds for axis 0 with size 4" in result.stderr
 
 
-@pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.stem)
+# test_package.py runs those that are for the Python package.
+SCRIPTS = [path for path in sorted(EXAMPLES.glob("*.py")) if "`python examples/" not in path.read_text()]
+
+
+@pytest.mark.parametrize("example", SCRIPTS, ids=lambda path: path.stem)
 def test_the_commands_in_the_docstring_work(akc, example, tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(EXAMPLES)
     np.save(tmp_path / "signal.npy", np.arange(10.0))

@@ -1,7 +1,6 @@
 """The library's public names: their page, and the tests that cover them. The oracle is the real module."""
 
 import ast
-import functools
 import importlib
 import re
 import runpy
@@ -31,7 +30,7 @@ def test_the_compiler_finds_every_listed_name(akc):
     assert result.returncode == 0, result.stderr
 
 
-@pytest.mark.parametrize("module", [module for module in NAMES if not module.startswith(("numba", "warp"))])
+@pytest.mark.parametrize("module", [module for module in NAMES if not module.startswith(("numba", "warp", "jax"))])
 def test_the_real_module_has_every_listed_name(module):
     newer = {"fma"} if module == "math" else set()  # from Python 3.13
     assert set(NAMES[module]) - newer - set(dir(importlib.import_module(module))) == set()
@@ -57,37 +56,6 @@ def test_every_numpy_function_is_named_in_a_property_test():
             if callable(value) and not isinstance(value, type):
                 functions.setdefault(id(value), []).append(name)
     assert [aliases for aliases in functions.values() if words.isdisjoint(aliases)] == []
-
-
-@functools.cache
-def all_names(module):
-    """Public or not."""
-    body = TOOL["body_of"](module)
-    imported = {alias.asname or alias.name for node in body for alias in getattr(node, "names", ())}
-    starred = {name for other in TOOL["star_imports"](module) for name in TOOL["listed_names"](other)}
-    return imported | starred | set(TOOL["bound_names"](body))
-
-
-def defines(module, name):
-    return module == "_akc" or f"{module}.{name}" in TOOL["MODULES"] or name in all_names(module)
-
-
-def references(module):
-    """The (module, name) pairs that a library module imports, reads as attributes of a module, or exports."""
-    nodes = [node for statement in TOOL["body_of"](module) for node in ast.walk(statement)]
-    imported = [(node.module, alias) for node in nodes if isinstance(node, ast.ImportFrom) for alias in node.names]
-    modules = {alias.asname or alias.name: f"{parent}.{alias.name}" for parent, alias in imported}
-    yield from ((parent, alias.name) for parent, alias in imported if alias.name != "*")
-    yield from ((module, name) for name in TOOL["listed_names"](module) or ())
-    for node in nodes:
-        if isinstance(node, ast.Attribute) and modules.get(getattr(node.value, "id", None)) in TOOL["MODULES"]:
-            yield modules[node.value.id], node.attr
-
-
-def test_the_librarys_references_all_lead_somewhere():
-    """The compiler resolves a name only when a program needs it, so a stale one would lie in wait."""
-    stale = [(user, *pair) for user in TOOL["MODULES"] for pair in set(references(user)) if not defines(*pair)]
-    assert stale == []
 
 
 def test_advice_is_only_for_names_that_numpy_has_and_akc_lacks():

@@ -132,7 +132,7 @@ static bool from_text(Luggage *luggage, PyObject *object, akc_kind kind, akc_val
 
 static akc_value *start_group(Luggage *luggage, akc_kind kind, Py_ssize_t count, akc_value *value) {
     akc_value *items = luggage_take(luggage, (size_t)count * sizeof *items);
-    *value = (akc_value){kind, .as.group = {.items = items, .count = (size_t)count}};
+    *value = (akc_value){kind, .as.group = {items, (size_t)count, NULL, NULL}};
     return items;
 }
 

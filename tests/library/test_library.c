@@ -42,7 +42,7 @@ static akc_value integer(int64_t n) {
 }
 
 static akc_value vector(double *data, const int64_t *length) {
-    return (akc_value){AKC_ARRAY, AKC_F64, .rank = 1, .owner = data, .as.array = {.data = data, .shape = length}};
+    return (akc_value){AKC_ARRAY, AKC_F64, .rank = 1, .owner = data, .as.array = {data, length, NULL, NULL}};
 }
 
 static void errors_have_a_kind_and_a_place(void **state) {
@@ -99,7 +99,7 @@ static void kernels_are_launched(void **state) {
 
 static void changed_lists_come_back(void **state) {
     (void)state;
-    akc_value one = integer(1), changed, list = {AKC_LIST, .owner = &one, .as.group = {.items = &one, .count = 1}};
+    akc_value one = integer(1), changed, list = {AKC_LIST, .owner = &one, .as.group = {&one, 1, NULL, NULL}};
     akc_call_options options = {sizeof options, .changed_lists = &changed};
     assert_int_equal(akc_call(function("grow"), &list, 1, &options, NULL), AKC_OK);
     const akc_value *after = changed.as.group.items;
