@@ -12,16 +12,20 @@ const char *akc_version(void) {
 }
 
 akc_status read_options(void *to, size_t size, const void *from) {
-    size_t given = from ? *(const size_t *)from : 0;
-    if (from && given >= size) {
+    if (!from) {
+        memset(to, 0, size);
+        return AKC_OK;
+    }
+    size_t given = *(const size_t *)from;
+    if (given >= size) {
         memcpy(to, from, size);
         for (size_t i = size; i < given; i++)
             if (((const char *)from)[i]) return record_usage("an option is newer than akc %s", AKC_VERSION);
         return AKC_OK;
     }
-    if (from && given < sizeof given) return record_usage("the `size` of the options is not set");
+    if (given < sizeof given) return record_usage("the `size` of the options is not set");
     memset(to, 0, size);
-    if (from) memcpy(to, from, given);
+    memcpy(to, from, given);
     return AKC_OK;
 }
 

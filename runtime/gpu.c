@@ -178,7 +178,8 @@ int32_t akc_gpu_load(const GpuAccess *access, int registers, CUmodule *module) {
 static int32_t find_module(const GpuAccess *access) {
     Gpu *gpu = access->gpu;
     const Run *run = access->thread->run;
-    void **kept = run->ordinal == 0 ? run->options.kept_module : NULL, *none = NULL;
+    /* A module dies with its context, so none is kept once a context has been given up. */
+    void **kept = run->ordinal == 0 && !akc_driver_closings() ? run->options.kept_module : NULL, *none = NULL;
     gpu->module = kept ? __atomic_load_n(kept, __ATOMIC_ACQUIRE) : NULL;
     gpu->keeps_module = gpu->module != NULL;
     if (gpu->module) return OK;

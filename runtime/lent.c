@@ -46,7 +46,7 @@ int32_t akc_lent_detach(AkcThread *thread, LentBuffer *lent) {
 void akc_gpu_unload(void *module) {
     CUcontext context;
     AkcReason why;
-    const Driver *driver = akc_driver_open(0, &context, &why);
+    const Driver *driver = akc_driver_closings() ? NULL : akc_driver_open(0, &context, &why);
     if (!driver || driver->cuCtxPushCurrent(context)) return;
     driver->cuModuleUnload(module);
     driver->cuCtxPopCurrent(&context);

@@ -65,12 +65,13 @@ for gpu in cuda.gpus:
     with gpu:
         double[1, 4](d)
         print(cuda.get_current_device().id, end=" ")
+double[1, 4](d)
 print(cuda.gpus.current.id, cuda.select_device(1).id, d.copy_to_host())
 """
     log = tmp_path / "log"
     result = akc(stdin=PRELUDE + source, device="sim", env={"PTXSIM_DEVICES": 2, "PTXSIM_LOG": log})
-    assert result.stdout == "0 1 0 1 [ 0  4  8 12]\n"
-    assert log.read_text().count("module ") == 4
+    assert result.stdout == "0 1 0 1 [ 0  8 16 24]\n"
+    assert log.read_text().count("launch ") == 3
 
 
 def test_an_explicit_copy_is_one_transfer(akc, tmp_path):

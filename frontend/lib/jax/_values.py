@@ -122,6 +122,8 @@ def tagged(x, weak=False):
     kind = kind_of(x)
     if kind == "number" or kind == "array":
         return as_jax(plain(operand(x), canonical(x)), weak)
+    if kind == "list":  # tree_map would start the program again, in the vain hope of making it static
+        return [tagged(part, weak) for part in x]
     return tree_map(lambda part: tagged(part, weak), x)
 
 
