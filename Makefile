@@ -45,7 +45,7 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all 
 COMPILE = $(CC) $(LANGUAGE) $(PART_FLAGS) $(SHAREABLE) -ffunction-sections -fdata-sections -MMD -MP \
           $(SANITIZERS) $(CPPFLAGS) $(CFLAGS)
 
-COMPILER_FOLDERS := support frontend frontend/* ir ir/* backend_llvm backend_cpu backend_ptx api cli
+COMPILER_FOLDERS := support frontend frontend/* ir ir/* backend_llvm backend_cpu backend_ptx api cli cli/*
 COMPILER_SOURCES := $(wildcard $(COMPILER_FOLDERS:%=%/*.c))
 GENERATED_SOURCES := $(SYNTAX_GENERATED) $(BUILD)/gen/library.c
 COMPILER_OBJECTS := $(COMPILER_SOURCES:%.c=$(BUILD)/obj/%.o) $(GENERATED_SOURCES:$(BUILD)/%.c=$(BUILD)/obj/%.o)
