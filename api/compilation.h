@@ -32,6 +32,8 @@ Module *built_module(Compilation *c);
 /* Runs the passes for code that is to run under the options' placement. */
 Backend *lower_to_run(Compilation *c);
 
+void print_stablehlo(Compilation *c, Text *out);
+
 /* `work` must return, not raise. It runs on the caller's stack if there is no memory for another. */
 void run_on_large_stack(void (*work)(void *), void *data);
 

@@ -9,8 +9,9 @@
 
 const char *stage_name(Stage stage) {
     static const char *const names[STAGE_COUNT] = {
-        [STAGE_TOKENS] = "tokens", [STAGE_AST] = "ast", [STAGE_SSA] = "ssa",           [STAGE_OPT] = "opt",
-        [STAGE_LLVM] = "llvm",     [STAGE_ASM] = "asm", [STAGE_LLVM_GPU] = "llvm-gpu", [STAGE_PTX] = "ptx",
+        [STAGE_TOKENS] = "tokens",     [STAGE_AST] = "ast",   [STAGE_SSA] = "ssa",
+        [STAGE_OPT] = "opt",           [STAGE_LLVM] = "llvm", [STAGE_ASM] = "asm",
+        [STAGE_LLVM_GPU] = "llvm-gpu", [STAGE_PTX] = "ptx",   [STAGE_STABLEHLO] = "stablehlo",
     };
     return names[stage];
 }
@@ -172,6 +173,7 @@ static const char *stage_text(Compilation *c, Stage stage) {
     case STAGE_ASM: text_puts(&out, cpu_emit(lower(c, is_shaped_for_gpu(c), true), stage == STAGE_LLVM)); break;
     case STAGE_LLVM_GPU:
     case STAGE_PTX: text_puts(&out, gpu_emit(lower(c, true, false), c->options.arch, stage == STAGE_LLVM_GPU)); break;
+    case STAGE_STABLEHLO: print_stablehlo(c, &out); break;
     default: ICE(&c->cx, "there is no stage %d", stage);
     }
     return text_string(&out);

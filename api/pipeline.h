@@ -17,6 +17,7 @@ typedef enum {
     STAGE_ASM,
     STAGE_LLVM_GPU,
     STAGE_PTX,
+    STAGE_STABLEHLO,
     STAGE_COUNT,
 } Stage;
 

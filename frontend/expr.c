@@ -1,4 +1,5 @@
 /* Expressions. */
+#include "frontend/entry/trace.h"
 #include "frontend/specialiser.h"
 
 enum { DEEPEST_EXPRESSION = 1500 };
@@ -64,6 +65,7 @@ static Term *eval_call(Specialiser *s, const Expr *expr) {
     Args args = eval_arguments(s, expr, callee);
     s->at.rules = rules;
     s->at.user_rules = user_rules;
+    if (s->options->remembers_calls) remember_call(s, expr, callee, args);
     return store_outputs(s, expr, call(s, callee, args));
 }
 

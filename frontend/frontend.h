@@ -5,13 +5,23 @@
 #include "frontend/boundary.h"
 #include "ir/exports.h"
 #include "ir/ir.h"
+#include "ir/stablehlo/stablehlo.h"
 #include "runtime/abi.h"
 
 typedef enum {
     GOAL_SCRIPT,    /* run the file's top level */
     GOAL_CALL,      /* call one function with given arguments */
     GOAL_FUNCTIONS, /* compile functions without calling them */
+    GOAL_TRACE,     /* call one function on the entry's parameters, with static shapes */
 } Goal;
+
+/* What GOAL_TRACE takes and gives. */
+typedef struct {
+    int index, count;    /* which of the chosen functions that no other calls; and how many of those there are */
+    bool has_integers;   /* the call in the file passes some that are constants */
+    bool fixes_integers; /* they stay constants */
+    Traced traced;
+} Trace;
 
 /* An argument of GOAL_CALL: a Python expression, or else an array in C order that the entry takes as words (its
  * buffer, then its shape). */
@@ -30,6 +40,8 @@ typedef struct {
     const char *grid, *block; /* for a kernel: Python expressions */
     int kept_results;         /* how many results the call returns as arrays; with 0, they are printed */
     Exports *exports;         /* with GOAL_FUNCTIONS, receives entries for C to call them by; or NULL */
+    Trace *trace;             /* with GOAL_TRACE */
+    bool remembers_calls;     /* for the arguments of a function that is to be traced */
     bool fast_math, unchecked, checks_races;
     const akc_source *sources; /* texts that take the place of files; the first is the main one */
     int source_count;

@@ -183,7 +183,7 @@ def test_a_result_that_cannot_be_written(on):
         ("--emit=ssa --entry=add --sig=f32", "--sig has 1 type, which does not fit add(out, a, amount)"),
         ("--emit=ssa --entry=scale --sig=flaot32", "unknown type 'flaot32' in --sig\nhint: did you mean 'float32'?"),
         ("--emit=ssa --entry=scale --sig=f32[:", "--sig ends where ',' or ']' is expected"),
-        ("--emit=ssa --entry=scale --sig=f32[3]", "--sig has '3]' where ':' or '::1' is expected"),
+        ("--emit=ssa --entry=scale --sig=f32[3,:]", "--sig has ':]' where a length is expected"),
         ("--emit=ssa --entry=scale --sig=f32;i64", "--sig has ';i64' where ',' is expected"),
         ("--emit=ssa --entry=scale --sig=f32[:,::1,:]", "'::1' in --sig belongs on"),
     ],

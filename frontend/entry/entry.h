@@ -68,6 +68,11 @@ void slice_module(Survey *survey, NameList wanted);
 typedef enum { LAYOUT_ANY, LAYOUT_C, LAYOUT_FORTRAN } Layout;
 Term *sample_number(Specialiser *s, NumberType type);
 Term *sample_array(Specialiser *s, Dtype dtype, int rank, Layout layout);
+/* In C order. Only a trace heeds the shape; an extent that is not a constant becomes 0, as all are in other samples. */
+Term *sample_with_shape(Specialiser *s, NumberType type, ValueList shape);
+bool is_python_constant(const Term *term);
+/* A copy of a constant number, string, dtype or tuple, which may be another specialiser's; else NULL. */
+Term *own_constant(Specialiser *s, const Term *constant);
 /* From a type of the library, such as float or float64[:]; NULL if the term is none. */
 Term *sample_of_type(Specialiser *s, const Term *type);
 /* From a value, perhaps one of another specialiser; NULL if it has no meaning outside the call that passed it. */
@@ -98,6 +103,12 @@ typedef struct {
     bool has_used_jax_rank;
 } Inference;
 
+/* The values of `jax_rank` to try, in order. */
+enum { JAX_RANK_COUNT = 3 };
+extern const int jax_ranks[JAX_RANK_COUNT];
+
+/* NULL if the file never mentions the function. */
+Specialiser *script_of(Inference *inference, Name name);
 /* The arguments of the def's first call, or NULL. */
 const Term *passed_arguments(Inference *inference, const FunctionDef *def);
 

@@ -4,6 +4,8 @@
  * its annotation, what a call in the file passes, its default, and a guess from how it is used. */
 #include "frontend/entry/entry.h"
 
+const int jax_ranks[JAX_RANK_COUNT] = {1, 0, 2};
+
 static TermList one_version(Specialiser *s, TermList samples) {
     return make_tuple(s, TERMS(make_tuple(s, samples)))->items;
 }
@@ -93,22 +95,23 @@ static const Expr *annotation_of(Specialiser *s, const Param *parameter) {
 
 typedef struct {
     AstVisitor visitor;
-    const FunctionDef *def;
+    Name name;
     bool is_found;
 } MentionFinder;
 
 static void find_in_expr(AstVisitor *visitor, const Expr *expr) {
     MentionFinder *finder = (MentionFinder *)visitor;
-    if (expr->kind == EXPR_NAME && expr->name == finder->def->name) finder->is_found = true;
+    if (expr->kind == EXPR_NAME && expr->name == finder->name) finder->is_found = true;
     visit_expr_children(visitor, expr);
 }
 
 static void find_in_stmt(AstVisitor *visitor, const Stmt *stmt) {
-    if (stmt->kind != STMT_DEF || stmt->def != ((MentionFinder *)visitor)->def) visit_stmt_children(visitor, stmt);
+    if (stmt->kind != STMT_DEF || stmt->def->name != ((MentionFinder *)visitor)->name)
+        visit_stmt_children(visitor, stmt);
 }
 
-static bool may_be_called(Specialiser *s, const FunctionDef *def) {
-    MentionFinder finder = {.visitor = {find_in_expr, find_in_stmt}, .def = def, .is_found = def->name[0] == '<'};
+static bool may_be_called(Specialiser *s, Name name) {
+    MentionFinder finder = {.visitor = {find_in_expr, find_in_stmt}, .name = name, .is_found = name[0] == '<'};
     StmtList body = main_module(s)->body;
     EACH (i, body) find_in_stmt(&finder.visitor, body.items[i]);
     return finder.is_found;
@@ -116,7 +119,7 @@ static bool may_be_called(Specialiser *s, const FunctionDef *def) {
 
 /* The script may well fail, having shown some calls on the way. */
 static Specialiser *specialise_script(Specialiser *s) {
-    static const FrontendOptions options = {.goal = GOAL_SCRIPT};
+    static const FrontendOptions options = {.goal = GOAL_SCRIPT, .remembers_calls = true};
     Specialiser *script = specialiser_new(s->cx, main_module(s)->source, main_module(s)->body, &options);
     Text notes = s->cx->notes;
     s->cx->notes = (Text){.arena = s->arena};
@@ -124,6 +127,12 @@ static Specialiser *specialise_script(Specialiser *s) {
     specialiser_run(script, &program);
     s->cx->notes = notes;
     return script;
+}
+
+Specialiser *script_of(Inference *inference, Name name) {
+    if (!may_be_called(inference->s, name)) return NULL;
+    if (!inference->script) inference->script = specialise_script(inference->s);
+    return inference->script;
 }
 
 static const Term *first_call(const Specialiser *s, const FunctionDef *def) {
@@ -135,9 +144,8 @@ const Term *passed_arguments(Inference *inference, const FunctionDef *def) {
     Specialiser *s = inference->s;
     if (inference->ignores_calls) return NULL;
     const Term *passed = first_call(s, def);
-    if (passed || !may_be_called(s, def)) return passed;
-    if (!inference->script) inference->script = specialise_script(s);
-    return first_call(inference->script, def);
+    const Specialiser *script = passed ? NULL : script_of(inference, def->name);
+    return script ? first_call(script, def) : passed;
 }
 
 /* ---- One parameter at a time */

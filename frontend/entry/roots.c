@@ -2,7 +2,7 @@
  *
  * Callers are compiled before their helpers, which then take the types that they were given. A helper that cannot be
  * compiled apart from its caller is left out with a note; its code is in the caller all the same. */
-#include "frontend/entry/entry.h"
+#include "frontend/entry/trace.h"
 
 typedef struct {
     Term *function, *wrapper;
@@ -208,7 +208,6 @@ static bool try_inferred(Roots *all, Root *root, const char *signature, const ch
 /* A JAX function whose types are guessed takes vectors if it can, else numbers, else matrices. Under a transformation
  * they may have to be guessed even though the file calls the function, since that call may not be this one. */
 static void infer_and_compile(Roots *all, Root *root, const char *signature) {
-    static const int jax_ranks[] = {1, 0, 2};
     Inference *inference = &all->inference;
     Specialiser *s = inference->s;
     const char *notes = arena_printf(s->arena, "%s", text_string(&inference->notes));
@@ -220,7 +219,7 @@ static void infer_and_compile(Roots *all, Root *root, const char *signature) {
     TermList first_versions = root->versions;
     bool has_guessed = inference->has_used_jax_rank, tries_others = has_guessed || is_transformed(s, root->wrapper);
     inference->ignores_calls = true;
-    for (int i = has_guessed; tries_others && !s->must_restart && i < COUNT_OF(jax_ranks); i++) {
+    for (int i = has_guessed; tries_others && !s->must_restart && i < JAX_RANK_COUNT; i++) {
         inference->jax_rank = jax_ranks[i];
         tries_others = !try_inferred(all, root, NULL, notes);
     }
@@ -275,6 +274,17 @@ static void export_roots(Roots *all) {
     build_exports(s, offers, &all->inference.notes);
 }
 
+/* A helper is part of its caller's text. */
+static void trace_root(Roots *all) {
+    Trace *trace = all->inference.s->options->trace;
+    const Root *found = NULL;
+    trace->count = 0;
+    EACH (i, all->roots)
+        if (!is_helper(all, &all->roots.items[i], false) && trace->count++ == trace->index)
+            found = &all->roots.items[i];
+    if (found) trace_chosen(&all->inference, (Chosen){found->function, found->wrapper}, found->name);
+}
+
 static void compile_roots(void *data) {
     Roots *all = data;
     Specialiser *s = all->inference.s;
@@ -286,6 +296,10 @@ static void compile_roots(void *data) {
                  (Root){.function = chosen.function, .wrapper = chosen.wrapper, .name = names.items[i]});
     }
     if (s->options->signature) all->signed_root = find_signed_root(all);
+    if (s->options->trace) {
+        trace_root(all);
+        return;
+    }
     EACH (i, all->roots) compile_root(all, &all->roots.items[i]);
     if (s->options->exports) export_roots(all);
 }

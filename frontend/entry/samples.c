@@ -21,12 +21,37 @@ Term *sample_array(Specialiser *s, Dtype dtype, int rank, Layout layout) {
                       layout == LAYOUT_C ? NULL : &strides);
 }
 
+Term *sample_with_shape(Specialiser *s, NumberType type, ValueList shape) {
+    Term *array = sample_array(s, type.dtype, shape.count, LAYOUT_C);
+    array->dialect = type.dialect;
+    for (int axis = 0; s->options->trace && axis < shape.count; axis++)
+        if (shape.items[axis]->is_constant)
+            array->leaves.items[2 + axis] = build_i64(&s->b, shape.items[axis]->integer);
+    return array;
+}
+
 static Term *sample_tuple(Specialiser *s, const Term *tuple, Term *(*sample_of)(Specialiser *, const Term *)) {
     Term *samples = term_copy(s, tuple);
     samples->origin = NULL;
     EACH (i, tuple->items)
         if (!(samples->items.items[i] = sample_of(s, item(tuple, i)))) return NULL;
     return samples;
+}
+
+bool is_python_constant(const Term *term) {
+    return term->kind == TERM_NUMBER && term->dialect == DIALECT_PYTHON && is_constant(term);
+}
+
+Term *own_constant(Specialiser *s, const Term *constant) {
+    if (constant->kind == TERM_TUPLE) return sample_tuple(s, constant, own_constant);
+    if (constant->kind != TERM_NUMBER) return sample_of_value(s, constant);
+    Term *copy = term_copy(s, constant);
+    EACH (i, constant->leaves) {
+        const Value *part = leaf(constant, i);
+        copy->leaves.items[i] = type_is_float(part->type) ? const_real(s->b.module, part->type, part->real)
+                                                          : const_int(s->b.module, part->type, part->integer);
+    }
+    return copy;
 }
 
 /* The classes are those of numba/_signatures.py and numba/_stencil.py. */
@@ -75,6 +100,7 @@ Term *sample_of_value(Specialiser *s, const Term *value) {
         return is_constant(value) ? make_string(s, string_text(s, value))
                                   : make_runtime_string(s, const_blank(s->b.module, TY_OBJECT));
     case TERM_ARRAY: {
+        if (s->options->trace) return sample_with_shape(s, number_type(value), array_shape(value));
         Term *array =
             sample_array(s, value->dtype, value->rank, value->flags & ARRAY_CONTIGUOUS ? LAYOUT_C : LAYOUT_ANY);
         array->dialect = value->dialect;

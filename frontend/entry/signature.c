@@ -1,10 +1,11 @@
 /* The types of --sig:
  *
  *     types = [type {"," type}]
- *     type  = "None" | "(" types ")" | dtype ["[" axis {"," axis} "]"]
- *     axis  = ":" | "::1"
+ *     type  = "None" | "(" types ")" | dtype ["[" [axis {"," axis}] "]"]
+ *     axis  = ":" | "::1" | digits
  *
- * As in Numba, "::1" on the last axis means C order, and on the first Fortran order. */
+ * As in Numba, "::1" on the last axis means C order, and on the first Fortran order. StableHLO needs a length for each
+ * axis; to the other stages, lengths only mean C order. */
 #include <ctype.h>
 
 #include "frontend/entry/entry.h"
@@ -13,6 +14,7 @@ typedef struct {
     Specialiser *s;
     const char *at;
     TermList samples;
+    bool needs_shapes;
 } Reader;
 
 static const struct {
@@ -26,7 +28,7 @@ static const struct {
 };
 
 static const char example[] =
-    "types look like 'f32[:,::1], i64'; the dtypes are bool, i8 to i64, u8 to u64, f16 to f64, "
+    "types look like 'f32[:,::1], f64[3,4], i64'; the dtypes are bool, i8 to i64, u8 to u64, f16 to f64, "
     "c64 and c128, or NumPy's names for them";
 
 static bool accept(Reader *r, const char *token) {
@@ -60,16 +62,42 @@ static NumberType read_dtype(Reader *r) {
     fail_usage(r->s, hint, "unknown type '%s' in --sig", nearest.word);
 }
 
+static bool starts_number(Reader *r) {
+    r->at += strspn(r->at, " \t");
+    return isdigit((unsigned char)*r->at);
+}
+
+static void require_rank(const Reader *r, int rank) {
+    if (rank > MAX_RANK) fail_usage(r->s, NULL, "an array in --sig may have at most %d dimensions", MAX_RANK);
+}
+
+static Term *read_shape(Reader *r, Dtype dtype) {
+    ValueList shape = {0};
+    do {
+        if (!starts_number(r)) fail_expecting(r, "a length");
+        int64_t extent = 0;
+        while (isdigit((unsigned char)*r->at) && !(extent >> EXTENT_BITS)) extent = 10 * extent + (*r->at++ - '0');
+        if (extent >> EXTENT_BITS) fail_usage(r->s, NULL, "a length in --sig must be below 2**%d", EXTENT_BITS);
+        PUSH(r->s->arena, shape, build_i64(&r->s->b, extent));
+        require_rank(r, shape.count);
+    } while (accept(r, ","));
+    if (!accept(r, "]")) fail_expecting(r, "',' or ']'");
+    return sample_with_shape(r->s, (NumberType){dtype, DIALECT_NUMPY}, shape);
+}
+
 static Term *read_axes(Reader *r, Dtype dtype) {
+    if (starts_number(r)) return read_shape(r, dtype);
+    if (r->needs_shapes)
+        fail_usage(r->s, "write it as in 'f32[3,4]'", "for StableHLO, --sig must give the length of each axis");
     int rank = 0, unit_axis = -1, unit_axes = 0;
     do {
         if (accept(r, "::1")) {
             unit_axis = rank;
             unit_axes++;
         } else if (!accept(r, ":")) {
-            fail_expecting(r, "':' or '::1'");
+            fail_expecting(r, rank ? "':' or '::1'" : "':', '::1' or a length");
         }
-        if (++rank > MAX_RANK) fail_usage(r->s, NULL, "an array in --sig may have at most %d dimensions", MAX_RANK);
+        require_rank(r, ++rank);
     } while (accept(r, ","));
     if (!accept(r, "]")) fail_expecting(r, "',' or ']'");
     if (unit_axes > 1 || (unit_axis > 0 && unit_axis < rank - 1))
@@ -90,7 +118,7 @@ static Term *read_type(Reader *r) {
         return tuple;
     }
     NumberType type = read_dtype(r);
-    return accept(r, "[") ? read_axes(r, type.dtype) : sample_number(r->s, type);
+    return accept(r, "[") && !accept(r, "]") ? read_axes(r, type.dtype) : sample_number(r->s, type);
 }
 
 static TermList read_types(Reader *r) {
@@ -110,7 +138,7 @@ static void read_signature(void *data) {
 }
 
 bool parse_signature(Specialiser *s, const char *text, TermList *samples) {
-    Reader reader = {.s = s, .at = text};
+    Reader reader = {.s = s, .at = text, .needs_shapes = s->options->trace && text == s->options->signature};
     bool is_valid = context_try(s->cx, read_signature, &reader);
     *samples = reader.samples;
     return is_valid;

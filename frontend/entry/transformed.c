@@ -7,24 +7,19 @@ bool is_transformed(Specialiser *s, const Term *wrapper) {
     return wrapper && class_member(s, wrapper->class, "_as_root");
 }
 
-static bool is_python_constant(const Term *term) {
-    return term->kind == TERM_NUMBER && term->dialect == DIALECT_PYTHON && is_constant(term);
-}
-
-/* The number may be another specialiser's. */
-static Term *own_constant(Specialiser *s, const Term *number) {
-    Term *copy = term_copy(s, number);
-    EACH (i, number->leaves) {
-        const Value *part = leaf(number, i);
-        copy->leaves.items[i] = type_is_float(part->type) ? const_real(s->b.module, part->type, part->real)
-                                                          : const_int(s->b.module, part->type, part->integer);
-    }
-    return copy;
+/* A trace keeps the extents that are known. */
+static void restore_extents(Term *term, const Term *sample) {
+    for (int axis = 0; term->kind == TERM_ARRAY && axis < term->rank; axis++)
+        if (leaf(sample, 2 + axis)->is_constant && leaf(sample, 2 + axis)->integer)
+            term->leaves.items[2 + axis] = leaf(sample, 2 + axis);
+    for (int i = 0; term != sample && i < term->items.count; i++) restore_extents(item(term, i), item(sample, i));
 }
 
 /* The library computes with samples, so their values must not look like constants. */
 static Term *unknown(Specialiser *s, Term *sample) {
-    return rebuild_from_params(s, generalise(s, sample, false), region_new(s->b.module, NULL));
+    Term *term = rebuild_from_params(s, generalise(s, sample, false), region_new(s->b.module, NULL));
+    if (s->options->trace) restore_extents(term, sample);
+    return term;
 }
 
 static Term *as_jax_sample(Specialiser *s, Term *sample) {

@@ -93,6 +93,7 @@ class _Lowered:
 
 class Jitted(Transformed):
     _specialise: object
+    _is_static: object  # of a keyword, or of a position among so many
     _description = "jitted function"
 
     def _as_root(self, args):
@@ -127,7 +128,12 @@ def jit(
     def specialise(args, keywords):
         return _specialised(fun, numbers, names, args, keywords)
 
-    return Jitted(lambda *args, **keywords: call_compiled(*specialise(args, keywords)), fun, None, specialise)
+    def is_static(key, count):
+        return key in names if kind_of(key) == "str" else key in numbers or key - count in numbers
+
+    return Jitted(
+        lambda *args, **keywords: call_compiled(*specialise(args, keywords)), fun, None, specialise, is_static
+    )
 
 
 def make_jaxpr(fun, static_argnums=()):
