@@ -92,6 +92,7 @@ LINKER = $(if $(shell command -v ld.lld),-fuse-ld=lld,$(if $(shell command -v ld
 LLVM_SYSTEM_LIBS = $(shell $(LLVM_CONFIG) --link-static --system-libs)
 LLVM_LIBS = $(shell $(LLVM_CONFIG) --link-static --ldflags --libs x86 nvptx orcjit passes) \
             $(foreach name,z zstd,$(if $(filter -l$(name),$(LLVM_SYSTEM_LIBS)),$(call static_if_possible,$(name))))
+UNICODE_LIBS = $(call static_if_possible,utf8proc)
 RUNTIME_LIBS := -pthread -ldl -lm
 
 $(BUILD)/libakcrt.a: $(RUNTIME_OBJECTS)
@@ -109,7 +110,7 @@ $(EMBEDDED_RUNTIME): $(BUILD)/libakcrt.a
 $(BUILD)/akc: $(COMPILER_OBJECTS) $(BUILD)/libakcrt.a
 	@echo "  LINK  $@"
 	@$(CXX) $(LINKER) $(SANITIZERS) -no-pie -static-libstdc++ -static-libgcc -Wl,--gc-sections,--as-needed $(LDFLAGS) \
-	    $^ $(LLVM_LIBS) $(RUNTIME_LIBS) -o $@
+	    $^ $(LLVM_LIBS) $(UNICODE_LIBS) $(RUNTIME_LIBS) -o $@
 
 SANITIZED = BUILD=$(BUILD)/sanitize SANITIZE=address,undefined CFLAGS='-O1 -g'
 
@@ -148,7 +149,7 @@ $(UNIT_OBJECTS): | $(CALLS_HEADER)
 
 $(UNIT_PROGRAMS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_HELPERS) $(BUILD)/libakcrt.a
 	@mkdir -p $(@D) && echo "  LINK  $@"
-	@$(CC) $(SANITIZERS) $(LDFLAGS) $^ -lcmocka $(RUNTIME_LIBS) -o $@
+	@$(CC) $(SANITIZERS) $(LDFLAGS) $^ -lcmocka $(UNICODE_LIBS) $(RUNTIME_LIBS) -o $@
 
 $(BUILD)/unit/test_verifier: $(filter $(BUILD)/obj/ir/% $(BUILD)/obj/support/%,$(COMPILER_OBJECTS))
 
@@ -160,7 +161,7 @@ $(BUILD)/unit/libakcrt.so: $(RUNTIME_OBJECTS)
 $(BUILD)/unit/test_library: $(BUILD)/obj/tests/library/test_library.o $(filter-out $(BUILD)/obj/cli/%,$(COMPILER_OBJECTS)) \
                             $(BUILD)/libakcrt.a
 	@mkdir -p $(@D) && echo "  LINK  $@"
-	@$(CXX) $(LINKER) $(SANITIZERS) -Wl,--gc-sections $(LDFLAGS) $^ -lcmocka $(LLVM_LIBS) $(RUNTIME_LIBS) -o $@
+	@$(CXX) $(LINKER) $(SANITIZERS) -Wl,--gc-sections $(LDFLAGS) $^ -lcmocka $(LLVM_LIBS) $(UNICODE_LIBS) $(RUNTIME_LIBS) -o $@
 
 units: $(UNIT_PROGRAMS) $(BUILD)/unit/test_library $(if $(SANITIZE),,$(BUILD)/unit/libakcrt.so)
 
