@@ -58,8 +58,30 @@ typedef struct {
     int status;
 } Command;
 
+/* ---- option_reader.c */
+typedef struct {
+    const char *name, *placeholder; /* an option without a placeholder takes no value */
+} OptionInfo;
+
+typedef struct {
+    Context *cx;
+    const char *command; /* as a hint names it */
+    const OptionInfo *options;
+    int option_count;
+    char **rest, **end; /* the words not yet read */
+    bool is_past_options;
+} OptionReader;
+
+enum { NOT_AN_OPTION = -1 };
+
+/* Gives the next option's place in the table and its value, or NOT_AN_OPTION and a word. Returns false at the end. */
+bool read_word(OptionReader *reader, int *id, const char **value);
+void describe_option(Text *out, const char *name, const char *placeholder, const char *help);
+
 /* ---- options.c, values.c, help.c */
 Options parse_options(Context *cx, int argc, char **argv);
+/* Returns the word's position among the choices, or raises an error that lists them. */
+int choose_from(Context *cx, WordList choices, const char *word, const char *noun, const char *origin);
 void parse_stages(Context *cx, Options *options, const char *list);
 /* `origin` is the option or the environment variable, for a message. */
 Device parse_device(Context *cx, const char *origin, const char *word);
@@ -125,6 +147,9 @@ _Noreturn void refuse(Context *cx, Status status, const char *hint, const char *
 /* Writes to a file, or to standard output if the path is NULL or "-". */
 void write_output(Context *cx, const char *path, const char *text);
 void write_bytes(Context *cx, const char *path, Bytes bytes);
+
+/* ---- pairs/: `akc pairs`, given the words that follow those. It returns the exit status. */
+int make_pairs(Context *cx, int count, char **words);
 
 /* ---- process.c */
 void prepare_process(void);

@@ -9,6 +9,7 @@ static const char synopsis[] =
     "       akc FILE.py --emit=STAGE[,STAGE] [-o FILE] [--entry=NAME] [--sig=TYPES] [--arch=sm_NN]\n"
     "       akc FILE.py --emit=exe|shared|obj|header [-o FILE] [--cpu=LEVEL]\n"
     "       akc FILE.py --compare [--rtol=R] [--atol=A]\n"
+    "       akc pairs ...    (source and IR pairs as JSON Lines; see akc pairs --help)\n"
     "       akc --devices | --version | --help\n"
     "\n"
     "With no FILE, or with -, the program is read from standard input.\n"
@@ -19,12 +20,6 @@ static const char epilogue[] =
     "Environment: AKC_DEVICE and AKC_NUM_THREADS are defaults for --device and --threads; AKC_GPU_THRESHOLD; "
     "NO_COLOR.\n"
     "Exit status: 0 success, 1 error in the program or mismatch, 2 wrong usage, 3 missing device, 70 bug in akc.\n";
-
-static void describe_option(Text *out, const char *name, const char *placeholder, const char *help) {
-    const char *joint = name[1] == '-' ? "=" : " ";
-    const char *form = placeholder ? arena_printf(out->arena, "%s%s%s", name, joint, placeholder) : name;
-    text_printf(out, "  %-24s %s\n", form, help);
-}
 
 void print_help(Context *cx) {
     Text out = {.arena = &cx->arena};

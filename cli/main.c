@@ -13,6 +13,10 @@ static void act(void *data) {
     Invocation *invocation = data;
     Command *command = &invocation->command;
     Context *cx = &command->cx;
+    if (invocation->argc > 1 && streq(invocation->argv[1], "pairs")) {
+        command->status = make_pairs(cx, invocation->argc - 2, invocation->argv + 2);
+        return;
+    }
     command->options = parse_options(cx, invocation->argc, invocation->argv);
     if (command->options.help)
         print_help(cx);

@@ -15,35 +15,18 @@ typedef enum {
     OPT_COUNT
 } OptionId;
 
-static const struct {
-    const char *name, *placeholder;
-} option_info[OPT_COUNT] = {
+static const OptionInfo option_info[OPT_COUNT] = {
 #define OPTION(id, name, placeholder, help) {name, placeholder},
 #include "cli/options.def"
 #undef OPTION
 };
 
-static const char see_help[] = "akc --help lists the options";
-
 typedef struct {
     Context *cx;
-    char **rest, **end; /* the words not yet read */
     Options options;
     bool given[OPT_COUNT];
     const char *file;
 } Parser;
-
-static OptionId find_option(Context *cx, const char *name) {
-    if (streq(name, "-h")) return OPT_HELP;
-    Suggestion nearest = {.word = name};
-    for (OptionId id = 0; id < OPT_COUNT; id++) {
-        const char *candidate = option_info[id].name;
-        if (streq(name, candidate)) return id;
-        if (strlen(name) > 2) suggest(&nearest, candidate);
-    }
-    const char *hint = nearest.best ? arena_printf(&cx->arena, "did you mean '%s'?", nearest.best) : see_help;
-    refuse(cx, STATUS_USAGE, hint, "unknown option '%s'", name);
-}
 
 static double parse_amount(Context *cx, const char *origin, const char *word) {
     char *end;
@@ -87,24 +70,9 @@ static void set_option(Context *cx, Options *options, OptionId id, const char *v
     }
 }
 
-/* A value in a word of its own may start with one dash, as a negative number does, but not with two. */
-static void read_option(Parser *p, const char *word) {
-    Context *cx = p->cx;
-    size_t length = strcspn(word, "=");
-    OptionId id = find_option(cx, arena_string(&cx->arena, word, length));
-    const char *name = option_info[id].name, *placeholder = option_info[id].placeholder;
-    const char *value = word[length] ? word + length + 1 : "";
-    if (!placeholder && word[length]) refuse(cx, STATUS_USAGE, NULL, "%s takes no value", name);
-    if (placeholder && !word[length] && p->rest < p->end && strncmp(*p->rest, "--", 2) != 0) value = *p->rest++;
-    if (placeholder && !*value)
-        refuse(cx, STATUS_USAGE, arena_printf(&cx->arena, "write %s %s", name, placeholder), "%s needs a value", name);
-    p->given[id] = true;
-    set_option(cx, &p->options, id, value);
-}
-
 static void read_file_name(Parser *p, const char *word) {
     if (!p->file && streq(word, "pairs") && access(word, F_OK) != 0)
-        refuse(p->cx, STATUS_USAGE, NULL, "akc pairs is not available in this version");
+        refuse(p->cx, STATUS_USAGE, "write akc pairs, and then its options", "'pairs' must be the first word");
     if (p->file)
         refuse(p->cx, STATUS_USAGE, "to pass values to a function, use --entry and --arg",
                "expected one file, but got '%s' and '%s'", p->file, word);
@@ -178,15 +146,16 @@ static void read_environment(Parser *p) {
 }
 
 Options parse_options(Context *cx, int argc, char **argv) {
-    Parser p = {.cx = cx, .rest = argv + 1, .end = argv + argc};
-    for (bool takes_options = true; p.rest < p.end;) {
-        const char *word = *p.rest++;
-        if (!takes_options || word[0] != '-' || !word[1])
-            read_file_name(&p, word);
-        else if (streq(word, "--"))
-            takes_options = false;
-        else
-            read_option(&p, word);
+    Parser p = {.cx = cx};
+    OptionReader reader = {cx, "akc", option_info, OPT_COUNT, .rest = argv + 1, .end = argv + argc};
+    const char *value;
+    for (int id; read_word(&reader, &id, &value);) {
+        if (id == NOT_AN_OPTION) {
+            read_file_name(&p, value);
+        } else {
+            p.given[id] = true;
+            set_option(cx, &p.options, (OptionId)id, value);
+        }
     }
     if (p.options.help || p.options.version || p.options.devices || p.options.runtime_output) return p.options;
     check_combination(&p);

@@ -13,8 +13,7 @@ static int position_in(WordList words, const char *word) {
     return -1;
 }
 
-/* Returns the word's position among the choices, or raises an error that lists them. */
-static int choose_from(Context *cx, WordList choices, const char *word, const char *noun, const char *origin) {
+int choose_from(Context *cx, WordList choices, const char *word, const char *noun, const char *origin) {
     int position = position_in(choices, word);
     if (position >= 0) return position;
     Suggestion nearest = {.word = word};
@@ -43,7 +42,6 @@ static void add_product(Context *cx, Options *options, Product product) {
 }
 
 static void add_stage(Context *cx, Options *options, const char *word) {
-    if (streq(word, "stablehlo")) refuse(cx, STATUS_USAGE, NULL, "--emit=%s is not available in this version", word);
     WordList names = {0};
     for (Stage stage = 0; stage < STAGE_COUNT; stage++) PUSH(&cx->arena, names, stage_name(stage));
     for (Product product = PRODUCT_OBJECT; product < PRODUCT_COUNT; product++)
