@@ -4,6 +4,7 @@ Op *build_op(Builder *b, Opcode code, ValueList args) {
     Op *op = NEW(b->module->arena, Op);
     op->code = code;
     op->loc = b->loc;
+    if (b->loc) b->module->cx->place = b->loc;
     op->args.count = op->args.capacity = args.count;
     op->args.items = arena_copy(b->module->arena, args.items, (size_t)args.count * sizeof(Value *));
     op_insert(op, b->region, b->before);

@@ -5,6 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The sanitiser is told which bytes are in use, so that it sees an overrun or a stale pointer inside a chunk. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { GAP = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+enum { GAP = 0 };
+#endif
+
 enum { CHUNK_BYTES = 120 * 1024, ALIGNMENT = 16 };
 
 struct ArenaChunk {
@@ -15,21 +25,25 @@ struct ArenaChunk {
 
 static void add_chunk(Arena *arena, size_t size) {
     if (size < CHUNK_BYTES) size = CHUNK_BYTES;
-    ArenaChunk *chunk = malloc(sizeof *chunk + size);
+    arena->is_over_limit = arena->limit && arena->held + size > arena->limit;
+    ArenaChunk *chunk = arena->is_over_limit ? NULL : malloc(sizeof *chunk + size);
     if (!chunk) {
         if (arena->on_exhausted) arena->on_exhausted(arena->owner);
         abort();
     }
     *chunk = (ArenaChunk){arena->chunk, size};
     arena->chunk = chunk;
+    arena->held += size;
     arena->used = 0;
+    ASAN_POISON_MEMORY_REGION(chunk->data, size);
 }
 
 void *arena_alloc(Arena *arena, size_t size) {
-    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (!arena->chunk || size > arena->chunk->size - arena->used) add_chunk(arena, size);
+    size_t room = (size + GAP + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (!arena->chunk || room > arena->chunk->size - arena->used) add_chunk(arena, room);
     void *memory = arena->chunk->data + arena->used;
-    arena->used += size;
+    arena->used += room;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memset(memory, 0, size);
 }
 
@@ -62,10 +76,12 @@ ArenaMark arena_mark(const Arena *arena) {
 void arena_release(Arena *arena, ArenaMark mark) {
     while (arena->chunk != mark.chunk) {
         ArenaChunk *previous = arena->chunk->previous;
+        arena->held -= arena->chunk->size;
         free(arena->chunk);
         arena->chunk = previous;
     }
     arena->used = mark.used;
+    if (mark.chunk) ASAN_POISON_MEMORY_REGION(mark.chunk->data + mark.used, mark.chunk->size - mark.used);
 }
 
 void arena_free(Arena *arena) {

@@ -14,6 +14,8 @@ typedef struct ArenaChunk ArenaChunk;
 typedef struct Arena {
     ArenaChunk *chunk;
     size_t used;
+    size_t held, limit; /* the bytes of all its chunks; a limit of 0 is none */
+    bool is_over_limit;
     void (*on_exhausted)(void *owner); /* must not return */
     void *owner;
 } Arena;

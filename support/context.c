@@ -1,8 +1,19 @@
 #include "support/context.h"
 
+#include "support/limits.h"
+
 static void out_of_memory(void *owner) {
     Context *cx = owner;
     cx->diag = (Diag){.status = STATUS_ERROR, .kind = "MemoryError", .message = "out of memory while compiling"};
+    if (cx->place) cx->diag.loc = *cx->place;
+    if (cx->arena.is_over_limit || cx->scratch.is_over_limit) {
+        cx->diag.message = "the program grows too large to compile";
+        cx->diag.hint =
+            "something near here is copied over and over: calls that are expanded in place, unrolled loops, "
+            "or a string or a tuple that is built at compile time";
+    }
+    cx->is_past_limit = true;
+    cx->arena.limit = cx->scratch.limit = 0;
     diag_raise(cx);
 }
 
@@ -15,6 +26,15 @@ void context_init(Context *cx) {
 void context_free(Context *cx) {
     arena_free(&cx->arena);
     arena_free(&cx->scratch);
+}
+
+void renew_budget(Context *cx) {
+    cx->arena.limit = cx->scratch.limit = cx->arena.held + ((size_t)BASE_BUDGET_MIB << 20);
+    cx->is_past_limit = false;
+}
+
+void add_to_budget(Context *cx, size_t source_bytes) {
+    if (cx->arena.limit) cx->scratch.limit = cx->arena.limit += source_bytes * (BUDGET_KIB_PER_BYTE << 10);
 }
 
 Name intern_bytes(Context *cx, const char *text, size_t length) {

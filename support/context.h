@@ -25,12 +25,17 @@ typedef struct {
     Arena scratch; /* released by whoever marked it */
     Map names;
     jmp_buf *on_error;
-    Diag diag;  /* the error that was raised */
-    Text notes; /* remarks for standard error */
+    Diag diag;          /* the error that was raised */
+    Text notes;         /* remarks for standard error */
+    const Loc *place;   /* what was worked on last: for an error that may arise anywhere */
+    bool is_past_limit; /* the error ends the compilation, so no one may catch it to try another way */
 } Context;
 
 void context_init(Context *cx);
 void context_free(Context *cx);
+/* Limits the memory that the compilation may take from now on. Each byte of the user's source adds to the budget. */
+void renew_budget(Context *cx);
+void add_to_budget(Context *cx, size_t source_bytes);
 Name intern(Context *cx, const char *text);
 Name intern_bytes(Context *cx, const char *text, size_t length);
 

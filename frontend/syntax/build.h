@@ -4,9 +4,7 @@
 #define AKC_FRONTEND_SYNTAX_BUILD_H
 
 #include "frontend/ast.h"
-
-/* Recursive walkers of the tree rely on this bound. */
-enum { DEEPEST_TREE = 2000 };
+#include "support/limits.h"
 
 typedef struct {
     Context *cx;

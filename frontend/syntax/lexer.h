@@ -4,8 +4,7 @@
 
 #include "frontend/syntax/refuse.h"
 #include "parser.h"
-
-enum { MOST_BRACKETS = 200, MOST_INDENTS = 200 };
+#include "support/limits.h"
 
 typedef struct {
     Span span;

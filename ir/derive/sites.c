@@ -171,7 +171,7 @@ static Site record_site(Module *module, Op *op, int number) {
     build_enter(&b, choice);
     ValueList words = describe_captures(&b, &site);
     if (!context_try(module->cx, derive_site, &site)) {
-        if (module->cx->diag.status != STATUS_ERROR) diag_raise(module->cx);
+        if (module->cx->diag.status != STATUS_ERROR || module->cx->is_past_limit) diag_raise(module->cx);
         site.refusal = module->cx->diag;
     }
     Op *record = build_op(&b, OP_RUNTIME,
