@@ -242,6 +242,7 @@ struct Func {
     unsigned effects; /* after module_order */
     int size;         /* ops, after func_number */
     int value_count, call_count, slot_count;
+    int inlined_depth; /* the longest chain of calls that has been inlined into it */
     bool is_root;      /* kept even if nothing calls it */
     bool is_decorated; /* the user asked for it to be fast */
     bool is_primitive; /* an elementary function: pure, cheap enough to speculate, and inlined only into vector code */

@@ -8,11 +8,13 @@
 #include "ir/passes/passes.h"
 #include "ir/rewrite.h"
 
+/* Each level copies all that is inlined below it, so a long chain of calls is cut into lengths. */
+enum { DEEPEST = 12 };
 enum { TINY = 30, SMALL = 200, FORMULA = 400, UPDATER = 4000, REGION_CALLEE = 20000, GROWTH = 60000 };
 
 typedef struct {
     const Func *caller;
-    int growth;
+    int growth, depth;
 } Inliner;
 
 static bool has_constant_args(const Rewriter *rw, const Op *call) {
@@ -39,6 +41,7 @@ static bool should_inline(const Rewriter *rw, const Op *call) {
     if (callee->is_primitive) return has_constant_args(rw, call) && !callee->is_cold; /* it will fold */
     if (callee->is_cold) return false;
     if (in_parallel_region(rw->b.region)) return callee->size <= REGION_CALLEE;
+    if (callee->inlined_depth >= DEEPEST) return false;
     bool has_loop = (callee->effects & LAUNCHES) || region_has_loop(callee->body);
     if (has_loop && callee->is_decorated && !inliner->caller->is_decorated) return false;
     if (callee->call_count == 1 && !callee->is_root && !rw->call) return true;
@@ -52,7 +55,9 @@ static bool should_inline(const Rewriter *rw, const Op *call) {
 
 static bool intercept(Rewriter *rw, Op *op) {
     if (op->code != OP_CALL || !should_inline(rw, op)) return false;
-    ((Inliner *)rw->data)->growth += op->callee->size;
+    Inliner *inliner = rw->data;
+    inliner->growth += op->callee->size;
+    if (inliner->depth <= op->callee->inlined_depth) inliner->depth = op->callee->inlined_depth + 1;
     inline_call(rw, op);
     return true;
 }
@@ -61,7 +66,9 @@ void inline_calls(Module *module) {
     EACH (i, module->funcs) {
         Func *fn = module->funcs.items[i];
         remove_dead(module, fn);
-        rewrite_func(module, fn, intercept, &(Inliner){fn, 0});
+        Inliner inliner = {.caller = fn};
+        rewrite_func(module, fn, intercept, &inliner);
+        fn->inlined_depth = inliner.depth;
         remove_dead(module, fn);
     }
 }
