@@ -119,6 +119,7 @@ sanitize:
 
 include api/library.mk
 include python/python.mk
+include tests/fuzzers/fuzzers.mk
 
 gpu-bundle: $(BUILD)/akc $(BUILD)/NOTICES
 	@echo "  PACK  $(BUILD)/gpu-bundle.tar.xz"
