@@ -7,9 +7,9 @@
 struct Attempt {
     Attempt *outer;
     const Stmt *stmt;
-    TermList patterns; /* by slot: all that the variable may hold when the body fails; NULL if it is not assigned */
-    TermList entry;
-    ValueList *cells;
+    Slots patterns; /* all that the variable may hold when the body fails; NULL if it is not assigned */
+    Slots entry;
+    Slots cells; /* for each pattern, a handle whose leaves are the cells */
     bool grew, import_failed;
     Label *end;
     Term *caught;
@@ -18,17 +18,17 @@ struct Attempt {
 
 static void store_in_cells(Specialiser *s, const Attempt *attempt, int slot, Term *value) {
     ValueList values = {0};
-    fill_holes(s, attempt->patterns.items[slot], value, &values);
-    EACH (i, values) build_op(&s->b, OP_CELL_STORE, VALUES(attempt->cells[slot].items[i], values.items[i]));
+    fill_holes(s, slots_get(attempt->patterns, slot), value, &values);
+    EACH (i, values) build_op(&s->b, OP_CELL_STORE, VALUES(leaf(slots_get(attempt->cells, slot), i), values.items[i]));
 }
 
 void attempt_note_write(Specialiser *s, int slot, Term *value) {
     for (Attempt *attempt = s->at.attempt; attempt; attempt = attempt->outer) {
         if (slot >= attempt->patterns.count) continue;
-        Term *pattern = attempt->patterns.items[slot];
-        Term *joined = join_slot(s, slot, pattern ? pattern : attempt->entry.items[slot], value);
+        Term *pattern = slots_get(attempt->patterns, slot);
+        Term *joined = join_slot(s, slot, pattern ? pattern : slots_get(attempt->entry, slot), value);
         attempt->grew |= !same_pattern(pattern, joined);
-        attempt->patterns.items[slot] = joined;
+        slots_set(&s->store, &attempt->patterns, slot, joined);
         if (!attempt->grew) store_in_cells(s, attempt, slot, value);
     }
 }
@@ -129,15 +129,17 @@ static Term *run_guarded(Specialiser *s, void *data) {
 
 static Op *build_guarded_body(Specialiser *s, Guard *guard, Label **finished) {
     Attempt *attempt = &guard->attempt;
-    attempt->cells = NEW_ARRAY(s->arena, ValueList, attempt->entry.count);
-    EACH (slot, attempt->entry) {
-        list_holes(s, attempt->patterns.items[slot], &attempt->cells[slot]);
-        EACH (i, attempt->cells[slot]) {
+    EACH_SLOT (slot, attempt->patterns) {
+        if (!slots_get(attempt->patterns, slot)) continue;
+        Term *cells = term_new(s, TERM_HANDLE, NULL);
+        list_holes(s, slots_get(attempt->patterns, slot), &cells->leaves);
+        EACH (i, cells->leaves) {
             Op *cell = build_op(&s->b, OP_CELL, (ValueList){0});
-            cell->number = attempt->cells[slot].items[i]->type;
-            attempt->cells[slot].items[i] = op_add_result(s->b.module, cell, TY_CELL);
+            cell->number = leaf(cells, i)->type;
+            cells->leaves.items[i] = op_add_result(s->b.module, cell, TY_CELL);
         }
-        store_in_cells(s, attempt, slot, attempt->entry.items[slot]);
+        slots_set(&s->store, &attempt->cells, slot, cells);
+        store_in_cells(s, attempt, slot, slots_get(attempt->entry, slot));
     }
     *finished = label_open(s);
     Op *op = build_op(&s->b, OP_TRY, (ValueList){0});
@@ -154,15 +156,16 @@ static Term *catch_error(Specialiser *s, void *data) {
     Guard *guard = data;
     Attempt *attempt = &guard->attempt;
     restore_slots(s, attempt->entry);
-    EACH (slot, attempt->entry) {
+    EACH_SLOT (slot, attempt->patterns) {
+        const Term *cells = slots_get(attempt->cells, slot);
+        if (!cells) continue;
         ValueList values = {0};
-        EACH (i, attempt->cells[slot]) {
-            Value *cell = attempt->cells[slot].items[i];
+        EACH (i, cells->leaves) {
+            Value *cell = leaf(cells, i);
             PUSH(s->arena, values,
                  op_add_result(s->b.module, build_op(&s->b, OP_CELL_LOAD, VALUES(cell)), (Type)cell->op->number));
         }
-        if (attempt->patterns.items[slot])
-            s->at.unit->slots.items[slot] = rebuild(s, attempt->patterns.items[slot], &values);
+        set_slot_term(s, slot, rebuild(s, slots_get(attempt->patterns, slot), &values));
     }
     Value *error = build_runtime(&s->b, RT_error_take, NULL, (ValueList){0});
     attempt->caught =
@@ -177,7 +180,7 @@ static void run_guard(Specialiser *s, Guard *guard) {
     Checkpoint start = checkpoint(s);
     attempt->outer = s->at.attempt;
     attempt->entry = start.slots;
-    attempt->patterns = (TermList){NEW_ARRAY(s->arena, Term *, start.slots.count), start.slots.count, 0};
+    attempt->patterns = (Slots){.count = start.slots.count};
     Label *finished;
     Op *op;
     do {

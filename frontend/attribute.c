@@ -112,7 +112,7 @@ static void set_shape(Specialiser *s, const Expr *holder, Term *array, Term *sha
         unsupported(s, "assigning to the shape of this array", "write a = a.reshape(shape)");
     Term *reshaped = try_method(s, array, "_with_shape", ARGS(shape));
     EACH (slot, unit->slots)
-        if (unit->slots.items[slot] == array && !unit->owners.items[slot]->has_ended) write_slot(s, slot, reshaped);
+        if (slot_term(s, slot) == array && !unit->owners.items[slot]->has_ended) write_slot(s, slot, reshaped);
     write_name(s, holder->name, reshaped);
 }
 

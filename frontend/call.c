@@ -130,15 +130,15 @@ Term *expand(Specialiser *s, Term *function, TermList args, Consumer *consumer) 
     Position caller = s->at;
     const Loc *loc = s->b.loc;
     Label *end = label_open(s);
+    if (!function->scope->home) descend_into_call(s);
     s->at.rules = callee_rules(s, function);
     if (!function->scope->home) s->at.user_rules = s->at.rules;
     Frame *frame = frame_push(s, function->scope, function);
-    EACH (i, args) s->at.unit->slots.items[frame->base + i] = args.items[i];
+    EACH (i, args) set_slot_term(s, frame->base + i, args.items[i]);
     frame->on_return = end;
     frame->consumer = consumer;
     frame->calls = calls_to(s, function);
     s->at.frame = frame;
-    s->at.depth += 4;
     box_variables(s);
     if (run_path(s, exec_action, (void *)&function->scope->def->body)) add_edge(s, end, s->none);
     frame->has_ended = true;
@@ -179,9 +179,16 @@ static const Loc *with_outermost(Specialiser *s, const Loc *calls, const Loc *ou
     return arena_copy(s->arena, &(Loc){calls->span, with_outermost(s, calls->caller, outermost)}, sizeof(Loc));
 }
 
+/* Whether an error in a unit will have its function expanded in place. */
+static bool is_on_trial(const Unit *unit) {
+    const Scope *scope = unit->caller ? unit->patterns.items[0]->scope : NULL;
+    return scope && !scope->home && !scope->must_expand;
+}
+
 /* A user's function is compiled once for each set of types. That fails if it needs an argument as a constant or rebinds
  * its caller's variables. It is then expanded in place, which either works or gives the error with all its calls. */
 static Term *call_user_function(Specialiser *s, Term *function, TermList args) {
+    enum { DEEPEST_RETRY = 32 };
     Scope *scope = function->scope;
     if (is_running(s, scope)) return call_unit(s, function, args);
     if (scope->def->name[0] == '<' || scope->must_expand) return expand(s, function, args, NULL);
@@ -192,6 +199,8 @@ static Term *call_user_function(Specialiser *s, Term *function, TermList args) {
         diag_raise(s->cx);
     }
     scope->must_expand = true;
+    /* Were each call of a long chain to try again, an error at its end would take quadratic time. */
+    if (s->at.user_calls > DEEPEST_RETRY && is_on_trial(s->at.unit)) diag_raise(s->cx);
     return expand(s, function, args, NULL);
 }
 

@@ -231,7 +231,7 @@ static const char *obstacle_to_change(Specialiser *s, const Origin *origin) {
         if (frame->function && may_hold(item(frame->function, FUNCTION_CAPTURED), origin, true))
             return "that a returned function holds";
     EACH (slot, unit->slots)
-        if (is_in_use(unit, slot) && may_hold(unit->slots.items[slot], origin, false))
+        if (is_in_use(unit, slot) && may_hold(slot_term(s, slot), origin, false))
             return "that another variable holds on some paths only";
     return NULL;
 }
@@ -265,8 +265,8 @@ void change_container(Specialiser *s, Term *old, const Term *value) {
     changed->items = value->items;
     Unit *unit = s->at.unit;
     EACH (slot, unit->slots)
-        if (is_in_use(unit, slot) && may_hold(unit->slots.items[slot], old->origin, true))
-            write_slot(s, slot, replaced_in(s, unit->slots.items[slot], changed));
+        if (is_in_use(unit, slot) && may_hold(slot_term(s, slot), old->origin, true))
+            write_slot(s, slot, replaced_in(s, slot_term(s, slot), changed));
 }
 
 INTRINSIC(become) {

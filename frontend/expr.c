@@ -2,8 +2,6 @@
 #include "frontend/entry/trace.h"
 #include "frontend/specialiser.h"
 
-enum { DEEPEST_EXPRESSION = 1500 };
-
 static Term *eval_action(Specialiser *s, void *expr) {
     return eval(s, expr);
 }
@@ -179,19 +177,13 @@ static Term *eval_any(Specialiser *s, const Expr *expr) {
 }
 
 Term *eval_loosely(Specialiser *s, const Expr *expr) {
-    if (--s->fuel < 0)
-        fail(s, NULL, "make it smaller, or turn repeated calls into loops",
-             "this program takes too much work to compile");
-    if (s->at.depth > DEEPEST_EXPRESSION)
-        fail(s, "RecursionError",
-             "split it into several statements, or keep a recursive function's argument types fixed",
-             "expressions and calls are nested too deeply to compile");
     uint64_t path = s->at.path;
-    s->at.depth++;
+    descend(s);
     s->at.path = hash_mix(path, (uintptr_t)expr);
     Term *term = eval_any(s, expr);
     s->at.depth--;
     s->at.path = path;
+    if (term->items.count) limit_size(s, term);
     return term;
 }
 

@@ -53,7 +53,7 @@ void locate(Specialiser *s, Span span) {
     if (span.source->is_library) return;
     Loc *loc = NEW(s->arena, Loc);
     *loc = (Loc){span, s->at.frame->calls};
-    s->b.loc = loc;
+    s->b.loc = s->cx->place = loc;
 }
 
 const Failure *new_failure(Specialiser *s, const char *kind, const char *message) {
@@ -91,20 +91,12 @@ Term *run_path(Specialiser *s, Action action, void *data) {
     return outcome;
 }
 
-static TermList copy_slots(Specialiser *s, int count) {
-    Term **slots = NEW_ARRAY(s->arena, Term *, count);
-    for (int i = 0; i < count; i++) slots[i] = s->at.unit->slots.items[i];
-    return (TermList){slots, count, 0};
-}
-
-void restore_slots(Specialiser *s, TermList slots) {
-    s->at.unit->slots.count = slots.count;
-    if (slots.items == s->at.unit->slots.items) return;
-    EACH (i, slots) s->at.unit->slots.items[i] = slots.items[i];
+void restore_slots(Specialiser *s, Slots slots) {
+    s->at.unit->slots = slots;
 }
 
 Checkpoint checkpoint(Specialiser *s) {
-    return (Checkpoint){s->at,          s->b,     s->b.region->last, copy_slots(s, s->at.unit->slots.count),
+    return (Checkpoint){s->at,          s->b,     s->b.region->last, s->at.unit->slots, slots_share(&s->store),
                         s->edges.count, s->is_x64};
 }
 
@@ -142,7 +134,7 @@ bool try_action(Specialiser *s, Action action, void *data, Term **outcome) {
         *outcome = trial.outcome;
         return true;
     }
-    if (s->cx->diag.status != STATUS_ERROR || s->fuel < 0) diag_raise(s->cx);
+    if (s->cx->diag.status != STATUS_ERROR || s->cx->is_past_limit) diag_raise(s->cx);
     roll_back(s, &start);
     s->blamed_lists = s->described_lists;
     s->described_lists = (TermList){0};
@@ -157,14 +149,16 @@ bool try_action(Specialiser *s, Action action, void *data, Term **outcome) {
 
 Label *label_open(Specialiser *s) {
     Label *label = NEW(s->arena, Label);
-    *label = (Label){s->b.region, s->b.region->last, s->at.unit->slots.count, s->edges.count};
+    *label = (Label){s->b.region, s->b.region->last, s->at.unit->slots.count, s->edges.count, slots_moment(&s->store)};
     return label;
 }
 
 void add_edge(Specialiser *s, Label *label, Term *value) {
     /* Where nothing has branched since the label opened, nothing else runs before it closes. */
     bool is_straight = s->b.region == label->region && s->edges.count == label->first_edge;
-    Term **slots = is_straight ? s->at.unit->slots.items : copy_slots(s, label->slot_count).items;
+    if (!is_straight) slots_share(&s->store);
+    Slots slots = s->at.unit->slots;
+    slots.count = label->slot_count;
     PUSH(s->arena, s->edges, (Edge){label, s->b.region, s->b.loc, slots, value});
 }
 
@@ -199,30 +193,44 @@ static bool is_from_outside(const Term *term, const Op *op) {
 
 /* A label's variables are numbered from 0, and the value that a path brings comes after them. */
 static Term *brought(Edge edge, int slot) {
-    return slot < edge.label->slot_count ? edge.slots[slot] : edge.value;
+    return slot < edge.label->slot_count ? slots_get(edge.slots, slot) : edge.value;
 }
+
+/* The first variable, from `first` on, that some edge may have written; else the value. */
+static int next_to_merge(EdgeList edges, int first) {
+    const Label *label = edges.items[0].label;
+    int next = first > label->slot_count ? first : label->slot_count;
+    for (int i = 0; i < edges.count && next > first; i++) {
+        int written = slots_next(edges.items[i].slots, first, label->opened);
+        if (written < next) next = written;
+    }
+    return next;
+}
+
+typedef struct {
+    int slot;
+    Term *pattern;
+} Passed;
 
 /* Ends each edge by handing its variables to `op`, and carries on after that op. */
 static Term *merge_edges(Specialiser *s, Op *op, EdgeList edges, int slot_count) {
-    Term **merged = NEW_ARRAY(s->arena, Term *, slot_count + 1);
-    VEC(int) passed = {0};
-    for (int slot = 0; slot <= slot_count; slot++) {
-        Term *first = merged[slot] = brought(edges.items[0], slot);
+    VEC(Passed) passed = {0};
+    for (int slot = -1; (slot = next_to_merge(edges, slot + 1)) <= slot_count;) {
+        Term *merged = brought(edges.items[0], slot);
         bool differs = false;
-        EACH (i, edges) differs |= !same_term(first, brought(edges.items[i], slot));
-        if (!differs && is_from_outside(first, op)) continue;
+        EACH (i, edges) differs |= !same_term(merged, brought(edges.items[i], slot));
+        if (!differs && is_from_outside(merged, op)) continue;
         EACH (i, edges) {
             Term *arriving = brought(edges.items[i], slot);
-            merged[slot] =
-                slot < slot_count ? join_slot(s, slot, merged[slot], arriving) : join(s, merged[slot], arriving);
+            merged = slot < slot_count ? join_slot(s, slot, merged, arriving) : join(s, merged, arriving);
         }
-        PUSH(s->arena, passed, slot);
+        PUSH(s->arena, passed, (Passed){slot, merged});
     }
     ValueList values = {0};
     EACH (i, edges) {
         s->b.region = edges.items[i].region;
         values.count = 0;
-        EACH (k, passed) fill_holes(s, merged[passed.items[k]], brought(edges.items[i], passed.items[k]), &values);
+        EACH (k, passed) fill_holes(s, passed.items[k].pattern, brought(edges.items[i], passed.items[k].slot), &values);
         if (s->b.region->owner == op)
             build_op(&s->b, OP_YIELD, values);
         else
@@ -231,9 +239,13 @@ static Term *merge_edges(Specialiser *s, Op *op, EdgeList edges, int slot_count)
     EACH (i, values) op_add_result(s->b.module, op, values.items[i]->type);
     s->b.region = op->parent;
     ValueList results = op->results;
-    EACH (k, passed) merged[passed.items[k]] = rebuild(s, merged[passed.items[k]], &results);
-    restore_slots(s, (TermList){merged, slot_count, 0});
-    return merged[slot_count];
+    restore_slots(s, edges.items[0].slots);
+    EACH (k, passed) {
+        Term *merged = rebuild(s, passed.items[k].pattern, &results);
+        if (passed.items[k].slot == slot_count) return merged;
+        set_slot_term(s, passed.items[k].slot, merged);
+    }
+    return edges.items[0].value;
 }
 
 /* Moves all that was built since the label opened into a new block. */
@@ -264,7 +276,7 @@ Term *label_close(Specialiser *s, Label *label) {
     EdgeList edges = take_edges(s, label);
     if (block) return merge_edges(s, block, edges, label->slot_count);
     s->b.region = label->region;
-    restore_slots(s, (TermList){edges.items[0].slots, label->slot_count, 0});
+    restore_slots(s, edges.items[0].slots);
     return edges.items[0].value;
 }
 
@@ -278,7 +290,7 @@ Term *branch(Specialiser *s, Value *condition, Action then, void *then_data, Act
     if (condition->is_constant) return condition->integer ? then(s, then_data) : otherwise(s, otherwise_data);
     Op *op = build_op(&s->b, OP_IF, VALUES(condition));
     Label *end = label_open(s);
-    TermList before = copy_slots(s, end->slot_count);
+    Slots before = checkpoint(s).slots;
     for (int arm = 0; arm < 2; arm++) {
         restore_slots(s, before);
         build_enter(&s->b, op);

@@ -5,8 +5,6 @@
 #include "frontend/parse.h"
 #include "frontend/specialiser.h"
 
-enum { MOST_RESTARTS = 500, FUEL = 30 * 1000 * 1000 };
-
 bool file_read(const char *path, Text *bytes) {
     FILE *file = path ? fopen(path, "rb") : stdin;
     if (!file) return false;
@@ -85,7 +83,7 @@ Specialiser *specialiser_new(Context *cx, const Source *source, StmtList body, c
                        .arena = &cx->arena,
                        .options = options,
                        .b = {.module = module_new(cx)},
-                       .fuel = FUEL,
+                       .store = {.arena = &cx->arena},
                        .modules = empty,
                        .scopes = empty,
                        .list_types = empty,
@@ -108,14 +106,16 @@ bool specialiser_run(Specialiser *s, Program *program) {
         *program = job.program;
         if (!built) retry_blamed_lists(s);
         s->described_lists = s->blamed_lists = (TermList){0};
-        if (!s->must_restart || s->fuel < 0) return built;
+        if (!s->must_restart || s->cx->is_past_limit) return built;
     }
-    diag_error(s->cx, (Loc){0}, "TypeError", "the types of this program's lists keep changing");
+    diag_error(s->cx, s->cx->place ? *s->cx->place : (Loc){0}, "TypeError",
+               "the types of this program's lists keep changing");
     return false;
 }
 
 Program specialise(Context *cx, const Source *source, const FrontendOptions *options) {
     StmtList body = with_later_texts(cx, options, 0, parse_module(cx, source));
+    renew_budget(cx);
     FrontendOptions chosen = *options;
     Specialiser *s = specialiser_new(cx, source, body, &chosen);
     if (chosen.goal != GOAL_SCRIPT && !prepare_entries(s)) chosen.goal = GOAL_SCRIPT;

@@ -45,7 +45,8 @@ static const char *effects_since(Specialiser *s, const Checkpoint *start) {
             if (region_find(inner, changes_world, &seen)) return "world";
         writes |= (op_effects(op) & WRITES) != 0;
     }
-    EACH (i, start->slots) writes |= !same_term(start->slots.items[i], s->at.unit->slots.items[i]);
+    EACH_SLOT_SINCE (slot, s->at.unit->slots, start->taken)
+        writes |= !same_term(slots_get(start->slots, slot), slot_term(s, slot));
     return writes ? "memory" : "none";
 }
 

@@ -16,7 +16,7 @@ static Term *finish_word(Specialiser *s, Op *op) {
 INTRINSIC(storage) {
     Op *op = build_kernel_op(s, (Opcode)variant, (ValueList){0});
     if (count) op->storage.bytes = ((int)leaf(args[0], 0)->integer + STORAGE_ALIGNMENT - 1) & -STORAGE_ALIGNMENT;
-    if (count > 1) op->storage.serial = (int)s->fuel;
+    if (count > 1) op->storage.serial = ++s->serial;
     return term_with_leaves(s, (Term){.kind = TERM_HANDLE}, VALUES(op_add_result(s->b.module, op, TY_BUFFER)));
 }
 

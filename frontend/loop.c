@@ -10,7 +10,7 @@
  * loop's body at each `yield`. */
 #include "frontend/specialiser.h"
 
-enum { MOST_ROUNDS = 40, MOST_PEELED = 2 };
+enum { MOST_PEELED = 2 };
 
 typedef struct {
     Loop *loop;
@@ -34,27 +34,30 @@ static bool is_plain_data(const Term *term) {
 }
 
 /* A nested loop is built again whenever an outer one is. Starting from its last patterns keeps that cheap. */
-static TermList *recall_patterns(Specialiser *s, Loop *loop, TermList entry) {
+static Slots *recall_patterns(Specialiser *s, Loop *loop, Slots entry) {
     uint64_t key = hash_mix(s->at.path, (uintptr_t)loop->key);
-    TermList **remembered = (TermList **)map_slot(&s->at.unit->loop_patterns, &key, sizeof key);
-    if (!*remembered) *remembered = NEW(s->arena, TermList);
-    TermList *last = *remembered;
-    loop->patterns = (TermList){NEW_ARRAY(s->arena, Term *, entry.count), entry.count, 0};
-    for (int slot = 0; last->count == entry.count && slot < entry.count; slot++) {
-        if (!last->items[slot] || !is_plain_data(last->items[slot])) continue;
-        Term *pattern = join_slot(s, slot, entry.items[slot], last->items[slot]);
-        if (!has_problem(pattern)) loop->patterns.items[slot] = pattern;
+    Slots **remembered = (Slots **)map_slot(&s->at.unit->loop_patterns, &key, sizeof key);
+    if (!*remembered) *remembered = NEW(s->arena, Slots);
+    Slots *last = *remembered;
+    loop->patterns = loop->conflicts = (Slots){.count = entry.count};
+    if (last->count != entry.count) return last;
+    EACH_SLOT (slot, *last) {
+        Term *old = slots_get(*last, slot);
+        if (!old || !is_plain_data(old)) continue;
+        Term *pattern = join_slot(s, slot, slots_get(entry, slot), old);
+        if (!has_problem(pattern)) slots_set(&s->store, &loop->patterns, slot, pattern);
     }
     return last;
 }
 
-static Op *open_loop(Specialiser *s, Loop *loop, TermList entry) {
+static Op *open_loop(Specialiser *s, Loop *loop, Slots entry) {
     ValueList initial = {0};
     loop->carried.count = 0;
-    EACH (slot, entry) {
-        if (!loop->patterns.items[slot]) continue;
+    EACH_SLOT (slot, loop->patterns) {
+        Term *pattern = slots_get(loop->patterns, slot);
+        if (!pattern) continue;
         PUSH(s->arena, loop->carried, slot);
-        fill_holes(s, loop->patterns.items[slot], loop->conflicts[slot] ? NULL : entry.items[slot], &initial);
+        fill_holes(s, pattern, slots_get(loop->conflicts, slot) ? NULL : slots_get(entry, slot), &initial);
     }
     Op *op;
     if (loop->start) {
@@ -71,7 +74,7 @@ static Op *open_loop(Specialiser *s, Loop *loop, TermList entry) {
 static void rebuild_carried(Specialiser *s, const Loop *loop, ValueList values) {
     EACH (i, loop->carried) {
         int slot = loop->carried.items[i];
-        s->at.unit->slots.items[slot] = rebuild(s, loop->patterns.items[slot], &values);
+        set_slot_term(s, slot, rebuild(s, slots_get(loop->patterns, slot), &values));
     }
 }
 
@@ -82,19 +85,20 @@ static bool surely_runs(const Loop *loop) {
 }
 
 /* Returns whether the variables at the end of the body need wider patterns than the loop had. */
-static bool widen_patterns(Specialiser *s, Loop *loop, TermList entry) {
+static bool widen_patterns(Specialiser *s, Loop *loop, const Checkpoint *entry) {
     bool widened = false;
-    EACH (slot, entry) {
-        Term *now = s->at.unit->slots.items[slot], *pattern = loop->patterns.items[slot];
-        if (!pattern && same_term(now, entry.items[slot])) continue;
-        Term *joined = join_slot(s, slot, pattern ? pattern : entry.items[slot], now);
+    EACH_SLOT_SINCE (slot, s->at.unit->slots, entry->taken) {
+        Term *before = slots_get(entry->slots, slot), *now = slot_term(s, slot);
+        Term *pattern = slots_get(loop->patterns, slot);
+        if (!pattern && same_term(now, before)) continue;
+        Term *joined = join_slot(s, slot, pattern ? pattern : before, now);
         if (pattern && same_pattern(joined, pattern)) continue;
         /* After `best = None` and a loop that is sure to replace it, only the new type matters. */
         if (!pattern && has_problem(joined) && !has_problem(now) && now && surely_runs(loop)) {
-            loop->conflicts[slot] = joined;
+            slots_set(&s->store, &loop->conflicts, slot, joined);
             joined = now;
         }
-        loop->patterns.items[slot] = joined;
+        slots_set(&s->store, &loop->patterns, slot, joined);
         widened = true;
     }
     return widened;
@@ -104,7 +108,8 @@ static void enter_body(Specialiser *s, const Loop *loop) {
     rebuild_carried(s, loop, values_from(s->b.region->params, loop->start != NULL));
     EACH (i, loop->carried) {
         int slot = loop->carried.items[i];
-        if (loop->conflicts[slot]) s->at.unit->slots.items[slot] = loop->conflicts[slot];
+        Term *conflict = slots_get(loop->conflicts, slot);
+        if (conflict) set_slot_term(s, slot, conflict);
     }
 }
 
@@ -112,14 +117,14 @@ static void yield_carried(Specialiser *s, const Loop *loop) {
     ValueList next = {0};
     EACH (i, loop->carried) {
         int slot = loop->carried.items[i];
-        fill_holes(s, loop->patterns.items[slot], s->at.unit->slots.items[slot], &next);
+        fill_holes(s, slots_get(loop->patterns, slot), slot_term(s, slot), &next);
     }
     build_op(&s->b, OP_YIELD, next);
 }
 
-static bool note_retyped(Specialiser *s, const Loop *loop, TermList entry) {
-    EACH (slot, entry) {
-        Term *before = entry.items[slot], *now = s->at.unit->slots.items[slot];
+static bool note_retyped(Specialiser *s, const Loop *loop, const Checkpoint *entry) {
+    EACH_SLOT_SINCE (slot, s->at.unit->slots, entry->taken) {
+        Term *before = slots_get(entry->slots, slot), *now = slot_term(s, slot);
         const Frame *owner = s->at.unit->owners.items[slot];
         if (owner->has_ended || !owner->scalars->is_strict || same_term(before, now)) continue;
         if (before && now && before->kind == TERM_TUPLE && now->kind == TERM_TUPLE &&
@@ -133,18 +138,17 @@ static bool note_retyped(Specialiser *s, const Loop *loop, TermList entry) {
 
 Op *run_loop(Specialiser *s, Loop *loop) {
     Checkpoint entry = checkpoint(s);
-    TermList *remembered = recall_patterns(s, loop, entry.slots);
-    loop->conflicts = NEW_ARRAY(s->arena, Term *, entry.slots.count);
-    for (int round = 0; round < MOST_ROUNDS; round++) {
+    Slots *remembered = recall_patterns(s, loop, entry.slots);
+    for (int round = 0; round < MOST_LOOP_ROUNDS; round++) {
         Op *op = open_loop(s, loop, entry.slots);
         Iteration iteration = {loop, loop->start ? param(s->b.region, 0) : NULL};
         enter_body(s, loop);
         bool repeats = run_path(s, run_iteration, &iteration) != NULL;
-        if (repeats && loop->retyped && note_retyped(s, loop, entry.slots)) {
+        if (repeats && loop->retyped && note_retyped(s, loop, &entry)) {
             roll_back(s, &entry);
             return NULL;
         }
-        if (repeats && widen_patterns(s, loop, entry.slots)) {
+        if (repeats && widen_patterns(s, loop, &entry)) {
             roll_back(s, &entry);
             continue;
         }
@@ -180,7 +184,7 @@ static Term *unbind_retyped(Specialiser *s, void *data) {
     EACH (i, retyped) {
         const Frame *owner = s->at.unit->owners.items[retyped.items[i]];
         int position = retyped.items[i] - owner->base;
-        s->at.unit->slots.items[retyped.items[i]] = NULL;
+        set_slot_term(s, retyped.items[i], NULL);
         PUSH(s->arena, s->retyped_names, owner->scope->locals.items[position]);
     }
     return s->none;

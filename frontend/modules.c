@@ -44,6 +44,7 @@ Namespace *library_module(Specialiser *s, const char *name) {
 
 Namespace *user_module_new(Specialiser *s, Name name, const Source *source, StmtList body) {
     Namespace *module = namespace_new(s, name, source, body);
+    EACH (i, body) add_to_budget(s->cx, body.items[i]->span.end - body.items[i]->span.start);
     module->frame = NEW(s->arena, Frame);
     module->frame->scope = scope_of_module(s, body);
     PUSH(s->arena, s->user_modules, module);

@@ -39,9 +39,9 @@ static void require_serial(Specialiser *s, const char *reason) {
 static bool was_bound_before_loop(const Specialiser *s, Name name) {
     const Frame *frame = s->at.frame;
     int slot = scope_slot(frame->scope, name);
-    TermList entry = s->at.prange->entry;
-    return slot >= 0 && frame->base + slot < entry.count && entry.items[frame->base + slot] &&
-           entry.items[frame->base + slot]->kind != TERM_PROBLEM;
+    Slots entry = s->at.prange->entry;
+    const Term *before = slot >= 0 && frame->base + slot < entry.count ? slots_get(entry, frame->base + slot) : NULL;
+    return before && before->kind != TERM_PROBLEM;
 }
 
 static bool is_shared_array(const Specialiser *s, const Term *array) {
@@ -52,8 +52,9 @@ static bool is_shared_array(const Specialiser *s, const Term *array) {
 
 void prange_note_write(Specialiser *s, int slot, Term *value) {
     Prange *prange = s->at.prange;
-    if (slot < prange->entry.count)
-        prange->assigned[slot] = prange->assigned[slot] ? join_slot(s, slot, prange->assigned[slot], value) : value;
+    if (slot >= prange->entry.count) return;
+    Term *assigned = slots_get(prange->assigned, slot);
+    slots_set(&s->store, &prange->assigned, slot, assigned ? join_slot(s, slot, assigned, value) : value);
 }
 
 void prange_note_update(Specialiser *s, Name name, Operator op, const Term *old) {
@@ -118,7 +119,7 @@ bool exec_as_extreme(Specialiser *s, const Stmt *stmt) {
 
 void run_prange(Specialiser *s, Loop *loop) {
     Checkpoint outer = checkpoint(s);
-    Prange prange = {s->b.region, outer.slots, NEW_ARRAY(s->arena, Term *, outer.slots.count), false};
+    Prange prange = {.parent = s->b.region, .entry = outer.slots};
     enter_region(s);
     s->at.prange = &prange;
     Op *op = run_loop(s, loop);
@@ -132,8 +133,7 @@ void run_prange(Specialiser *s, Loop *loop) {
     }
     if (!prange.must_be_serial) make_parallel(s, loop, op);
     s->at = outer.at;
-    EACH (i, loop->carried)
-        attempt_note_write(s, loop->carried.items[i], s->at.unit->slots.items[loop->carried.items[i]]);
+    EACH (i, loop->carried) attempt_note_write(s, loop->carried.items[i], slot_term(s, loop->carried.items[i]));
 }
 
 Term *thread_pattern(Specialiser *s) {

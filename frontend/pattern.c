@@ -167,6 +167,7 @@ void list_holes(Specialiser *s, Term *pattern, ValueList *holes) {
     if (!pattern) return;
     for (int i = 0; i < passed_leaves(pattern); i++)
         if (!leaf(pattern, i)->is_constant) PUSH(s->arena, *holes, const_blank(s->b.module, leaf(pattern, i)->type));
+    limit_passed_values(s, holes->count);
     EACH (i, pattern->items) list_holes(s, item(pattern, i), holes);
 }
 
@@ -187,6 +188,7 @@ void fill_holes(Specialiser *s, Term *pattern, Term *term, ValueList *values) {
         term = make_runtime_string(s, string_object(s, term));
     for (int i = 0; i < passed_leaves(pattern); i++)
         if (!leaf(pattern, i)->is_constant) PUSH(s->arena, *values, leaf(term, i));
+    limit_passed_values(s, values->count);
     EACH (i, pattern->items) fill_holes(s, item(pattern, i), item(term, i), values);
 }
 

@@ -35,7 +35,7 @@ static Role role_of(Specialiser *s, const Op *op, int position, int slot, const 
     if (is_reduction(flow)) return (Role){ROLE_REDUCED, flow.combiner, NULL};
     if ((flow.combiner != OP_YIELD || flow.misuse) && pattern->kind != TERM_MAYBE)
         refuse_carried(s, &flow, slot_name(s, slot));
-    Term *assigned = s->at.prange->assigned[slot];
+    Term *assigned = slots_get(s->at.prange->assigned, slot);
     if (!is_integer(pattern) || !assigned || !is_integer(assigned) || !is_constant(assigned))
         return (Role){ROLE_PRIVATE, OP_YIELD, NULL};
     return (Role){ROLE_FLAG, OP_YIELD, leaf(cast(s, assigned, number_type(pattern)), 0)};
@@ -56,7 +56,7 @@ static Role *classify(Specialiser *s, const Loop *loop, const Op *op) {
     ValueList holes = {0};
     EACH (i, loop->carried) {
         int slot = loop->carried.items[i], first = holes.count;
-        Term *pattern = loop->patterns.items[slot], **after = &s->at.unit->slots.items[slot];
+        Term *pattern = slots_get(loop->patterns, slot);
         list_holes(s, pattern, &holes);
         bool may_be_unbound = pattern->kind == TERM_MAYBE, is_private = may_be_unbound && holes.count == first + 1;
         for (int position = first + may_be_unbound; position < holes.count; position++) {
@@ -64,10 +64,10 @@ static Role *classify(Specialiser *s, const Loop *loop, const Op *op) {
             is_private |= roles[position].kind == ROLE_PRIVATE;
         }
         if (is_private) {
-            *after = private_after_loop(s, slot_name(s, slot));
+            set_slot_term(s, slot, private_after_loop(s, slot_name(s, slot)));
         } else if (may_be_unbound) {
             roles[first].kind = ROLE_UNCHANGED;
-            (*after)->leaves.items[0] = arg(op, 3 + first);
+            slot_term(s, slot)->leaves.items[0] = arg(op, 3 + first);
         }
     }
     return roles;

@@ -24,10 +24,9 @@ INTRINSIC(tuple_names) {
 }
 
 INTRINSIC(unrolled) {
-    enum { LONGEST = 4096 };
-    if (!is_constant(args[0]) || leaf(args[0], 0)->integer > LONGEST)
+    if (!is_constant(args[0]) || leaf(args[0], 0)->integer > LONGEST_UNROLLED_TUPLE)
         fail(s, "TypeError", "use a list or an array",
-             "the length of a tuple must be known at compile time, and at most %d", LONGEST);
+             "the length of a tuple must be known at compile time, and at most %d", LONGEST_UNROLLED_TUPLE);
     Term *tuple = make_tuple(s, (TermList){0});
     for (int i = 0; i < leaf(args[0], 0)->integer; i++) PUSH(s->arena, tuple->items, make_constant_int(s, i));
     return tuple;

@@ -13,7 +13,9 @@
 #include "frontend/definitions.h"
 #include "frontend/dialect.h"
 #include "frontend/frontend.h"
+#include "frontend/slots.h"
 #include "ir/builder.h"
+#include "support/limits.h"
 
 typedef struct Term Term;
 typedef struct Origin Origin;
@@ -64,6 +66,7 @@ typedef struct Scope {
     const Expr *first_yield;
     Namespace *home;  /* the library module that it is in, or NULL */
     bool must_expand; /* compiling it on its own has failed */
+    VEC(Unit *) versions;
 } Scope;
 
 /* The item type of a list is learnt from its uses, and outlives a restart. Lists that meet share one. */
@@ -122,6 +125,7 @@ struct Term {
     Dialect dialect;
     unsigned flags; /* a function's Options, or the flag of its kind */
     int rank;
+    int parts; /* itself and its items at every depth, once limit_size has counted them */
     union {
         const void *identity;
         Name text;
@@ -143,6 +147,7 @@ typedef struct {
     Region *region;
     Op *after; /* the last op before the label opened */
     int slot_count, first_edge;
+    Moment opened;
 } Label;
 
 /* A path that is waiting at the end of `region` for its label to close. */
@@ -150,7 +155,7 @@ typedef struct {
     Label *label;
     Region *region;
     const Loc *loc;
-    Term **slots; /* the label's variables */
+    Slots slots; /* the label's variables */
     Term *value;
 } Edge;
 
@@ -184,12 +189,13 @@ typedef struct {
 struct Unit {
     Func *func;
     Unit *caller;
+    int position;      /* among the specialiser's units, unless it has been dropped */
     TermList patterns; /* the function, then its arguments */
     Rules rules;
     uint64_t hash, path; /* of its patterns, and of those with the place of its first call */
     VEC(Capture) captures;
     Region *prologue;
-    TermList slots;      /* NULL where unbound */
+    Slots slots;         /* NULL where unbound */
     VEC(Frame *) owners; /* by slot */
     Map loop_patterns;
     Term *result, *returned; /* what calls assume, and what the body gave; NULL if it never returns */
@@ -203,8 +209,8 @@ typedef struct Attempt Attempt;
 /* The prange loop whose body is being built. */
 typedef struct {
     Region *parent;
-    TermList entry;  /* the slots as they were before it */
-    Term **assigned; /* by slot: the join of all that the body assigns */
+    Slots entry;    /* as they were before it */
+    Slots assigned; /* the join of all that the body assigns */
     bool must_be_serial;
 } Prange;
 
@@ -214,7 +220,7 @@ typedef struct {
     Frame *frame;
     Rules rules, user_rules; /* the frame's, and those of the nearest frame that the user wrote */
     uint64_t path;           /* a hash of the calls and unrolled iterations that led here */
-    int depth;
+    int depth, user_calls;
     bool is_derived; /* inside a `derive` region, in this unit or a caller */
     jmp_buf *on_path_end;
     Attempt *attempt;     /* the enclosing `try` of this unit */
@@ -235,6 +241,7 @@ struct Specialiser {
     const FrontendOptions *options;
     Builder b;
     Position at;
+    SlotStore store;
     VEC(Edge) edges;
     VEC(Unit *) units;
     VEC(Namespace *) user_modules;
@@ -248,7 +255,7 @@ struct Specialiser {
     bool raises_import_error; /* by a `raise` statement, so far */
     NameList retyped_names;   /* those that a loop leaves unbound unless it runs */
     bool uses_jax, is_x64;    /* see jax.c */
-    long fuel;                /* bounds the total work */
+    int serial;               /* tells apart the arrays that one expression declares */
     TermList described_lists, blamed_lists; /* static ones: since the last error that was caught, and in that error */
     Diag static_failure;                    /* the first error that they were blamed for */
     Term *none;
@@ -271,6 +278,13 @@ static inline NumberType number_type(const Term *term) {
 }
 static inline bool is_integer(const Term *term) {
     return term->kind == TERM_NUMBER && dtype_is_integral(term->dtype);
+}
+/* The current unit's variables, with none of the checks and notes of read_slot and write_slot. */
+static inline Term *slot_term(const Specialiser *s, int slot) {
+    return slots_get(s->at.unit->slots, slot);
+}
+static inline void set_slot_term(Specialiser *s, int slot, Term *term) {
+    slots_set(&s->store, &s->at.unit->slots, slot, term);
 }
 static inline bool in_library(const Specialiser *s) {
     return s->at.frame->scope->home != NULL;
@@ -354,13 +368,22 @@ typedef struct {
     Position at;
     Builder b;
     Op *last;
-    TermList slots;
+    Slots slots;
+    Moment taken;
     int edge_count;
     bool is_x64;
 } Checkpoint;
 Checkpoint checkpoint(Specialiser *s);
 void roll_back(Specialiser *s, const Checkpoint *point);
-void restore_slots(Specialiser *s, TermList slots);
+void restore_slots(Specialiser *s, Slots slots);
+
+/* ---- limits.c */
+/* Counts one more level of expressions, blocks or calls. */
+void descend(Specialiser *s);
+/* The same for a call of a user's function. */
+void descend_into_call(Specialiser *s);
+void limit_size(Specialiser *s, Term *term);
+void limit_passed_values(Specialiser *s, int count);
 
 /* ---- loop.c */
 typedef VEC(int) SlotList;
@@ -369,9 +392,9 @@ typedef struct {
     Value *start, *stop, *step; /* NULL for a loop that only an exit ends */
     void (*body)(Specialiser *s, void *data, Value *index);
     void *data;
-    VEC(int) carried;  /* out: the slots that the loop carries, in order */
-    TermList patterns; /* out: by slot */
-    Term **conflicts;  /* by slot: the problem at the head, of a variable whose type the first iteration changes */
+    VEC(int) carried; /* out: the slots that the loop carries, in order */
+    Slots patterns;   /* out */
+    Slots conflicts;  /* the problem at the head, of a variable whose type the first iteration changes */
     SlotList
         *retyped; /* if not NULL, the loop is given up when it changes a script's variable's type, and says which */
 } Loop;

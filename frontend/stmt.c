@@ -207,11 +207,13 @@ static void exec_stmt(Specialiser *s, const Stmt *stmt) {
 void exec_block(Specialiser *s, StmtList body) {
     bool is_sliced = s->skipped.count && !s->at.frame->scope->def;
     uint64_t path = s->at.path;
+    descend(s);
     EACH (i, body) {
         if (is_sliced && map_get(&s->skipped, (const void *)&body.items[i], sizeof(Stmt *))) continue;
         s->at.path = hash_mix(path, (uintptr_t)body.items[i]);
         exec_stmt(s, body.items[i]);
     }
+    s->at.depth--;
     s->at.path = path;
 }
 

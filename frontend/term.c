@@ -10,6 +10,7 @@ Term *term_new(Specialiser *s, TermKind kind, const void *identity) {
 
 Term *term_with_leaves(Specialiser *s, Term shape, ValueList leaves) {
     Term *term = arena_copy(s->arena, &shape, sizeof shape);
+    term->parts = 0;
     term->leaves = (ValueList){arena_copy(s->arena, leaves.items, (size_t)leaves.count * sizeof(Value *)), leaves.count,
                                leaves.count};
     return term;

@@ -182,13 +182,12 @@ INTRINSIC(batch) {
     build_enter(&s->b, batch.op);
     Term *example = run_path(s, run_example, &batch);
     s->b.region = batch.op->parent;
-    EACH (slot, before.slots) {
-        Term *now = s->at.unit->slots.items[slot];
-        if (variant || same_term(now, before.slots.items[slot])) continue;
-        before.slots.items[slot] =
-            !now || is_constant(now)
-                ? now
-                : make_problem(s, NULL, "this variable was changed by a mapped function", "return the value from it");
+    EACH_SLOT_SINCE (slot, s->at.unit->slots, before.taken) {
+        Term *now = slot_term(s, slot);
+        if (variant || same_term(now, slots_get(before.slots, slot))) continue;
+        if (now && !is_constant(now))
+            now = make_problem(s, NULL, "this variable was changed by a mapped function", "return the value from it");
+        slots_set(&s->store, &before.slots, slot, now);
     }
     restore_slots(s, before.slots);
     if (!example) {

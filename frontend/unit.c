@@ -4,8 +4,6 @@
  * until the result that it assumed is the result that it gives. */
 #include "frontend/specialiser.h"
 
-enum { MOST_ROUNDS = 20, MOST_NESTED_VERSIONS = 12 };
-
 /* Numba does not tell Python's numbers from NumPy's, so neither do its versions. */
 static Term *argument_pattern(Specialiser *s, Term *term, Rules rules) {
     Term *pattern = generalise(s, term, false);
@@ -110,6 +108,7 @@ static bool build_body(Specialiser *s, Unit *unit) {
                        .user_rules = s->at.user_rules,
                        .path = unit->path,
                        .depth = s->at.depth,
+                       .user_calls = s->at.user_calls,
                        .is_derived = s->at.is_derived};
     run_path(s, run_unit_body, unit);
     Op *first = fn->body->first;
@@ -129,7 +128,7 @@ static void build_unit(Specialiser *s, Unit *unit) {
     Builder b = s->b;
     int unit_count = s->units.count;
     for (int round = 0; !build_body(s, unit); round++) {
-        if (round == MOST_ROUNDS)
+        if (round == MOST_RESULT_ROUNDS)
             fail(s, "TypeError", "return one type on every path",
                  "the result type of this recursive function keeps changing");
         s->units.count = unit_count; /* they may have relied on the wrong result */
@@ -139,6 +138,14 @@ static void build_unit(Specialiser *s, Unit *unit) {
     if (unit->fewest_captures_passed < 0) unit->func->effects = region_effects(unit->func->body);
     s->at = caller;
     s->b = b;
+}
+
+/* A rollback drops the newest units. */
+static void forget_dropped_versions(const Specialiser *s, Scope *scope) {
+    for (; scope->versions.count; scope->versions.count--) {
+        const Unit *last = scope->versions.items[scope->versions.count - 1];
+        if (last->position < s->units.count && s->units.items[last->position] == last) return;
+    }
 }
 
 Unit *unit_for(Specialiser *s, Term *function, TermList args) {
@@ -156,17 +163,21 @@ Unit *unit_for(Specialiser *s, Term *function, TermList args) {
     EACH (i, unit->patterns) unit->hash = pattern_hash(unit->hash, unit->patterns.items[i]);
     unit->path = hash_mix(unit->hash, s->at.path);
     int nested = 0;
-    EACH (i, s->units) {
-        Unit *other = s->units.items[i];
+    Scope *scope = function->scope;
+    forget_dropped_versions(s, scope);
+    EACH (i, scope->versions) {
+        Unit *other = scope->versions.items[i];
         if (!other->is_finished && other->hash == unit->hash) settle_arguments(s, other, unit);
         if (unit_fits(s, other, unit)) return other;
-        nested += !other->is_finished && other->patterns.items[0]->scope == function->scope;
+        nested += !other->is_finished;
     }
     if (nested >= MOST_NESTED_VERSIONS)
         fail(s, "TypeError", "pass the same types in every recursive call",
              "%s() calls itself with new argument types without end", function->scope->def->name);
     unit->func = make_func(s, unit);
+    unit->position = s->units.count;
     PUSH(s->arena, s->units, unit);
+    PUSH(s->arena, scope->versions, unit);
     build_unit(s, unit);
     return unit;
 }

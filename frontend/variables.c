@@ -19,7 +19,7 @@ Frame *frame_push(Specialiser *s, Scope *scope, Term *function) {
                      .scalars = s->at.rules.scalars};
     unit->owners.count = unit->slots.count;
     EACH (i, scope->locals) {
-        PUSH(s->arena, unit->slots, NULL);
+        set_slot_term(s, unit->slots.count++, NULL);
         PUSH(s->arena, unit->owners, frame);
     }
     return frame;
@@ -41,7 +41,7 @@ void box_variables(Specialiser *s) {
         int slot = frame->base + scope_slot(frame->scope, name);
         Term *box = make_list(s, name, (TermList){0});
         box->flags = LIST_IS_BOX;
-        fill_box(s, box, s->at.unit->slots.items[slot]);
+        fill_box(s, box, slot_term(s, slot));
         write_slot(s, slot, box);
     }
 }
@@ -93,7 +93,7 @@ static Term *read_capture(Specialiser *s, Unit *unit, Frame *frame, int slot) {
 Term *read_slot(Specialiser *s, Unit *unit, Frame *frame, int slot) {
     if (frame->has_ended) refuse_ended_frame(s);
     if (frame->unit != unit) return read_capture(s, unit, frame, slot);
-    return frame->base + slot < unit->slots.count ? unit->slots.items[frame->base + slot] : NULL;
+    return frame->base + slot < unit->slots.count ? slots_get(unit->slots, frame->base + slot) : NULL;
 }
 
 Term *read_thread(Specialiser *s) {
@@ -200,7 +200,7 @@ Term *read_name(Specialiser *s, Name name) {
 }
 
 void write_slot(Specialiser *s, int slot, Term *value) {
-    s->at.unit->slots.items[slot] = value;
+    set_slot_term(s, slot, value);
     attempt_note_write(s, slot, value);
     if (s->at.prange) prange_note_write(s, slot, value);
 }
