@@ -8,6 +8,7 @@
 #   make ptxsim     the stand-in CUDA driver
 #   make gpu-bundle build/gpu-bundle.tar.xz, which checks akc on a host with a GPU
 #   make bench      akc against Numba; BENCH_FLAGS='nbody --rounds=5' picks and repeats
+#   make fuzz       generated programs against their real libraries; FUZZ_FLAGS='jax --minutes=30' steers it
 #   make names      docs/names.md, from the library
 #   make lint, make format, make install PREFIX=DIR, make clean
 
@@ -26,8 +27,8 @@ endif
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 export VENV
 .DELETE_ON_ERROR:
-.PHONY: all prerequisites sanitize units demo test test-programs bench names lint lint-all lint-format lint-python format \
-        gpu-bundle install clean
+.PHONY: all prerequisites sanitize units demo test test-programs fuzz bench names lint lint-all lint-format lint-python \
+        format gpu-bundle install clean
 
 all: $(BUILD)/akc $(BUILD)/libakc.so $(BUILD)/libakcrt.a $(BUILD)/NOTICES
 
@@ -173,6 +174,11 @@ test:
 	@tools/setup build run test
 	@$(MAKE) test-programs
 	AKC_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest -n $(if $(filter 1,$(JOBS)),2,$(JOBS)) $(PYTEST_FLAGS)
+
+fuzz:
+	@tools/setup build run test
+	@$(MAKE) all ptxsim
+	AKC_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests $(VENV)/bin/python -m differential $(FUZZ_FLAGS)
 
 names:
 	@tools/setup lint
