@@ -80,6 +80,13 @@ int32_t akc_rt_string_join(AkcThread *thread, int64_t site, AkcObject *separator
     return akc_string_from_writer(thread, site, &text, result);
 }
 
+/* FNV-1a, with the high bits folded down, since a table looks at the low ones first. */
+int64_t akc_rt_string_hash(AkcObject *string) {
+    uint64_t hash = 0xcbf29ce484222325;
+    for (int64_t i = 0; i < string->length; i++) hash = (hash ^ (unsigned char)string->data[i]) * 0x100000001b3;
+    return (int64_t)(hash ^ hash >> 32);
+}
+
 int64_t akc_rt_string_code(AkcObject *string) {
     const char *text = string->data;
     return akc_utf8_next(&text);
