@@ -3,10 +3,12 @@
 from _akc import bind_arguments, either, function_name, kind_of, parameter_names, refuse, signatures_of, unrolled
 from numpy._views import shape_from
 
-from warp._arrays import is_array
+from warp._arrays import inner_shape, is_array, scalar_type
 from warp._functions import arguments_for
 from warp._launch import launch, launch_tiled
 from warp._structs import blank
+from warp._types import name_of, type_of, zero_of
+from warp._values import is_fixed
 
 
 def samples_for(function, given):
@@ -40,3 +42,13 @@ def launcher(kernel, grid, block):
 
 def as_results(args):
     return tuple(x.numpy() if is_array(x) else x for x in args)
+
+
+def layout_of(sample):
+    """Its numbers, the shape of each element and the element's name; or None if it holds a struct."""
+    if kind_of(sample) == "Array":
+        return sample._data, inner_shape(sample.dtype), name_of(sample.dtype)
+    if is_fixed(sample):
+        kind = type_of(sample)
+        return zero_of(scalar_type(kind)), inner_shape(kind), name_of(kind)
+    return None
