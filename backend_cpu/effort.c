@@ -4,6 +4,7 @@
  * optimised: those in decorated functions, loop nests and long loops elsewhere, and whatever those call. A hot loop in
  * code that runs once is moved to a function of its own. */
 #include "backend_cpu/cpu.h"
+#include "backend_cpu/split.h"
 #include "ir/passes/passes.h"
 
 enum { LONG_LOOP_OPS = 300000, UNKNOWN_TRIPS = 1000 };
@@ -50,40 +51,6 @@ static Op *self_contained(Op *op) {
     return op;
 }
 
-/* Stack memory has no header, so it cannot be passed as a buffer. */
-static void move_to_heap(Module *module, Op *scratch) {
-    scratch->code = OP_ALLOC;
-    scratch->args = (ValueList){0};
-    PUSH(module->arena, scratch->args, const_int(module, TY_I64, scratch->number));
-}
-
-static void outline_loop(Module *module, const Func *owner, Op *op) {
-    ValueList captures = {0};
-    EACH (i, op->args) {
-        bool is_new = !arg(op, i)->is_constant;
-        EACH (k, captures) is_new &= captures.items[k] != arg(op, i);
-        if (is_new) PUSH(module->arena, captures, arg(op, i));
-    }
-    op_collect_captures(module, op, &captures);
-    EACH (i, captures)
-        if (defined_by(captures.items[i], OP_SCRATCH)) move_to_heap(module, captures.items[i]->op);
-    Func *fn = func_new(module, arena_printf(module->arena, "%s_loop%u", owner->name, op->loc ? op->loc->span.line : 0),
-                        op->loc);
-    fn->is_optimised = true;
-    Rewriter rw = rewriter_new(module, fn, NULL, NULL);
-    EACH (i, captures) copy_param(&rw, captures.items[i]);
-    EACH (i, op->results) PUSH(module->arena, fn->result_types, op->results.items[i]->type);
-    copy_op(&rw, op);
-    if (!region_ended(fn->body)) build_op(&rw.b, OP_YIELD, mapped_list(&rw, op->results));
-    *op = (Op){.code = OP_CALL,
-               .parent = op->parent,
-               .prev = op->prev,
-               .next = op->next,
-               .args = captures,
-               .results = op->results,
-               .callee = fn};
-}
-
 /* Returns false if some hot loop cannot be moved out. */
 static bool find_hot_loops(Module *module, const Region *region, OpList *found) {
     EACH_OP (op, region) {
@@ -126,7 +93,9 @@ void choose_effort(Module *module) {
         fn->is_optimised = !find_hot_loops(module, fn->body, &loops);
         for (int k = 0; k < loops.count && !fn->is_optimised; k++) {
             EACH_REGION (inner, loops.items[k]) region_find(inner, optimise_callees, &(bool){true});
-            outline_loop(module, fn, loops.items[k]);
+            const Loc *loc = loops.items[k]->loc;
+            move_to_function(module, loops.items[k],
+                             arena_printf(module->arena, "%s_loop%u", fn->name, loc ? loc->span.line : 0));
         }
     }
 }
