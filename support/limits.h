@@ -22,7 +22,7 @@ enum {
     LONGEST_UNROLLED_TUPLE = 4096,
 
     /* The whole compilation's memory, which also bounds its time */
-    BASE_BUDGET_MIB = 512,
+    BASE_BUDGET_MIB = 1024,
     BUDGET_KIB_PER_BYTE = 64, /* of source */
 };
 

@@ -4,7 +4,7 @@
 FUZZ_CC ?= $(shell $(LLVM_CONFIG) --bindir)/clang
 FUZZ_SECONDS ?= 1800
 FUZZERS := source npy
-FUZZ_source := -max_len=2048 -mutate_depth=3 -timeout=25 -rss_limit_mb=4096
+FUZZ_source := -max_len=2048 -mutate_depth=3 -print_funcs=0 -timeout=60 -rss_limit_mb=4096
 FUZZ_npy := -max_len=4096 -timeout=10
 
 .PHONY: $(FUZZERS:%=fuzz-%) $(FUZZERS:%=fuzzer-%)

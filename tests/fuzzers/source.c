@@ -55,6 +55,11 @@ static void compile_or_refuse(void *data) {
     arena_free(&arena);
 }
 
+/* The specialiser leaves most frames by longjmp, and each time the sanitiser would sweep its record of frames. */
+const char *__asan_default_options(void) { /* NOLINT(bugprone-reserved-identifier) */
+    return "detect_stack_use_after_return=0";
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Run run = {.bytes = (const char *)data, .length = size};
     context_init(&run.cx);
