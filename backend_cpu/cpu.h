@@ -30,9 +30,13 @@ void copy_interleaved(Rewriter *rw, Op *access, int copies, Value *which);
 static inline bool is_local_to(const Value *buffer, const Op *loop) {
     return defined_by(buffer, OP_LOCAL) && value_is_inside(buffer, loop);
 }
-/* Whether a buffer is stack memory that no other one overlaps, with room for whole vectors of a loop. */
+/* Whether a buffer is stack memory that no other one overlaps. */
 static inline bool is_private(const Value *buffer, const Op *loop) {
     return defined_by(buffer, OP_SCRATCH) || is_local_to(buffer, loop);
+}
+/* Whether it also has an element for each inactive lane. One of the program's own arrays may end anywhere. */
+static inline bool has_whole_vectors(const Value *buffer, const Op *loop) {
+    return is_private(buffer, loop) && !(defined_by(buffer, OP_SCRATCH) && (buffer->op->marks & MARK_ARRAY_OP));
 }
 
 /* ---- magnitude.c */

@@ -253,7 +253,7 @@ static void vectorise_access(Vectoriser *v, const Op *op) {
     bool is_table = op->code == OP_TABLE, is_store = op->code == OP_STORE;
     Access access = {is_table ? table_address(l, op->table) : data_of(l, arg(op, 0)),
                      is_store ? to_memory(l, vector_of(v, arg(op, 2))) : NULL, arg(op, !is_table),
-                     is_store ? arg(op, 2)->type : result(op)->type, is_private(arg(op, 0), v->loop)};
+                     is_store ? arg(op, 2)->type : result(op)->type, has_whole_vectors(arg(op, 0), v->loop)};
     LLVMValueRef stride = variation_of(v, access.index) == AFFINE ? v->strides[access.index->id] : NULL, loaded;
     if (stride == const_i64(l, 1) || stride == const_i64(l, -1))
         loaded = access_contiguous(v, &access, stride != const_i64(l, 1));

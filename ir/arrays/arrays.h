@@ -22,6 +22,10 @@ typedef struct {
 } View;
 
 Value *build_product(Builder *b, ValueList factors);
+/* The product of two counts, or the largest integer if it overflows: a size that no allocation will have. */
+Value *build_size(Builder *b, Value *count, Value *each);
+/* Fails if a new shape has so many elements that its size or its strides could overflow. It may end the region. */
+void build_shape_check(Builder *b, ValueList shape);
 ValueList mapped_shape(Rewriter *rw, const Value *tensor);
 View contiguous_view(Builder *b, Value *buffer, ValueList shape, TensorType type);
 View new_view(Builder *b, ValueList shape, TensorType type, unsigned marks);

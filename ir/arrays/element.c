@@ -8,6 +8,24 @@ Value *build_product(Builder *b, ValueList factors) {
     return total;
 }
 
+Value *build_size(Builder *b, Value *count, Value *each) {
+    Value *largest = build_i64(b, INT64_MAX);
+    Value *fits = build2(b, OP_EQ, build2(b, OP_MULHI, count, each), build_i64(b, 0));
+    return build_select(b, fits, build2(b, OP_UMIN, build2(b, OP_MUL, count, each), largest), largest);
+}
+
+void build_shape_check(Builder *b, ValueList shape) {
+    enum { WIDEST_ELEMENT_BITS = 4 };
+    static const Failure too_big = {
+        "ValueError", "array is too big; `arr.size * arr.dtype.itemsize` is larger than the maximum possible size.",
+        NULL};
+    Value *one = build_i64(b, 1), *size = build2(b, OP_SMAX, shape.items[0], one);
+    for (int axis = 1; axis < shape.count; axis++)
+        size = build_size(b, size, build2(b, OP_SMAX, shape.items[axis], one));
+    Value *most = build_i64(b, INT64_C(1) << (EXTENT_BITS - WIDEST_ELEMENT_BITS));
+    build_check(b, build2(b, OP_SLT, size, most), &too_big, (ValueList){0});
+}
+
 ValueList mapped_shape(Rewriter *rw, const Value *tensor) {
     return mapped_list(rw, tensor_shape(tensor));
 }

@@ -42,11 +42,11 @@ void add_concurrently(Deriver *d, const Op *load, Value *change) {
     Op *region = d->reversed;
     Builder ahead = {.module = b->module, .region = region->parent, .before = region, .loc = region->loc};
     Value *count = iterations_of(&ahead, region), *iteration = build_i64(b, 0);
-    Deferred deferred = {
-        shadow,
-        build_private(&ahead, build2(&ahead, OP_MUL, count, build_i64(b, 8)),
-                      load->parent->owner == d->concurrent ? 0 : MARK_ZEROED),
-        build_private(&ahead, build2(&ahead, OP_MUL, count, build_i64(b, type_bytes(change->type))), 0), change->type};
+    Deferred deferred = {shadow,
+                         build_private(&ahead, build_size(&ahead, count, build_i64(b, 8)),
+                                       load->parent->owner == d->concurrent ? 0 : MARK_ZEROED),
+                         build_private(&ahead, build_size(&ahead, count, build_i64(b, type_bytes(change->type))), 0),
+                         change->type};
     for (int axis = 0; axis < region->number; axis++)
         iteration = build2(b, OP_ADD, build2(b, OP_MUL, iteration, arg(region, axis)), param(region->regions[0], axis));
     build_store(b, deferred.positions, iteration, build2(b, OP_ADD, position, build_i64(b, 1)));

@@ -58,8 +58,7 @@ static Value *export_from_loop(Deriver *d, const Scope *scope, Value *value) {
     bool is_array = record->trip && !type_is_reference(value->type);
     Value *tape;
     if (is_array) {
-        tape =
-            build_private(&ahead, build2(&ahead, OP_MUL, record->trips, build_i64(&ahead, type_bytes(value->type))), 0);
+        tape = build_private(&ahead, build_size(&ahead, record->trips, build_i64(&ahead, type_bytes(value->type))), 0);
         build_store(&inside, tape, record->trip, value);
     } else {
         tape = build_runtime(&ahead, RT_list_new, NULL, (ValueList){0});

@@ -137,9 +137,8 @@ static void open_logs(Deriver *d, const Writes *w) {
         ValueList *saved = &d->records[write->id].saved;
         Type type = type_accessed(write);
         if (w->is_by_element) {
-            PUSH(b->module->arena, *saved, build_private(b, build2(b, OP_MUL, count, build_i64(b, 8)), MARK_ZEROED));
-            PUSH(b->module->arena, *saved,
-                 build_private(b, build2(b, OP_MUL, count, build_i64(b, type_bytes(type))), 0));
+            PUSH(b->module->arena, *saved, build_private(b, build_size(b, count, build_i64(b, 8)), MARK_ZEROED));
+            PUSH(b->module->arena, *saved, build_private(b, build_size(b, count, build_i64(b, type_bytes(type))), 0));
         } else if (!repeats_target(w, i)) {
             Value *buffer = as_mapped(d, target_of(write));
             View whole = whole_view(b, buffer, bytes_in(b, buffer), type);

@@ -188,6 +188,8 @@ static void loop_over_examples(const Batch *batch) {
         PUSH(b->module->arena, shape, batch->count);
         for (int axis = 0; axis < type.rank; axis++) PUSH(b->module->arena, shape, extents.items[axis]);
         extents = values_from(extents, type.rank++);
+        build_shape_check(b, shape);
+        if (region_ended(b->region)) return;
         outputs[i] = new_view(b, shape, type, 0);
         EACH (axis, shape) PUSH(b->module->arena, results, axis ? shape.items[axis] : outputs[i].buffer);
     }

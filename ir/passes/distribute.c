@@ -407,7 +407,7 @@ static void batch_assign(const Distribution *d, const Op *op) {
 
 static void batch_allocation(const Distribution *d, const Op *op) {
     Value *bytes = d->sizes[result(op)->id] = mapped(d->rw, arg(op, 0));
-    Op *all = build_op(d->b, OP_ALLOC, VALUES(build2(d->b, OP_MUL, d->batch->count, bytes)));
+    Op *all = build_op(d->b, OP_ALLOC, VALUES(build_size(d->b, d->batch->count, bytes)));
     all->marks = op->marks;
     map_value(d->rw, result(op), op_add_result(d->b->module, all, TY_BUFFER));
 }
@@ -446,6 +446,18 @@ static void batch_op(Distribution *d, Op *op) {
     }
 }
 
+/* Each example's arrays have passed the test, but not all of them together. Returns false if it always fails. */
+static bool check_shapes(const Distribution *d) {
+    EACH_OP (op, d->batch->op->regions[0]) {
+        ValueList made = op->code == OP_YIELD ? op->args : d->batch->is_shared[op->id] ? (ValueList){0} : op->results;
+        EACH (i, made) {
+            if (made.items[i]->type == TY_TENSOR) build_shape_check(d->b, batch_shape(d, made.items[i]));
+            if (region_ended(d->b->region)) return false;
+        }
+    }
+    return true;
+}
+
 bool distribute(const Batch *batch) {
     Rewriter *rw = batch->rw;
     Arena *arena = rw->b.module->arena;
@@ -460,6 +472,7 @@ bool distribute(const Batch *batch) {
                       .columns = NEW_ARRAY(arena, Value *, count),
                       .sizes = NEW_ARRAY(arena, Value *, count)};
     if (!should_distribute(&d)) return false;
+    if (!check_shapes(&d)) return true;
     const Region *body = batch->op->regions[0];
     d.affine[param(body, 0)->id] = (Affine){build_i64(d.b, 0), build_i64(d.b, 1)};
     const Rewriter outer = *rw;

@@ -72,7 +72,11 @@ static bool fits_stack(const Op *op, void *usages) {
 
 /* A kernel's threads may meet at a barrier, so each needs an array of its own. */
 static Value *build_stack_array(Builder *b, int bytes, bool is_per_thread) {
-    if (!is_per_thread) return build_scratch(b, bytes);
+    if (!is_per_thread) {
+        Value *scratch = build_scratch(b, bytes);
+        scratch->op->marks |= MARK_ARRAY_OP;
+        return scratch;
+    }
     Op *op = build_op(b, OP_LOCAL, (ValueList){0});
     op->storage.bytes = (bytes + 15) / 16 * 16;
     return op_add_result(b->module, op, TY_BUFFER);
@@ -170,7 +174,7 @@ static void run_with_workspace(Rewriter *rw, Workspace *w) {
     rows = build2(b, OP_SMAX, rows, one);
     w->slots = build2(b, OP_MUL, rows, row);
     EACH (i, w->arrays) {
-        Value *bytes = build2(b, OP_MUL, w->slots, bytes_wanted(rw, w, i));
+        Value *bytes = build_size(b, w->slots, bytes_wanted(rw, w, i));
         Value *buffer = op_add_result(b->module, build_op(b, OP_ALLOC, VALUES(bytes)), TY_BUFFER);
         map_value(rw, result(w->arrays.items[i]), buffer);
     }

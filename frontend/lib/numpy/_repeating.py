@@ -23,7 +23,7 @@ from _akc import (
 )
 
 from numpy._broadcasting import operand
-from numpy._creation import asarray, checked_shape, empty
+from numpy._creation import LARGEST_BYTES, asarray, checked_shape, empty
 from numpy._shapes import as_vector, axis_in, with_axis, with_rank
 from numpy._strides import broadcast_to, is_surely, shape_text
 from numpy._views import position_of, shape_from, subview, tabulated, with_extent
@@ -56,6 +56,8 @@ def _runs(counts, element, dtype):
     """The vector of element(i), counts[i] times for each i."""
     if len(counts) > 0 and counts.min() < 0:
         raise ValueError("repeats may not contain negative values.")
+    if len(counts) > 0 and counts.max() > LARGEST_BYTES / len(counts):
+        checked_shape(int(smaller(counts.sum(dtype=float), LARGEST_BYTES)), dtype)
     ends = counts.cumsum(dtype=int64)
     runs = empty(counts.sum(dtype=int64), dtype)
 

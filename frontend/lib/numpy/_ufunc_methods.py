@@ -78,8 +78,12 @@ def _reduce_segments(ufunc, a, starts, axis, dtype):
         def element(position):
             return cast(load(a, (*index[:axis], position, *index[axis + 1 :])), dtype)
 
-        first = int64(load(starts, (index[axis],)))
-        end = int64(load(starts, (index[axis] + 1,))) if index[axis] + 1 < count else length
+        def start_of(number):
+            """Another thread may have changed it since the test."""
+            return _akc.smaller(_akc.larger(int64(load(starts, (number,))), 0), length - 1)
+
+        first = start_of(index[axis])
+        end = start_of(index[axis] + 1) if index[axis] + 1 < count else length
         total = element(first)
         for position in range(first + 1, end):
             total = cast(combine(total, element(position)), dtype)

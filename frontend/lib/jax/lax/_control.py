@@ -27,6 +27,7 @@ from _akc import (
 from _mapping import part_at
 from _transforms import constant
 from _trees import tree_fold, tree_map
+from numpy._creation import checked_shape
 from numpy._views import size_of
 
 import jax.numpy as jnp
@@ -174,7 +175,7 @@ def _store_row(ys, i, y):
 
 
 def _room_for(stacked):
-    memory = allocate(size_of(shape_of(stacked)) * dtype_size(stacked), False)
+    memory = allocate(size_of(checked_shape(shape_of(stacked), stacked)) * dtype_size(stacked), False)
     return view(stacked, 0, shape_of(stacked), None, stacked, memory)
 
 

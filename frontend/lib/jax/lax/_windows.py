@@ -3,6 +3,7 @@
 from _akc import (
     as_index,
     characters,
+    int8,
     iota,
     is_constant,
     kind_of,
@@ -13,6 +14,7 @@ from _akc import (
     refuse,
     unrolled,
 )
+from numpy._creation import checked_shape
 from numpy._views import size_of
 
 import jax.numpy as jnp
@@ -22,6 +24,7 @@ __all__ = ("conv", "conv_general_dilated", "conv_with_general_padding", "reduce_
 
 
 def _spread(extent, dilation):
+    checked_shape((extent, dilation), int8)
     return larger((extent - 1) * dilation + 1, 0)
 
 
@@ -58,11 +61,13 @@ def _windows(a, window, strides, padding, dilation, window_dilation, fill):
     extents = tuple(_spread(*axis) for axis in zip(a.shape, dilation))
     spans = tuple(_spread(*axis) for axis in zip(window, window_dilation))
     pads = _paddings(padding, extents, spans, strides)
+    for low, high in pads:
+        checked_shape(abs(low) | abs(high), int8)
     counts = tuple(
         larger((e + low + high - span) // stride + 1, 0)
         for e, (low, high), span, stride in zip(extents, pads, spans, strides)
     )
-    shape = counts + window
+    shape = checked_shape(counts + window, a)
 
     def element(*index):
         source, inside = (), True
