@@ -16,7 +16,7 @@ typedef struct {
 static void serve(void *data) {
     Order *order = data;
     Context *cx = &order->c->cx;
-    order->status = context_try(cx, order->work, order) ? STATUS_OK : cx->diag.status;
+    order->status = backend_try(cx, &order->c->backend, order->work, order) ? STATUS_OK : cx->diag.status;
 }
 
 static Status attempt(Order order) {

@@ -186,7 +186,7 @@ akc_status akc_call(akc_function *function, const akc_value *arguments, size_t c
                     akc_value *result);
 
 /* Makes the call that this thread is running, if any, soon raise KeyboardInterrupt. It is for a signal handler, and
- * from then on the library handles SIGURG. The arrays that the call had allocated may be lost. */
+ * from then on the library handles SIGURG. */
 void akc_interrupt(void);
 
 /* ---- Looking inside. A stage is "tokens", "ast", "ssa", "opt", "llvm", "asm", "llvm-gpu" or "ptx". */

@@ -73,6 +73,7 @@ static void call_by_row(Lowering *l, const Op *op, RuntimeCall call, const char 
         count++;
     }
     if ((info->flags & FAILS) && op->results.count) args[count++] = words;
+    if (op->results.count && type_is_reference(result(op)->type)) expect_reference(l);
     LLVMValueRef returned = call_runtime(l, call, args, count);
     if (info->flags & FAILS) {
         unwind_if(l, returned);
@@ -211,10 +212,16 @@ static bool lower_host_op(Lowering *l, const Op *op) {
     case OP_CELL_LOAD: load_words(l, value_of(l, arg(op, 0)), op->results); break;
     case OP_CELL_STORE: store_words(l, value_of(l, arg(op, 0)), values_from(op->args, 1)); break;
     case OP_THREAD_ID: store_words(l, l->thread_id, op->args); break;
-    case OP_RETAIN: CALL_RUNTIME(l, RT_retain, value_of(l, arg(op, 0))); break;
-    case OP_HOLD: LLVMBuildStore(l->b, value_of(l, arg(op, 0)), word_address(l, l->slots, op->slots.first)); break;
+    case OP_RETAIN:
+        expect_reference(l);
+        CALL_RUNTIME(l, RT_retain, value_of(l, arg(op, 0)));
+        break;
+    case OP_HOLD: hold_reference(l, op); break;
     case OP_HELD: load_words(l, word_address(l, l->slots, op->slots.first), op->results); break;
     case OP_DROP: release_slots(l, op->slots.first, op->slots.count); break;
+    case OP_YIELD:
+        if (!op->parent->owner) close_frame(l);
+        return false;
     default: return lower_kernel_op(l, op);
     }
     return true;
@@ -233,6 +240,7 @@ static void unwind_on_host(Lowering *l) {
         call_runtime(l, RT_blame_thread, args, COUNT_OF(args));
     }
     if (l->slots) release_slots(l, 0, l->fn->slot_count);
+    close_frame(l);
     LLVMBuildRet(l->b, LLVMConstInt(l->i32, 1, false));
 }
 
@@ -247,15 +255,9 @@ static bool is_thread_id(const Op *op, void *unused) {
     return op->code == OP_THREAD_ID;
 }
 
-static void enter(Lowering *l) {
+static void take_parameters(Lowering *l) {
     const Func *fn = l->fn;
     ValueList params = fn->body->params;
-    if (fn->slot_count) {
-        l->slots = stack_slot(l, LLVMArrayType2(l->pointer, (uint64_t)fn->slot_count));
-        LLVMBuildMemSet(l->b, l->slots, LLVMConstNull(l->i8), const_i64(l, fn->slot_count * (int64_t)sizeof(void *)),
-                        sizeof(void *));
-    }
-    if (fn->kind == FUNC_PLAIN) return;
     LLVMValueRef first = LLVMGetParam(l->function, 0), second = LLVMGetParam(l->function, 1);
     l->thread = first;
     if (fn->kind == FUNC_ENTRY) {
@@ -270,6 +272,11 @@ static void enter(Lowering *l) {
         l->results = LLVMGetParam(l->function, 4);
         if (region_find(fn->body, is_thread_id, NULL)) l->thread_id = stack_slot(l, LLVMArrayType2(l->i64, 6));
     }
+}
+
+static void enter(Lowering *l) {
+    if (l->fn->kind != FUNC_PLAIN) take_parameters(l);
+    open_frame(l);
 }
 
 const Target host_target = {.has_status = true,

@@ -14,6 +14,15 @@ void lower_vector_loop(Lowering *l, const Op *op);
 void keep_stores_whole(LLVMModuleRef module);
 Part *host_part(Backend *backend, bool optimises);
 
+/* ---- frames.c */
+void lower_host_function(Lowering *l, Func *fn);
+void open_frame(Lowering *l);
+/* Ahead of each return. */
+void close_frame(Lowering *l);
+/* Ahead of whatever gives the function a reference. */
+void expect_reference(Lowering *l);
+void hold_reference(Lowering *l, const Op *op);
+
 /* ---- target.c */
 unsigned target_features(const Module *module);
 bool target_has(const Module *module, AkcFeature feature);

@@ -2,16 +2,18 @@
  *
  * The functions are dealt into parts, some optimised and some not. The parts are compiled side by side, and ORC links
  * them with each other and with the runtime. */
+#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "backend_cpu/cpu.h"
 #include "backend_cpu/host.h"
 #include "runtime/runtime.h"
 
-enum { MOST_PARTS = 8, OPS_WORTH_A_PART = 60, UNOPTIMISED_OPS_WORTH_A_PART = 400 };
+enum { MOST_PARTS = 8, OPS_WORTH_A_PART = 60, UNOPTIMISED_OPS_WORTH_A_PART = 400, HELPER_STACK_BYTES = 16 << 20 };
 
 static const char TRIPLE[] = "x86_64-unknown-linux-gnu";
 
@@ -78,7 +80,7 @@ static void lower_parts(Backend *backend, Parts *parts, int most_of_a_kind, bool
         Lowering l = lowering_new(backend, pile->part, &host_target);
         l.names_values = names_values;
         if (fn->is_optimised) tune_for_host(&l, fn);
-        lower_function(&l, fn);
+        lower_host_function(&l, fn);
     }
 }
 
@@ -91,30 +93,51 @@ const char *cpu_emit(Backend *backend, bool as_llvm) {
 }
 
 /* ORC only links, so it is given a bare target. Left to itself, it would digest all the host's features twice. */
-static LLVMErrorRef start_jit(Backend *backend, LLVMTargetRef x86) {
-    LLVMTargetMachineRef machine =
-        LLVMCreateTargetMachine(x86, TRIPLE, "x86-64", "", LLVMCodeGenLevelNone, LLVMRelocPIC, LLVMCodeModelSmall);
+static void start_jit(void *data) {
+    Parts *parts = data;
+    LLVMTargetMachineRef machine = LLVMCreateTargetMachine(parts->x86, TRIPLE, "x86-64", "", LLVMCodeGenLevelNone,
+                                                           LLVMRelocPIC, LLVMCodeModelSmall);
     LLVMOrcLLJITBuilderRef builder = LLVMOrcCreateLLJITBuilder();
     LLVMOrcLLJITBuilderSetJITTargetMachineBuilder(builder,
                                                   LLVMOrcJITTargetMachineBuilderCreateFromTargetMachine(machine));
-    return LLVMOrcCreateLLJIT(&backend->jit, builder);
+    parts->jit_error = LLVMOrcCreateLLJIT(&parts->backend->jit, builder);
+}
+
+static void compile_to_object(void *part) {
+    part_compile(part, LLVMObjectFile);
 }
 
 /* The first thread to run out of parts starts the JIT. */
 static void *compile_parts(void *data) {
     Parts *parts = data;
     int i = 0;
-    while ((i = atomic_fetch_add(&parts->next, 1)) < parts->count) part_compile(parts->items[i], LLVMObjectFile);
-    if (i == parts->count) parts->jit_error = start_jit(parts->backend, parts->x86);
+    while ((i = atomic_fetch_add(&parts->next, 1)) < parts->count)
+        guard_llvm(compile_to_object, parts->items[i], &parts->items[i]->breakdown);
+    if (i == parts->count) guard_llvm(start_jit, parts, &parts->backend->breakdown);
     return NULL;
+}
+
+/* A thread's default stack follows `ulimit -s`, which may be too small for LLVM. */
+static void compile_side_by_side(Parts *parts, int threads) {
+    pthread_t helpers[MOST_PARTS];
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, HELPER_STACK_BYTES);
+    int started = 0;
+    while (started + 1 < threads && pthread_create(&helpers[started], &attributes, compile_parts, parts) == 0)
+        started++;
+    pthread_attr_destroy(&attributes);
+    compile_parts(parts);
+    while (started) pthread_join(helpers[--started], NULL);
 }
 
 static void require(Backend *backend, LLVMErrorRef error) {
     if (!error) return;
+    Breakdown failure = {.is_out_of_memory = errno == ENOMEM};
     char *message = LLVMGetErrorMessage(error);
-    const char *copy = arena_string(backend->module->arena, message, strlen(message));
+    snprintf(failure.message, sizeof failure.message, "%s", message);
     LLVMDisposeErrorMessage(message);
-    ICE(backend->module->cx, "ORC: %s", copy);
+    raise_breakdown(backend->module->cx, &failure);
 }
 
 static bool is_called(const Parts *parts, const char *symbol) {
@@ -141,20 +164,16 @@ static void define_runtime(Backend *backend, const Parts *parts) {
 }
 
 AkcEntryFn cpu_compile(Backend *backend, const Func *entry) {
-    int cpus = usable_cpus() < MOST_PARTS ? usable_cpus() : MOST_PARTS, started = 0;
+    int cpus = usable_cpus() < MOST_PARTS ? usable_cpus() : MOST_PARTS;
     Parts parts = {.backend = backend};
     lower_parts(backend, &parts, cpus, false);
     parts.x86 = LLVMGetTargetMachineTarget(parts.items[0]->machine);
-    pthread_t helpers[MOST_PARTS];
-    while (started + 1 < cpus && started + 1 < parts.count &&
-           pthread_create(&helpers[started], NULL, compile_parts, &parts) == 0)
-        started++;
-    compile_parts(&parts);
-    while (started) pthread_join(helpers[--started], NULL);
+    compile_side_by_side(&parts, cpus < parts.count ? cpus : parts.count);
+    if (backend->breakdown.has_happened) raise_breakdown(backend->module->cx, &backend->breakdown);
     require(backend, parts.jit_error);
+    for (int i = 0; i < parts.count; i++) part_check(backend, parts.items[i]);
     define_runtime(backend, &parts);
     for (int i = 0; i < parts.count; i++) {
-        part_check(backend, parts.items[i]);
         LLVMMemoryBufferRef object = parts.items[i]->output;
         parts.items[i]->output = NULL;
         require(backend, LLVMOrcLLJITAddObjectFile(backend->jit, LLVMOrcLLJITGetMainJITDylib(backend->jit), object));

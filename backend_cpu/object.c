@@ -109,7 +109,7 @@ static void lower_functions(Packer *p) {
     EACH (i, module->funcs) {
         Func *fn = module->funcs.items[i];
         if (fn->kind == FUNC_KERNEL) continue;
-        lower_function(l, fn);
+        lower_host_function(l, fn);
         LLVMValueRef function = declare_function(l, fn);
         LLVMSetLinkage(function, LLVMInternalLinkage);
         if (fn->is_optimised) {

@@ -28,11 +28,12 @@ Backend *backend_new(Module *module) {
     return backend;
 }
 
-void backend_free(Backend *backend) {
-    if (!backend) return;
+static void dispose(void *data) {
+    const Backend *backend = data;
     if (backend->jit) LLVMConsumeError(LLVMOrcDisposeLLJIT(backend->jit));
     EACH (i, backend->parts) {
         Part *part = backend->parts.items[i];
+        if (part->breakdown.has_happened) continue;
         if (part->output) LLVMDisposeMemoryBuffer(part->output);
         free(part->error);
         LLVMDisposeBuilder(part->builder);
@@ -40,7 +41,27 @@ void backend_free(Backend *backend) {
         LLVMContextDispose(part->context);
         LLVMDisposeTargetMachine(part->machine);
     }
+}
+
+void backend_free(Backend *backend) {
+    if (!backend) return;
+    if (!backend->breakdown.has_happened) guard_llvm(dispose, backend, &backend->breakdown);
     *backend = (Backend){0};
+}
+
+static void set_error(Part *part, const char *message) {
+    if (!part->error) part->error = strdup(message);
+    if (!part->error) part->breakdown = (Breakdown){.has_happened = true, .is_out_of_memory = true};
+}
+
+static void keep_error(Part *part, char *message) {
+    if (message && *message) set_error(part, message);
+    if (message) LLVMDisposeMessage(message);
+}
+
+/* Without a handler, LLVM exits at the first error. */
+static void on_diagnostic(LLVMDiagnosticInfoRef info, void *part) {
+    if (LLVMGetDiagInfoSeverity(info) == LLVMDSError) keep_error(part, LLVMGetDiagInfoDescription(info));
 }
 
 Part *part_new(Backend *backend, const char *name, const char *triple, const char *cpu, const char *features,
@@ -57,6 +78,7 @@ Part *part_new(Backend *backend, const char *name, const char *triple, const cha
                                             optimises ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone, LLVMRelocPIC,
                                             LLVMCodeModelSmall);
     part->context = LLVMContextCreate();
+    LLVMContextSetDiagnosticHandler(part->context, on_diagnostic, part);
     part->module = LLVMModuleCreateWithNameInContext(name, part->context);
     part->builder = LLVMCreateBuilderInContext(part->context);
     PUSH(backend->module->arena, backend->parts, part);
@@ -65,11 +87,6 @@ Part *part_new(Backend *backend, const char *name, const char *triple, const cha
     LLVMSetModuleDataLayout(part->module, layout);
     LLVMDisposeTargetData(layout);
     return part;
-}
-
-static void keep_error(Part *part, char *message) {
-    if (message && *message && !part->error) part->error = strdup(message);
-    if (message) LLVMDisposeMessage(message);
 }
 
 void part_optimise(Part *part) {
@@ -83,7 +100,7 @@ void part_optimise(Part *part) {
     if (part->after_pipeline) part->after_pipeline(part->module);
     if (!error) return;
     message = LLVMGetErrorMessage(error);
-    part->error = strdup(message);
+    set_error(part, message);
     LLVMDisposeErrorMessage(message);
 }
 
@@ -94,6 +111,7 @@ void part_generate(Part *part, LLVMCodeGenFileType type) {
 }
 
 void part_check(Backend *backend, const Part *part) {
+    if (part->breakdown.has_happened) raise_breakdown(backend->module->cx, &part->breakdown);
     if (part->error) ICE(backend->module->cx, "LLVM: %s", part->error);
 }
 
@@ -153,6 +171,7 @@ AkcProgram backend_program(Backend *backend, const char *ptx) {
                                  .is_exact = launch->is_exact};
         has_kernels |= launch->kernel != NULL;
     }
-    return (AkcProgram){backend->sites.items, regions, backend->sites.count, module->launches.count,
-                        has_kernels ? ptx : NULL};
+    return (AkcProgram){backend->sites.items,     regions,
+                        backend->sites.count,     module->launches.count,
+                        has_kernels ? ptx : NULL, backend->frame_bytes};
 }

@@ -17,6 +17,9 @@ double most_parallel_ops(Module *module);
 typedef struct Backend Backend;
 Backend *backend_new(Module *module);
 void backend_free(Backend *backend);
+/* Like context_try, but a fatal error or a failed allocation in LLVM is an error too. `backend` is where `work` keeps
+ * the one that it uses, which is then fit only to be freed. */
+bool backend_try(Context *cx, Backend *const *backend, void (*work)(void *), void *data);
 /* From now on, code comes from the user's disk cache if it is there, and goes there if not. */
 void backend_use_cache(Backend *backend);
 /* "x86", or "x86 (cached)" if the code generated since the last call came from the cache. */

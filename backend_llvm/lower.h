@@ -10,6 +10,12 @@
 #include "backend_llvm/backend.h"
 #include "backend_llvm/cache.h"
 
+/* A fatal error or a failed allocation inside LLVM. */
+typedef struct {
+    bool has_happened, is_out_of_memory;
+    char message[400];
+} Breakdown;
+
 /* One LLVM module with a context of its own, so that several can be compiled at once. */
 typedef struct {
     LLVMContextRef context;
@@ -20,6 +26,7 @@ typedef struct {
     void (*after_pipeline)(LLVMModuleRef module);
     LLVMMemoryBufferRef output;
     char *error;
+    Breakdown breakdown; /* while it was being compiled */
     Map globals;
     const Cache *cache; /* or NULL */
     bool optimises, is_from_cache;
@@ -32,7 +39,9 @@ struct Backend {
     VEC(AkcSite) sites;
     LLVMOrcLLJITRef jit;
     const Cache *cache;
-    int named_parts; /* those that backend_step_name has seen */
+    int named_parts;                          /* those that backend_step_name has seen */
+    Breakdown breakdown;                      /* at any other time */
+    int64_t frame_bytes, largest_chunk_bytes; /* of the host's stack */
 };
 
 /* Where paths meet: a block and its phis. */
@@ -76,7 +85,8 @@ struct Lowering {
     LLVMValueRef *values, *data;            /* by value: itself, and a buffer's elements */
     Join *joins;                            /* by op */
     FailurePath failure;
-    LLVMValueRef slots, words, thread_id; /* the host's stack arrays: references, a call's words, whom to blame */
+    LLVMValueRef frame, slots;     /* the host's AkcFrame, and the references in it */
+    LLVMValueRef words, thread_id; /* the host's stack arrays: a call's words, whom to blame */
     int word_count;
     bool names_values;
 };
@@ -91,6 +101,11 @@ void part_check(Backend *backend, const Part *part);
 /* The optimised IR, or the generated assembly. */
 const char *part_text(Backend *backend, Part *part, bool as_llvm);
 int add_site(Backend *backend, const Failure *failure, const Loc *loc);
+
+/* ---- fatal.c */
+/* Returns false, having filled in the breakdown, if LLVM broke down in `work`, which must not raise. */
+bool guard_llvm(void (*work)(void *), void *data, Breakdown *breakdown);
+_Noreturn void raise_breakdown(Context *cx, const Breakdown *breakdown);
 
 /* ---- cached_part.c */
 /* Optimises and generates, unless the cache has the outcome. It too may run on any thread. */

@@ -93,7 +93,11 @@ static int start_compiler(const Job *job, const char *compiler, pid_t *child) {
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, job->paths[FILE_LOG], O_WRONLY | O_CREAT | O_TRUNC, 0600);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    int code = posix_spawnp(child, words.items[0], &actions, NULL, (char *const *)words.items, environ);
+    posix_spawnattr_t attributes; /* their mask is empty, so that Ctrl-C reaches it */
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    int code = posix_spawnp(child, words.items[0], &actions, &attributes, (char *const *)words.items, environ);
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return code;
 }
@@ -143,12 +147,14 @@ static const char *make_scratch_folder(Context *cx) {
 
 Bytes link_object(Context *cx, Bytes object, const char *soname) {
     static const char *const names[FILE_COUNT] = {"program.o", "libakcrt.a", "output", "log"};
+    akc_defer_interrupt(true);
     const char *folder = make_scratch_folder(cx);
     Job job = {cx, object, .soname = soname};
     for (int i = 0; i < FILE_COUNT; i++) job.paths[i] = arena_printf(&cx->arena, "%s/%s", folder, names[i]);
     bool has_linked = context_try(cx, run_linker, &job);
     for (int i = 0; i < FILE_COUNT; i++) unlink(job.paths[i]);
     rmdir(folder);
+    akc_defer_interrupt(false);
     if (!has_linked) diag_raise(cx);
     return job.linked;
 }

@@ -82,10 +82,19 @@ typedef struct {
     const char *hint;     /* or NULL */
 } AkcSite;
 
+/* The references that a running function owns. Any of them may be NULL. */
+typedef struct AkcFrame {
+    struct AkcFrame *outer;
+    int64_t slot_count;
+    AkcObject *slots[];
+} AkcFrame;
+
 /* Each function that can fail takes the calling thread's state first. The runtime's own fields follow these. */
 typedef struct {
-    uintptr_t stack_limit; /* a recursive call below this address is a RecursionError */
-    int64_t launch_site;   /* generated code's own: the user's line that is launching a kernel */
+    uintptr_t stack_limit;                     /* a recursive call below this address is a RecursionError */
+    int64_t launch_site;                       /* generated code's own: the user's line that is launching a kernel */
+    AkcFrame *volatile frame;                  /* the innermost, or NULL */
+    volatile int64_t has_reference_in_transit; /* it is counted, but is in no frame yet */
 } AkcThreadHeader;
 
 typedef struct AkcThread AkcThread;
@@ -178,7 +187,8 @@ typedef struct {
     const AkcSite *sites;
     const AkcRegion *regions;
     int32_t site_count, region_count;
-    const char *ptx; /* every kernel, or NULL */
+    const char *ptx;     /* every kernel, or NULL */
+    int64_t frame_bytes; /* the most stack that its functions take between two tests of the limit */
 } AkcProgram;
 
 /* The program's entry. `words` holds the arguments, and receives the results. */

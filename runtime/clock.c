@@ -5,7 +5,7 @@
 #include <math.h>
 #include <time.h>
 
-#include "runtime/common.h"
+#include "runtime/interrupt.h"
 
 enum { NANOSECONDS = 1000000000 };
 
@@ -22,5 +22,5 @@ void akc_rt_sleep(double seconds) {
     if (!(seconds > 0)) return;
     int64_t nanoseconds = (int64_t)ceil(fmin(seconds * NANOSECONDS, 0x1p62));
     struct timespec left = {nanoseconds / NANOSECONDS, nanoseconds % NANOSECONDS};
-    while (nanosleep(&left, &left) && errno == EINTR) continue;
+    while (nanosleep(&left, &left) && errno == EINTR) akc_leave_if_interrupted();
 }

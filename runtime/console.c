@@ -6,11 +6,13 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
-#include "runtime/common.h"
+#include "runtime/output.h"
 
-enum { SIGNAL_STACK_BYTES = 64 * KIB, STATUS_BUG = 70 };
+enum { SIGNAL_STACK_BYTES = 64 * KIB, STATUS_BUG = 70, STATUS_INTERRUPTED = 128 + SIGINT };
 
 bool akc_write_unbuffered(int descriptor, const char *bytes, size_t length) {
     while (length > 0) {
@@ -131,8 +133,57 @@ static void catch_crashes(void) {
 
 #endif
 
+/* The C library's timer_create is not safe in a signal handler, but the system call is. */
+static bool keep_interrupting(void) {
+    enum { PERIOD_NANOSECONDS = 2 * 1000 * 1000 };
+    struct itimerspec period = {{0, PERIOD_NANOSECONDS}, {0, PERIOD_NANOSECONDS}};
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGINT};
+    int timer;
+    return !syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer) &&
+           !syscall(SYS_timer_settime, timer, 0, &period, NULL);
+}
+
+/* The signal is repeated until it finds the output between two prints. If a reader has stopped reading, that never
+ * happens or the last write never returns, so the repeats can interrupt this handler too, and they give up in the end.
+ */
+static bool is_ready_to_end(void) {
+    enum { MOST_REPEATS = 500 };
+    static volatile sig_atomic_t repeats;
+    int earlier = repeats;
+    repeats = earlier + 1;
+    return (!earlier && !keep_interrupting()) || earlier > MOST_REPEATS || akc_output_salvage();
+}
+
+static void on_interrupt(int number) {
+    int code = errno;
+    if (syscall(SYS_gettid) != getpid()) {
+        syscall(SYS_tgkill, getpid(), getpid(), number);
+    } else if (is_ready_to_end()) {
+        akc_defer_interrupt(true);
+        bool has_room = poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, 0) > 0;
+        if (has_room) akc_print_plain("akc: error: KeyboardInterrupt\n");
+        _exit(STATUS_INTERRUPTED);
+    }
+    errno = code;
+}
+
+/* A shell has a background job ignore Ctrl-C. */
+static void catch_interrupt(void) {
+    struct sigaction inherited;
+    if (sigaction(SIGINT, NULL, &inherited) == 0 && inherited.sa_handler == SIG_IGN) return;
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_NODEFER | SA_RESTART}, NULL);
+}
+
+void akc_defer_interrupt(bool defers) {
+    sigset_t interrupt;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    pthread_sigmask(defers ? SIG_BLOCK : SIG_UNBLOCK, &interrupt, NULL);
+}
+
 void akc_take_over_signals(void) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     catch_crashes();
+    catch_interrupt();
 }

@@ -11,6 +11,7 @@
 #include "runtime/interrupt.h"
 #include "runtime/plan.h"
 #include "runtime/pool.h"
+#include "runtime/stack.h"
 #include "runtime/tree.h"
 
 enum { CHUNKS_PER_SHARE = 16, FRACTION_TAKEN = 4 };
@@ -136,8 +137,9 @@ static int32_t take_chunks(AkcThread *thread, void *job) {
     return OK;
 }
 
-static void run_chunks(AkcThread *thread, Job *job) {
+static int32_t run_chunks(AkcThread *thread, void *job) {
     if (akc_interruptibly(thread, take_chunks, job)) record_failure(thread, job, 0);
+    return OK;
 }
 
 static void take_part(void *argument, int index) {
@@ -151,7 +153,8 @@ static void take_part(void *argument, int index) {
     worker.index = index;
     worker.thread_count = job->thread_count;
     worker.in_region = true;
-    run_chunks(&worker, job);
+    /* A worker that cannot have a stack leaves its share to the others. */
+    if (akc_with_stack(&worker, run_chunks, job)) akc_error_clear(&worker.error);
 }
 
 static int32_t run_together(AkcThread *thread, const Launch *launch, const Plan *plan, uint64_t *partials) {

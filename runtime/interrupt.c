@@ -1,7 +1,8 @@
 /* Interrupts, at no cost to the loops that they stop.
  *
  * Generated code holds no lock, so a thread can be taken out of it at any instruction. Once a run is interrupted, a
- * timer signals its threads every millisecond, and each jumps to its landing when a signal finds it in such code. */
+ * timer signals its threads every millisecond, and each jumps to its landing when a signal finds it in such code.
+ * It first releases what the functions that it is leaving own. */
 #include "runtime/interrupt.h"
 
 #include <dlfcn.h>
@@ -14,13 +15,16 @@
 
 #include "runtime/pool.h"
 
-enum { TICK_NANOSECONDS = 1000 * 1000, NO_TIMER = -1 };
+enum { TICK_NANOSECONDS = 1000 * 1000, NO_TIMER = -1, MOST_TICKS_IN_TRANSIT = 500 };
 
 typedef struct Landing {
     jmp_buf place;
     struct Landing *outer;
     Run *run;
-    volatile int timer; /* the kernel's number for it */
+    AkcThread *thread;
+    AkcFrame *frame;      /* the thread's, when it came here */
+    int ticks_in_transit; /* that it has let pass */
+    volatile int timer;   /* the kernel's number for it */
 } Landing;
 
 static _Thread_local Landing *volatile innermost;
@@ -31,13 +35,25 @@ static bool is_in_generated_code(const ucontext_t *context) {
     return !dladdr((void *)context->uc_mcontext.gregs[REG_RIP], &file);
 }
 
+static _Noreturn void leave_for(Landing *landing) {
+    AkcThreadHeader *header = &landing->thread->header;
+    for (; header->frame != landing->frame; header->frame = header->frame->outer)
+        akc_rt_release_slots(header->frame->slots, header->frame->slot_count);
+    _longjmp(landing->place, 1);
+}
+
+/* To lose a reference is better than never to stop. */
+static bool should_wait(Landing *landing) {
+    return landing->thread->header.has_reference_in_transit && ++landing->ticks_in_transit < MOST_TICKS_IN_TRANSIT;
+}
+
 static void on_tick(int number, siginfo_t *cause, void *context) {
     (void)number;
     Landing *landing = innermost;
     if (!landing || !landing->run->is_interrupted) return;
     int code = errno;
     if (cause->si_code == SI_TIMER) akc_pool_signal();
-    if (is_in_generated_code(context)) _longjmp(landing->place, 1);
+    if (is_in_generated_code(context) && !should_wait(landing)) leave_for(landing);
     errno = code;
 }
 
@@ -63,6 +79,11 @@ void akc_interrupt_run(void) {
     errno = code;
 }
 
+void akc_leave_if_interrupted(void) {
+    Landing *landing = innermost;
+    if (landing && landing->run->is_interrupted) leave_for(landing);
+}
+
 /* The handler was left by a jump, so its signal is still blocked. */
 static int32_t land(AkcThread *thread) {
     sigset_t tick;
@@ -76,6 +97,9 @@ int32_t akc_interruptibly(AkcThread *thread, int32_t (*work)(AkcThread *, void *
     Landing landing;
     landing.outer = innermost;
     landing.run = thread->run;
+    landing.thread = thread;
+    landing.frame = thread->header.frame;
+    landing.ticks_in_transit = 0;
     landing.timer = NO_TIMER;
     int32_t status;
     if (_setjmp(landing.place)) {

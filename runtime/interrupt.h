@@ -11,6 +11,10 @@ int32_t akc_interruptibly(AkcThread *thread, int32_t (*work)(AkcThread *, void *
 /* Interrupts the run that the calling thread is in, if it has come through akc_interruptibly. */
 void akc_interrupt_run(void);
 
+/* For a runtime call that waits. It must hold no lock and own nothing, since this does not return if the run is over.
+ */
+void akc_leave_if_interrupted(void);
+
 /* Hands text to the run's own `write`. Whatever code that runs is never abandoned. */
 int akc_write_outside(const Run *run, int descriptor, const Writer *text);
 

@@ -11,6 +11,9 @@
 
 enum { BUFFER_BYTES = 8 * KIB };
 
+/* That of the run which has text to lose, in a process that has only one run at a time. */
+static Output *_Atomic buffering;
+
 /* Text that could not be written is dropped, so that one failure is reported once. */
 static int flush(Output *output) {
     Writer *pending = &output->pending;
@@ -27,7 +30,10 @@ static int write_now(Output *output, int descriptor, const Writer *text) {
 
 static int emit(Output *output, int descriptor, const Writer *text) {
     if (descriptor != STDOUT_FILENO || text->length >= BUFFER_BYTES) return write_now(output, descriptor, text);
-    if (!output->has_printed) output->is_terminal = isatty(descriptor);
+    if (!output->has_printed) {
+        output->is_terminal = isatty(descriptor);
+        buffering = output;
+    }
     output->has_printed = true;
     akc_write(&output->pending, text->data, text->length);
     if (output->pending.failed) return write_now(output, descriptor, text);
@@ -58,4 +64,20 @@ int32_t akc_rt_flush(AkcThread *thread, int64_t site) {
     int code = flush(output);
     pthread_mutex_unlock(&output->lock);
     return code ? akc_fail_in_system(thread, site, code) : OK;
+}
+
+int32_t akc_output_finish(AkcThread *thread) {
+    int32_t status = akc_rt_flush(thread, NO_SITE);
+    buffering = NULL;
+    free(thread->run->output.pending.data);
+    return status;
+}
+
+/* The lock is kept, so that no other thread prints after the process's last words. */
+bool akc_output_salvage(void) {
+    Output *output = buffering;
+    if (!output) return true;
+    if (pthread_mutex_trylock(&output->lock)) return false;
+    flush(output);
+    return true;
 }

@@ -12,4 +12,11 @@ typedef struct {
     bool has_printed, is_terminal;
 } Output;
 
+/* Writes what is pending, for the last time. */
+int32_t akc_output_finish(AkcThread *thread);
+
+/* For a signal handler on a run's first thread that is about to end the process: writes what the run has printed.
+ * Returns false, having done nothing, if a thread is in the middle of printing. */
+bool akc_output_salvage(void);
+
 #endif

@@ -1,31 +1,11 @@
-/* A thread's stack limit, and the thread counts that a program can ask about. */
+/* A thread's start, and the thread counts that a program can ask about. */
 #include "runtime/thread.h"
 
-#include <pthread.h>
-
 #include "runtime/pool.h"
-
-enum {
-    STACK_MARGIN = 256 * KIB,   /* for the frames and the runtime calls below the last check */
-    LARGEST_STACK = 1024 * MIB, /* under `ulimit -s unlimited`, endless recursion must still end before memory does */
-    ASSUMED_STACK = 1 * MIB,
-};
-
-static uintptr_t find_stack_limit(void) {
-    pthread_attr_t attributes;
-    if (pthread_getattr_np(pthread_self(), &attributes)) return (uintptr_t)__builtin_frame_address(0) - ASSUMED_STACK;
-    void *bottom;
-    size_t size;
-    pthread_attr_getstack(&attributes, &bottom, &size);
-    pthread_attr_destroy(&attributes);
-    int64_t usable = min64((int64_t)size, LARGEST_STACK);
-    return (uintptr_t)bottom + size - usable + min64(STACK_MARGIN, usable / 2);
-}
+#include "runtime/stack.h"
 
 void akc_thread_start(AkcThread *thread, Run *run) {
-    static _Thread_local uintptr_t stack_limit;
-    if (!stack_limit) stack_limit = find_stack_limit();
-    thread->header.stack_limit = stack_limit;
+    thread->header = (AkcThreadHeader){.stack_limit = akc_stack_limit(run->program->frame_bytes)};
     thread->run = run;
     thread->index = thread->thread_count = 0;
     thread->in_region = false;

@@ -15,7 +15,7 @@ const AkcSite test_sites[SITE_COUNT] = {
 };
 
 AkcOutcome run_on_cpu(AkcEntryFn entry, uint64_t *words, AkcRegion region, int threads) {
-    AkcProgram program = {test_sites, &region, SITE_COUNT, 1, NULL};
+    AkcProgram program = {test_sites, &region, SITE_COUNT, 1, NULL, 0};
     return akc_run(&program, entry, words, (AkcRunOptions){.threads = threads});
 }
 

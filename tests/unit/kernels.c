@@ -42,7 +42,7 @@ static const AkcRegion regions[REGION_COUNT] = {
     [REGION_BLOCK_IDS] = {"block_ids", no_buffers, .capture_count = 1, .reduction_count = 1, .cost = 1},
 };
 
-const AkcProgram gpu_program = {test_sites, regions, SITE_COUNT, REGION_COUNT, ptx};
+const AkcProgram gpu_program = {test_sites, regions, SITE_COUNT, REGION_COUNT, ptx, 0};
 
 AkcOutcome run_on_gpu(AkcEntryFn entry, uint64_t *words) {
     return akc_run(&gpu_program, entry, words, (AkcRunOptions){.threads = 3, .placement = AKC_ON_GPU});
