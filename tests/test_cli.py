@@ -324,7 +324,6 @@ def test_report_counts_gpu_traffic(akc):
         ("--compare --emit=ptx", "--compare cannot be used with --emit"),
         ("--rtol=1e-6", "--rtol needs --compare"),
         ("--compare --atol=-1", "--atol must be a number that is not negative, not '-1'"),
-        ("--emit=stablehlo", "--emit=stablehlo is not available"),
         ("--emit=obj,shared", "cannot make both obj and shared"),
         ("--emit=header,ptx", "cannot make both header and ptx"),
         ("--emit=exe --entry=double", "--emit=exe compiles the whole script, so it takes no --entry"),
@@ -346,7 +345,6 @@ def test_wrong_options(akc, words, message):
     [
         (["missing.py"], {}, "cannot read 'missing.py': No such file or directory"),
         (["."], {}, "cannot read '.': Is a directory"),
-        (["pairs", "--validate"], {}, "akc pairs is not available in this version"),
         (["double.py"], {"AKC_DEVICE": "gup"}, "unknown device 'gup' in AKC_DEVICE"),
         (["double.py"], {"AKC_NUM_THREADS": "many"}, "AKC_NUM_THREADS must be a whole number"),
     ],
