@@ -93,12 +93,12 @@ static bool starts_only_skipped(const Specialiser *s, const Line *line) {
 }
 
 static void keep_sliced_lines(const Specialiser *s, LineList lines) {
-    const Line *dropped = NULL; /* the start of the statement that is being left out */
+    int dropped_level = -1; /* of the statement that is being left out, if any is */
     EACH (i, lines) {
         Line *line = &lines.items[i];
-        if (dropped && line->level < dropped->level + !continues_statement(line)) dropped = NULL;
-        if (!dropped && starts_only_skipped(s, line)) dropped = line;
-        line->is_kept = !dropped;
+        if (line->level < dropped_level + !continues_statement(line)) dropped_level = -1;
+        if (dropped_level < 0 && starts_only_skipped(s, line)) dropped_level = line->level;
+        line->is_kept = dropped_level < 0;
     }
     for (int i = lines.count - 2; i >= 0; i--)
         if (lines.items[i].first_kind == '@') lines.items[i].is_kept = lines.items[i + 1].is_kept;
