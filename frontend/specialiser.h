@@ -205,6 +205,7 @@ struct Unit {
 };
 
 typedef struct Attempt Attempt;
+typedef struct FileLore FileLore;
 
 /* The prange loop whose body is being built. */
 typedef struct {
@@ -258,6 +259,7 @@ struct Specialiser {
     int serial;               /* tells apart the arrays that one expression declares */
     TermList described_lists, blamed_lists; /* static ones: since the last error that was caught, and in that error */
     Diag static_failure;                    /* the first error that they were blamed for */
+    FileLore *files;                        /* see file_intrinsics.c; NULL until a file is loaded or saved */
     Term *none;
     Value *holes[TY_CELL + 1];
 };
@@ -639,6 +641,11 @@ Term *find_intrinsic(Specialiser *s, Name name);
 extern const Intrinsic function_intrinsics[], container_intrinsics[], transform_intrinsics[];
 extern const Intrinsic number_intrinsics[], sequence_intrinsics[], array_intrinsics[], kernel_intrinsics[];
 extern const Intrinsic derive_intrinsics[], jax_intrinsics[], record_intrinsics[], warp_intrinsics[];
+
+/* ---- file_intrinsics.c */
+extern const Intrinsic file_intrinsics[];
+/* A module's __file__, for the path of its source. */
+const char *absolute_path(Specialiser *s, const char *path);
 
 /* ---- jax.c */
 static inline bool is_jax(const Term *term) {

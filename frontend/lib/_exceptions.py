@@ -130,6 +130,34 @@ class OSError(Exception):
     pass
 
 
+class BrokenPipeError(OSError):
+    pass
+
+
+class FileExistsError(OSError):
+    pass
+
+
+class FileNotFoundError(OSError):
+    pass
+
+
+class IsADirectoryError(OSError):
+    pass
+
+
+class NotADirectoryError(OSError):
+    pass
+
+
+class PermissionError(OSError):
+    pass
+
+
+class EOFError(Exception):
+    pass
+
+
 class RuntimeError(Exception):
     pass
 

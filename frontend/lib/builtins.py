@@ -13,20 +13,27 @@ from _exceptions import (
     AssertionError,
     AttributeError,
     BaseException,
+    BrokenPipeError,
     DeprecationWarning,
+    EOFError,
     Exception,
+    FileExistsError,
+    FileNotFoundError,
     FloatingPointError,
     ImportError,
     IndexError,
+    IsADirectoryError,
     KeyboardInterrupt,
     KeyError,
     LookupError,
     MemoryError,
     ModuleNotFoundError,
     NameError,
+    NotADirectoryError,
     NotImplementedError,
     OSError,
     OverflowError,
+    PermissionError,
     RecursionError,
     RuntimeError,
     RuntimeWarning,
@@ -44,6 +51,8 @@ from _iterators import enumerate, filter, map, next, reversed, sorted, zip
 from _sequences import concatenate, is_list, list, range, slice, tuple
 from _strings import bin, chr, format, hex, oct, ord, repr, str
 from _types import isinstance, type
+
+IOError = OSError
 
 
 def len(sized):
@@ -208,7 +217,7 @@ def _refused(name, hint):
 
 set = frozenset = _refused("set", "use a tuple, a list or a boolean array")
 iter = _refused("iter", "loop over it with `for`, or keep an index")
-open = _refused("open", "pass arrays in and out with --entry, --arg and --out")
+open = _refused("open", "read and write arrays with np.load, np.save, np.loadtxt and np.savetxt")
 input = _refused("input", "pass values with --entry and --arg")
 eval = exec = _refused("eval() or exec", "write the code out")
 getattr = hasattr = setattr = _refused(
