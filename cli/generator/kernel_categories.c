@@ -1,53 +1,62 @@
-/* Elementwise loops and kernels in Numba, numba.cuda and Warp. */
-#include "cli/generator/draft.h"
+/* The categories of the numba, cuda and warp dialects. */
+#include "cli/generator/kernel.h"
 
-static const char *write_formula(Draft *draft, const char *module, int depth) {
-    static const char *const leaves[] = {"x[i]", "y[i]", "alpha"}, *const calls[] = {"sin", "cos", "tanh"};
-    static const char *const symbols[] = {"+", "-", "*"}, *const names[] = {"add", "subtract", "multiply"};
-    if (depth == 0) return DRAW_FROM(draft, leaves);
-    const char *left = write_formula(draft, module, depth - 1);
-    const char *right = write_formula(draft, module, draw_below(draft, depth));
-    const char *call = DRAW_FROM(draft, calls);
-    int op = draw_below(draft, COUNT_OF(symbols));
-    note_op(draft, call);
-    note_op(draft, names[op]);
-    return arena_printf(draft->arena, "%s.%s(%s %s %s)", module, call, left, symbols[op], right);
+enum { USUAL = WITH_MATH | WITH_CHOICE, EVERYTHING = USUAL | WITH_BITS | WITH_LOOPS };
+
+/* The category, its plan, its signature, its features, its share of integers, and the verbs that name its functions. */
+#define COMMON_RECIPES(X)                                                                                              \
+    X("arithmetic", plan_map, NULL, 0, 20, "scale blend combine update rescale")                                       \
+    X("math", plan_map, NULL, WITH_MATH, 0, "evaluate transform activate modulate")                                    \
+    X("conditional", plan_map, write_branch, USUAL, 25, "classify threshold limit filter")                             \
+    X("integer", plan_map, NULL, WITH_BITS | WITH_CHOICE, 100, "encode pack scramble quantise")                        \
+    X("loop", plan_map, write_for, EVERYTHING, 30, "accumulate integrate sweep simulate")                              \
+    X("while", plan_map, write_while, EVERYTHING, 45, "iterate refine converge trace")                                 \
+    X("reduction", plan_reduction, NULL, USUAL | WITH_BITS, 25, "reduce summarise measure score")                      \
+    X("stencil", plan_map, write_neighbours, USUAL | WITH_SHIFTED_READS, 15, "smooth diffuse relax sharpen")           \
+    X("gather", plan_map, write_gather, USUAL | WITH_BITS, 30, "gather lookup remap resample")                         \
+    X("histogram", plan_histogram, NULL, USUAL | WITH_BITS, 40, "bin count deposit tally")                             \
+    X("matmul", plan_product, write_inner_product, USUAL, 15, "multiply project contract mix")                         \
+    X("helper", plan_map, write_helper_call, EVERYTHING, 25, "apply process shade convert")
+#define NUMBA_RECIPES(X)                                                                                               \
+    X("scalar", plan_scalar, NULL, EVERYTHING, 35, "estimate compute model rate")                                      \
+    X("parallel", plan_parallel, NULL, EVERYTHING, 25, "aggregate process evaluate")                                   \
+    X("scan", plan_scan, NULL, USUAL | WITH_BITS, 35, "scan track follow")                                             \
+    X("search", plan_search, NULL, USUAL | WITH_BITS, 35, "find locate detect")                                        \
+    X("in_place", plan_in_place, NULL, USUAL | WITH_BITS, 35, "propagate settle rearrange")
+#define ATOMIC_RECIPE(X) X("atomic", plan_atomics, NULL, USUAL | WITH_BITS, 40, "collect accumulate tally")
+#define CUDA_RECIPES(X)                                                                                                \
+    X("grid_stride", plan_grid_stride, NULL, EVERYTHING, 25, "sweep process stream")                                   \
+    X("shared", plan_shared, NULL, USUAL | WITH_BITS, 30, "pool tile stage")                                           \
+    X("shuffle", plan_shuffle, NULL, USUAL | WITH_BITS, 35, "share exchange pool")
+#define WARP_RECIPES(X)                                                                                                \
+    X("vector", plan_map, write_vector_step, USUAL | WITH_LOOPS | WITH_GEOMETRY, 5, "advect steer integrate")          \
+    X("matrix", plan_map, write_matrix_step, USUAL | WITH_GEOMETRY, 5, "deform stretch transform")                     \
+    X("quaternion", plan_map, write_rotation_step, USUAL | WITH_GEOMETRY, 5, "rotate orient align")
+
+#define RECIPE(...) {__VA_ARGS__},
+static const Recipe recipes[] = {COMMON_RECIPES(RECIPE) NUMBA_RECIPES(RECIPE) ATOMIC_RECIPE(RECIPE) CUDA_RECIPES(RECIPE)
+                                     WARP_RECIPES(RECIPE)};
+
+static void write_script(Draft *draft) {
+    static const char *const nouns = "field signal samples cells particles grid image prices series levels batch";
+    Arena *arena = draft->arena;
+    Script script = {.draft = draft, .arena = arena, .dialect = draft->sample.dialect, .size = draft->sample.size};
+    script.constants.arena = script.definitions.arena = script.allocations.arena = arena;
+    script.recipe = recipes;
+    while (!streq(script.recipe->category, draft->sample.category)) script.recipe++;
+    int double_percent = script.dialect == SAMPLE_NUMBA ? 65 : script.dialect == SAMPLE_CUDA ? 35 : 15;
+    script.real = CHANCE(&script, double_percent) ? AKC_F64 : AKC_F32;
+    script.width =
+        script.recipe->signature == write_rotation_step || CHANCE(&script, 65) ? 3 : 2 * BETWEEN(&script, 1, 2);
+    script.parallel = script.dialect == SAMPLE_NUMBA && CHANCE(&script, 30);
+    script.wraps_edges = CHANCE(&script, 50);
+    const char *verb = draw_word(&script, script.recipe->verbs);
+    begin_routine(&script, FORMAT(&script, "%s_%s", verb, draw_word(&script, nouns)));
+    script.recipe->plan(&script);
+    finish_script(&script);
 }
 
-static void write_elementwise(Draft *draft, const char *head, const char *module) {
-    static const char *const arrays[] = {"x", "y", "out"};
-    for (int i = 0; i < COUNT_OF(arrays); i++)
-        add_argument(draft, (SampleArgument){.name = arrays[i], .dtype = AKC_F32, .rank = 1, .shape = {40}}, -2, 2);
-    add_argument(draft, (SampleArgument){.name = "alpha", .dtype = AKC_F32}, 1, 2);
-    draft->sample.entry = "blend";
-    const char *formula = write_formula(draft, module, 2 + (int)draft->sample.size);
-    draft->sample.source = arena_printf(draft->arena, "%sout[i] = %s\n", head, formula);
-}
-
-static void write_numba(Draft *draft) {
-    write_elementwise(draft,
-                      "import math\n\nfrom numba import njit, prange\n\n\n@njit(parallel=True)\n"
-                      "def blend(x, y, out, alpha):\n    for i in prange(len(out)):\n        ",
-                      "math");
-}
-
-static void write_cuda(Draft *draft) {
-    draft->sample.grid[0] = 2;
-    draft->sample.block[0] = 32;
-    write_elementwise(draft,
-                      "import math\n\nfrom numba import cuda\n\n\n@cuda.jit\n"
-                      "def blend(x, y, out, alpha):\n    i = cuda.grid(1)\n    if i < len(out):\n        ",
-                      "math");
-}
-
-static void write_warp(Draft *draft) {
-    draft->sample.grid[0] = 40;
-    write_elementwise(draft,
-                      "import warp as wp\n\n\n@wp.kernel\ndef blend(x: wp.array[float], y: wp.array[float], "
-                      "out: wp.array[float], alpha: float):\n    i = wp.tid()\n    ",
-                      "wp");
-}
-
-const Category numba_categories[] = {{"elementwise", write_numba}, {0}};
-const Category cuda_categories[] = {{"elementwise", write_cuda}, {0}};
-const Category warp_categories[] = {{"elementwise", write_warp}, {0}};
+#define CATEGORY(name, ...) {name, write_script},
+const Category numba_categories[] = {COMMON_RECIPES(CATEGORY) NUMBA_RECIPES(CATEGORY){0}};
+const Category cuda_categories[] = {COMMON_RECIPES(CATEGORY) ATOMIC_RECIPE(CATEGORY) CUDA_RECIPES(CATEGORY){0}};
+const Category warp_categories[] = {COMMON_RECIPES(CATEGORY) ATOMIC_RECIPE(CATEGORY) WARP_RECIPES(CATEGORY){0}};

@@ -125,6 +125,10 @@ class Cuda:
 
         return SimpleNamespace(array=array)
 
+    @staticmethod
+    def popc(bits):
+        return (int(bits) & 0xFFFFFFFF).bit_count()
+
     def grid(self, rank):
         axes = zip(self.threadIdx, self.blockIdx, self.blockDim, strict=True)
         return leading([thread + block * size for thread, block, size in axes], rank)
