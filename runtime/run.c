@@ -3,15 +3,27 @@
 
 #include "runtime/gpu.h"
 #include "runtime/races.h"
+#include "runtime/stack.h"
 
 /* Lost output is an error unless the program has already failed. */
 static void finish_output(AkcThread *thread) {
     if (!thread->run->output.has_printed) return;
     Error earlier = {0};
     if (thread->error.kind && thread->error.exit_status != 0) akc_error_move(&earlier, &thread->error);
-    akc_rt_flush(thread, NO_SITE);
+    akc_output_finish(thread);
     if (earlier.kind) akc_error_move(&thread->error, &earlier);
-    free(thread->run->output.pending.data);
+}
+
+typedef struct {
+    AkcEntryFn entry;
+    uint64_t *words;
+} Start;
+
+static int32_t run_entry(AkcThread *thread, void *data) {
+    const Start *start = data;
+    AkcPlacement placement = thread->run->options.placement;
+    if (placement != AKC_ON_CPU && placement != AKC_AUTOMATIC && akc_gpu_start(thread, NO_SITE)) return FAILED;
+    return start->entry(thread, start->words);
 }
 
 AkcOutcome akc_run(const AkcProgram *program, AkcEntryFn entry, uint64_t *words, AkcRunOptions options) {
@@ -23,13 +35,10 @@ AkcOutcome akc_run(const AkcProgram *program, AkcEntryFn entry, uint64_t *words,
                .thread_limit = options.threads};
     AkcThread thread;
     akc_thread_start(&thread, &run);
-    if (options.placement == AKC_ON_CPU || options.placement == AKC_AUTOMATIC ||
-        akc_gpu_start(&thread, NO_SITE) == OK) {
-        if (entry(&thread, words) == OK)
-            akc_error_clear(&thread.error);
-        else if (!thread.error.kind)
-            akc_fail(&thread, NO_SITE, "SystemError", "error return without exception set");
-    }
+    if (akc_with_stack(&thread, run_entry, &(Start){entry, words}) == OK)
+        akc_error_clear(&thread.error);
+    else if (!thread.error.kind)
+        akc_fail(&thread, NO_SITE, "SystemError", "error return without exception set");
     akc_rt_release(run.tape);
     if (run.gpu) akc_gpu_finish(&thread, NO_SITE, false);
     AkcOutcome outcome = {.traffic = run.traffic};
