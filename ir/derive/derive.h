@@ -74,7 +74,8 @@ void append_bytes_written(Builder *b, const Func *fn, ValueList args, const Acti
 void inline_all(Module *module, Func *fn);
 /* Leaves no calls that can be inlined, no exits, and no array op without a rule. Refuses what has no derivative. */
 Activity prepare_to_derive(Module *module, Func *fn, DeriveMode mode);
-void remove_exits(Module *module, Func *fn);
+/* `is_kept`, which may be NULL, picks the blocks and loops that stay as they are. */
+void remove_exits(Module *module, Func *fn, bool (*is_kept)(const Op *op));
 void reduce_loads(Module *module, Func *fn);
 
 /* ---- The state of the sweeps */

@@ -190,15 +190,20 @@ static Outcome copy_leaving(Rewriter *rw, Op *op) {
                                   : copy_loop(rw, op, targets);
 }
 
+typedef struct {
+    bool (*is_kept)(const Op *op);
+} Keeper;
+
 static bool intercept(Rewriter *rw, Op *op) {
-    if (op->code != OP_BLOCK && op->code != OP_LOOP) return false;
+    const Keeper *keeper = rw->data;
+    if ((op->code != OP_BLOCK && op->code != OP_LOOP) || (keeper->is_kept && keeper->is_kept(op))) return false;
     Outcome outcome = copy_leaving(rw, op);
     if (op->code == OP_BLOCK) map_values(rw, op->results, outcome.own);
     if (op->code == OP_LOOP && !region_ended(rw->b.region)) build_op(&rw->b, OP_UNREACHABLE, (ValueList){0});
     return true;
 }
 
-void remove_exits(Module *module, Func *fn) {
+void remove_exits(Module *module, Func *fn, bool (*is_kept)(const Op *op)) {
     func_number(module, fn);
-    rewrite_func(module, fn, intercept, NULL);
+    rewrite_func(module, fn, intercept, &(Keeper){is_kept});
 }

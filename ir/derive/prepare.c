@@ -190,7 +190,7 @@ Activity prepare_to_derive(Module *module, Func *fn, DeriveMode mode) {
     if (mode != DERIVE_FORWARD) rewrite_by_activity(module, fn, serialise_without_rule);
     remove_checks_func(module, fn);
     if (mode != DERIVE_FORWARD) reduce_loads(module, fn);
-    remove_exits(module, fn);
+    remove_exits(module, fn, NULL);
     Activity activity = analyse_activity(module, fn);
     refuse_what_has_no_rule(module, fn, &activity, mode);
     return activity;
