@@ -1,7 +1,8 @@
 /* Lists.
  *
  * Generated code reads a list without a lock. So that appends from a parallel loop stay memory-safe, changes made
- * while the pool is at work take a lock, publish the items before the length, and keep outgrown storage alive. */
+ * while the pool is at work take a lock, publish the items before the length, and keep outgrown storage alive. An
+ * item with references cannot be read like that while it may be replaced, so the compiler then reads a copy of it. */
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -121,6 +122,20 @@ void akc_rt_list_replace(AkcObject *object, int64_t position, const uint64_t *it
         for (int64_t i = 0; i < list->width; i++) slot[i] = item[i];
     }
     unlock(list);
+}
+
+int32_t akc_rt_list_copy_item(AkcThread *thread, int64_t site, AkcObject *object, int64_t position, AkcObject **result) {
+    List *list = (List *)object;
+    AkcObject *copy = NULL;
+    if (akc_rt_list_new(thread, site, &copy)) return FAILED;
+    lock(list);
+    int32_t status = position < object->length ? akc_rt_list_insert(thread, site, copy, list->width,
+                                                                    (int64_t)list->reference_mask, 0, item_at(list, position))
+                                               : akc_fail(thread, site, "IndexError", "another thread has shortened the list");
+    unlock(list);
+    if (status) akc_rt_release(copy);
+    *result = status ? NULL : copy;
+    return status;
 }
 
 void akc_rt_list_remove(AkcObject *object, int64_t begin, int64_t end) {

@@ -31,6 +31,14 @@ typedef struct {
     uintptr_t bottom, top;
 } Span;
 
+/* The main thread's stack is mapped as it grows, and a growth that exceeds `ulimit -v` is a crash. */
+static int64_t dependable_bytes(int64_t size) {
+    struct rlimit space;
+    if (getrlimit(RLIMIT_AS, &space) || space.rlim_cur == RLIM_INFINITY || syscall(SYS_gettid) != getpid()) return size;
+    size = min64(size, (int64_t)(space.rlim_cur / 8));
+    return size > 4 * OWN_STACK_BYTES ? size : 0;
+}
+
 static Span find_stack(void) {
     pthread_attr_t attributes;
     if (pthread_getattr_np(pthread_self(), &attributes)) return (Span){1, 1};
@@ -39,7 +47,7 @@ static Span find_stack(void) {
     pthread_attr_getstack(&attributes, &bottom, &size);
     pthread_attr_destroy(&attributes);
     uintptr_t top = (uintptr_t)bottom + size;
-    return (Span){top - min64((int64_t)size, LARGEST_STACK), top};
+    return (Span){top - dependable_bytes(min64((int64_t)size, LARGEST_STACK)), top};
 }
 
 /* A caller that is not on its thread's stack is a coroutine, with a stack of unknown size. */
