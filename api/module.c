@@ -47,7 +47,7 @@ static akc_status settle_options(akc_module *module, const akc_options *given) {
     if (!options->threads) options->threads = akc_default_thread_count();
     if (options->flags & AKC_CHECK_RACES) options->device = AKC_CPU;
     const char *threshold = getenv("AKC_GPU_THRESHOLD");
-    module->least_saving = threshold && *threshold ? strtod(threshold, NULL) : GPU_START_SECONDS;
+    module->least_saving = threshold && *threshold ? akc_read_real(threshold, NULL) : GPU_START_SECONDS;
     return AKC_OK;
 }
 

@@ -1,13 +1,25 @@
 /* --arg and --out: arrays between .npy files and the words of the entry, laid out as frontend.h says. */
+#include <sys/stat.h>
+
 #include "cli/cli.h"
 
-static bool names_npy_file(const char *word) {
+static bool is_regular_file(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
+}
+
+/* No expression starts as "/dev/stdin" does. A word such as "table.csv" is a file if there is one, which the reader
+ * then takes or refuses by its contents. */
+static bool names_file(const char *word) {
     const char *dot = strrchr(word, '.');
-    return dot && streq(dot, ".npy");
+    if (word[0] == '/' || strncmp(word, "./", 2) == 0 || strncmp(word, "../", 3) == 0) return true;
+    if (!dot) return false;
+    bool is_number = strspn(word, "0123456789.+-e") == strlen(word);
+    return streq(dot, ".npy") || streq(dot, ".npz") || (!is_number && is_regular_file(word));
 }
 
 static EntryArgument load_argument(Command *command, const char *word) {
-    if (!names_npy_file(word)) return (EntryArgument){.expression = word};
+    if (!names_file(word)) return (EntryArgument){.expression = word};
     AkcArray array;
     AkcReason why;
     if (!akc_npy_load(word, &array, &why)) refuse(&command->cx, STATUS_USAGE, NULL, "%s", why.text);
@@ -16,7 +28,8 @@ static EntryArgument load_argument(Command *command, const char *word) {
 }
 
 void load_arguments(Command *command) {
-    WordList words = command->options.arguments;
+    WordList words = command->options.arguments, results = command->options.results;
+    EACH (i, results) protect_source(&command->cx, &command->options, results.items[i]);
     EACH (i, words) PUSH(&command->cx.arena, command->arguments, load_argument(command, words.items[i]));
 }
 
@@ -49,7 +62,8 @@ void save_results(Command *command, const Executable *executable, const uint64_t
     for (int i = 0; i < executable->result_count; i++)
         PUSH(&cx->arena, command->arrays, unpack_result(executable->results[i], &words));
     AkcReason why;
-    for (int i = 0; i < executable->result_count; i++)
-        if (!akc_npy_save(command->options.results.items[i], &command->arrays.items[first + i], &why))
-            refuse(cx, STATUS_ERROR, NULL, "%s", why.text);
+    if (command->status == STATUS_OK && executable->result_count &&
+        !akc_npy_save_all(command->options.results.items, command->arrays.items + first, executable->result_count,
+                          &why))
+        refuse(cx, STATUS_ERROR, NULL, "%s", why.text);
 }

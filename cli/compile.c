@@ -98,9 +98,9 @@ static void run_program(Command *command) {
     command->status = outcome.status;
     if (outcome.message) akc_print_message(outcome.message);
     free(outcome.message);
-    if (outcome.status == STATUS_OK) save_results(command, &executable, words);
     if (command->options.compare && !print_comparisons(command) && command->status == STATUS_OK)
         command->status = STATUS_ERROR;
+    if (outcome.has_returned) save_results(command, &executable, words);
 }
 
 void compile_and_act(Command *command) {

@@ -27,7 +27,7 @@ static bool is_same_file(const char *one, const char *other) {
 
 void protect_source(Context *cx, const Options *options, const char *path) {
     if (path && options->path && is_same_file(path, options->path))
-        refuse(cx, STATUS_USAGE, "name another file with -o", "the output '%s' would replace the source", path);
+        refuse(cx, STATUS_USAGE, "name another file", "the output '%s' would replace the source", path);
 }
 
 static const char *binary_path(Context *cx, const Options *options, Product product) {

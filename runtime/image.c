@@ -64,7 +64,7 @@ static AkcOutcome read_amounts(AkcRunOptions *options) {
     char *rest;
     if (threads && (strtol(threads, &rest, 10) < 1 || *rest))
         return akc_refusal(STATUS_USAGE, NULL, "AKC_NUM_THREADS must be a whole number from 1 up, not '%s'", threads);
-    options->least_saving = threshold ? strtod(threshold, &rest) : AKC_GPU_START_SECONDS;
+    options->least_saving = threshold ? akc_read_real(threshold, &rest) : AKC_GPU_START_SECONDS;
     if (threshold && (*rest || !isfinite(options->least_saving) || options->least_saving < 0))
         return akc_refusal(STATUS_USAGE, NULL, "AKC_GPU_THRESHOLD must be a number that is not negative, not '%s'",
                            threshold);

@@ -8,11 +8,11 @@ enum { LONGEST_WORD = 32 };
 
 typedef struct {
     const char *at;
-    AkcReason *why;
+    NpyFile *npy;
 } Parser;
 
 static bool damaged(Parser *parser) {
-    return akc_refuse(parser->why, "its header is damaged");
+    return akc_refuse(&parser->npy->why, "its header is damaged");
 }
 
 static void skip_spaces(Parser *parser) {
@@ -49,12 +49,13 @@ static const char *name_of_unsupported(char kind) {
     }
 }
 
-static bool read_dtype(Parser *parser, AkcArray *array, NpyLayout *layout) {
+static bool read_dtype(Parser *parser, AkcArray *array) {
+    NpyFile *npy = parser->npy;
     char word[LONGEST_WORD];
-    if (accept(parser, "[") || accept(parser, "("))
-        return akc_refuse(parser->why, "it has a structured dtype, which is not supported");
+    npy->is_unsupported = accept(parser, "[") || accept(parser, "(");
+    if (npy->is_unsupported) return akc_refuse(&npy->why, "it has a structured dtype, which is not supported");
     if (!read_quoted(parser, word)) return damaged(parser);
-    layout->is_big_endian = word[0] == '>';
+    npy->is_big_endian = word[0] == '>';
     const char *code = word + is_one_of(word[0], "<>|=");
     if (!*code) return damaged(parser);
     char *rest;
@@ -63,12 +64,13 @@ static bool read_dtype(Parser *parser, AkcArray *array, NpyLayout *layout) {
         array->dtype = dtype;
         if (!*rest && dtype_info(dtype)->kind == *code && dtype_info(dtype)->size == size) return true;
     }
-    return akc_refuse(parser->why, "its dtype, %s ('%s'), is not supported", name_of_unsupported(*code), word);
+    npy->is_unsupported = true;
+    return akc_refuse(&npy->why, "its dtype, %s ('%s'), is not supported", name_of_unsupported(*code), word);
 }
 
-static bool read_order(Parser *parser, NpyLayout *layout) {
-    layout->is_fortran = accept(parser, "True");
-    return layout->is_fortran || accept(parser, "False") || damaged(parser);
+static bool read_order(Parser *parser) {
+    parser->npy->is_fortran = accept(parser, "True");
+    return parser->npy->is_fortran || accept(parser, "False") || damaged(parser);
 }
 
 static bool read_size(Parser *parser, int64_t *size) {
@@ -88,14 +90,16 @@ static bool end_item(Parser *parser, char bracket) {
 static bool read_shape(Parser *parser, AkcArray *array) {
     if (!accept(parser, "(")) return damaged(parser);
     for (array->rank = 0; !accept(parser, ")"); array->rank++) {
-        if (array->rank == AKC_MAX_RANK) return akc_refuse(parser->why, "it has more than %d dimensions", AKC_MAX_RANK);
+        parser->npy->is_unsupported = array->rank == AKC_MAX_RANK;
+        if (parser->npy->is_unsupported)
+            return akc_refuse(&parser->npy->why, "it has more than %d dimensions", AKC_MAX_RANK);
         if (!read_size(parser, &array->shape[array->rank]) || !end_item(parser, ')')) return damaged(parser);
     }
     return true;
 }
 
-bool akc_npy_parse_header(const char *text, AkcArray *array, NpyLayout *layout, AkcReason *why) {
-    Parser parser = {text, why};
+bool akc_npy_parse_header(const char *text, NpyFile *npy) {
+    Parser parser = {text, npy};
     bool has_dtype = false, has_order = false, has_shape = false;
     if (!accept(&parser, "{")) return damaged(&parser);
     while (!accept(&parser, "}")) {
@@ -103,11 +107,11 @@ bool akc_npy_parse_header(const char *text, AkcArray *array, NpyLayout *layout, 
         if (!read_quoted(&parser, key) || !accept(&parser, ":")) return damaged(&parser);
         bool is_read;
         if (strcmp(key, "descr") == 0)
-            is_read = has_dtype = read_dtype(&parser, array, layout);
+            is_read = has_dtype = read_dtype(&parser, &npy->array);
         else if (strcmp(key, "fortran_order") == 0)
-            is_read = has_order = read_order(&parser, layout);
+            is_read = has_order = read_order(&parser);
         else if (strcmp(key, "shape") == 0)
-            is_read = has_shape = read_shape(&parser, array);
+            is_read = has_shape = read_shape(&parser, &npy->array);
         else
             is_read = damaged(&parser);
         if (!is_read) return false;

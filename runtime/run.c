@@ -43,6 +43,7 @@ AkcOutcome akc_run(const AkcProgram *program, AkcEntryFn entry, uint64_t *words,
     if (run.gpu) akc_gpu_finish(&thread, NO_SITE, false);
     AkcOutcome outcome = {.traffic = run.traffic};
     finish_output(&thread);
+    outcome.has_returned = !thread.error.kind;
     if (thread.error.kind) {
         outcome.status = thread.error.exit_status;
         outcome.message = akc_error_report(&thread.error, &own);

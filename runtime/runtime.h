@@ -69,6 +69,7 @@ typedef struct {
     int status;    /* the exit status: 0, 1 for an uncaught error, 3 if the GPU cannot be used, or sys.exit's */
     char *message; /* whole lines for standard error, or NULL; the caller frees it */
     AkcGpuTraffic traffic;
+    bool has_returned; /* so the entry's results are there, as they are not after sys.exit(0) */
 } AkcOutcome;
 
 /* The CPUs that this process may use, after AKC_NUM_THREADS, its affinity and its cgroup. */
@@ -86,6 +87,9 @@ void *akc_runtime_symbol(const char *name);
 
 void akc_rt_release(AkcObject *object);
 
+/* strtod, with a decimal point whatever the locale. */
+double akc_read_real(const char *text, char **end);
+
 /* ---- .npy files */
 
 /* The offset and strides count scalars: a complex element is two. */
@@ -98,8 +102,8 @@ typedef struct {
 
 /* The array is in C order whatever the file's order, and the caller releases its buffer. */
 bool akc_npy_load(const char *path, AkcArray *array, AkcReason *why);
-/* Writes the whole file or leaves the old one as it was. */
-bool akc_npy_save(const char *path, const AkcArray *array, AkcReason *why);
+/* Writes the bytes that np.save would: all of the files whole, or else it leaves the old ones as they were. */
+bool akc_npy_save_all(const char *const *paths, const AkcArray *arrays, int count, AkcReason *why);
 /* The same promise, for any bytes. A path that is no regular file, such as /dev/stdout, is written directly. */
 bool akc_write_file(const char *path, const void *bytes, size_t length, AkcReason *why);
 /* A zeroed host buffer, or NULL. */

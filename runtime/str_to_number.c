@@ -1,7 +1,7 @@
 /* Python's int(text) and float(text), for ASCII digits. */
+#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
 
 #include "runtime/format.h"
 #include "runtime/thread.h"
@@ -69,8 +69,17 @@ int32_t akc_rt_string_to_int(AkcThread *thread, int64_t site, AkcObject *string,
     return OK;
 }
 
+double akc_read_real(const char *text, char **end) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    double value = plain ? strtod_l(text, end, plain) : strtod(text, end);
+    if (plain) freelocale(plain);
+    return value;
+}
+
+/* In either case. To strncasecmp in a Turkish locale, "INF" is not "inf". */
 static bool is_word(Cursor text, const char *word) {
-    return (size_t)(text.end - text.at) == strlen(word) && strncasecmp(text.at, word, strlen(word)) == 0;
+    while (text.at < text.end && (*text.at | 0x20) == *word) text.at++, word++;
+    return text.at == text.end && !*word;
 }
 
 /* Rewrites a number without its decimal point, which strtod would read by the locale. */

@@ -1,25 +1,19 @@
 """The runtime's .npy files against NumPy's, and its promise to write a whole file or none."""
 
 import ctypes
-import io
+import os
 import resource
 from pathlib import Path
 
 import numpy as np
 import pytest
+from npy_files import FORMATS, REFUSED, SHAPES, sample, saved, saved_as
 from runtime_library import DTYPES, Array, Refused, Runtime, describe, scalar_size
-
-SHAPES = [(), (0,), (5,), (2, 0, 3), (2, 3, 4), (300, 200)]
 
 
 @pytest.fixture(scope="module")
 def runtime(build):
     return Runtime(build)
-
-
-def sample(dtype, shape):
-    values = np.random.default_rng(0).integers(0, 100, shape) + np.zeros(shape, int)
-    return np.array(values * (1 - 2j) if dtype.kind == "c" else values % 2 if dtype.kind == "b" else values, dtype)
 
 
 def load(runtime, path):
@@ -37,11 +31,10 @@ def write(runtime, path, data):
 
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 def test_load(runtime, tmp_path, dtype):
-    for shape in SHAPES:
+    for shape in [*SHAPES, (300, 200)]:
         want = sample(dtype, shape)
-        for version, byte_order, order in [(1, "<", "C"), (2, ">", "C"), (3, "<", "F"), (1, ">", "F")]:
-            with open(tmp_path / "a.npy", "wb") as file:
-                np.lib.format.write_array(file, want.astype(dtype.newbyteorder(byte_order), order), (version, 0))
+        for form in FORMATS:
+            (tmp_path / "a.npy").write_bytes(saved_as(want, *form))
             got = load(runtime, tmp_path / "a.npy")
             np.testing.assert_array_equal(got, want, strict=True)
             assert got.flags.c_contiguous
@@ -51,37 +44,11 @@ def test_load(runtime, tmp_path, dtype):
 def test_save(runtime, tmp_path, dtype):
     cube = sample(dtype, (4, 5, 6))
     views = [cube[1:3], cube.T, cube[::-1, 1::2, 3], np.broadcast_to(cube[2, 1], (3, 6))]
-    for view in views + [sample(dtype, shape) for shape in SHAPES]:
-        runtime.on_file("akc_npy_save", tmp_path / "a.npy", ctypes.byref(describe(view)))
-        np.testing.assert_array_equal(np.load(tmp_path / "a.npy"), view, strict=True)
-
-
-def saved(array):
-    file = io.BytesIO()
-    np.save(file, array)
-    return file.getvalue()
-
-
-def with_header(text):
-    return b"\x93NUMPY\x01\x00" + len(text).to_bytes(2, "little") + text.encode()
-
-
-REFUSED = [
-    (saved(np.array([None])), "dtype, object"),
-    (saved(np.zeros(2, np.longdouble)), "dtype, longdouble"),
-    (saved(np.array(["text"])), "dtype, str"),
-    (saved(np.zeros(2, "M8[ns]")), "dtype, datetime64"),
-    (saved(np.zeros(2, "f4,i4")), "structured"),
-    (saved(np.zeros((1,) * 33)), "more than 32 dimensions"),
-    (saved(np.zeros(4))[:-1], "truncated: its shape needs 32 bytes, and it has 31"),
-    (saved(np.zeros(4))[:40], "truncated"),
-    (b"", "not a .npy file"),
-    (b"PK\x03\x04 and so on", ".npz"),
-    (b"\x93NUMPY\x04\x00", "version, 4.0"),
-    (with_header("{'descr': '<f8', 'shape': ()}"), "damaged"),
-    (with_header("{'descr': '<f8', 'fortran_order': False, 'shape': (-1,)}"), "damaged"),
-    (with_header("{'descr': '<f8', 'fortran_order': False, 'shape': (4294967296, 4294967296)}"), "too large"),
-]
+    header_lengths = [(1,) * rank + (length,) for rank in range(10, 18) for length in (1, 10, 100)]
+    for view in views + [sample(dtype, shape) for shape in SHAPES + header_lengths]:
+        paths, why = ctypes.c_char_p(bytes(tmp_path / "a.npy")), ctypes.create_string_buffer(512)
+        assert runtime.library.akc_npy_save_all(ctypes.byref(paths), ctypes.byref(describe(view)), 1, why) & 0xFF
+        assert (tmp_path / "a.npy").read_bytes() == saved(view)
 
 
 @pytest.mark.parametrize(("data", "reason"), REFUSED, ids=[reason for _, reason in REFUSED])
@@ -123,3 +90,30 @@ def test_standard_output_is_written_directly(runtime, capfd):
     write(runtime, Path("/dev/stdout"), b"one ")
     write(runtime, Path("/dev/stdout"), b"two")
     assert capfd.readouterr().out == "one two"
+
+
+def test_a_link_to_a_new_file_is_followed(runtime, tmp_path):
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "first").symlink_to("folder/second")
+    (tmp_path / "folder/second").symlink_to("a")
+    write(runtime, tmp_path / "first", b"new")
+    assert (tmp_path / "first").is_symlink()
+    assert (tmp_path / "folder/a").read_bytes() == b"new"
+    (tmp_path / "circle").symlink_to("circle")
+    with pytest.raises(Refused, match="Too many levels of symbolic links"):
+        write(runtime, tmp_path / "circle", b"new")
+
+
+def test_what_cannot_be_replaced_is_written_directly(runtime, tmp_path):
+    write(runtime, Path("/dev/null"), b"nothing")
+    assert Path("/dev/null").is_char_device()
+    os.mkfifo(tmp_path / "pipe")
+    with open(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        write(runtime, tmp_path / "pipe", b"through")
+        assert reader.read() == b"through"
+    with open(os.memfd_create("nameless"), "r+b", buffering=0) as nameless:
+        nameless.write(b"what was there before")
+        write(runtime, Path(f"/dev/fd/{nameless.fileno()}"), b"new")
+        assert os.pread(nameless.fileno(), 100, 0) == b"new"
+    with pytest.raises(Refused, match="Is a directory"):
+        write(runtime, tmp_path, b"new")
