@@ -18,7 +18,7 @@ $(BUILD)/$(SONAME): $(LIBRARY_OBJECTS) $(BUILD)/gen/public.map
 	@echo "  LINK  $@"
 	@$(CXX) $(LINKER) $(SANITIZERS) -shared -static-libstdc++ -static-libgcc \
 	    -Wl,-soname,$(SONAME),--version-script=$(BUILD)/gen/public.map,-z,nodelete,-z,defs,--gc-sections,--as-needed \
-	    $(LDFLAGS) $(LIBRARY_OBJECTS) $(LLVM_LIBS) $(RUNTIME_LIBS) -o $@
+	    $(LDFLAGS) $(LIBRARY_OBJECTS) $(LLVM_LIBS) $(UNICODE_LIBS) $(RUNTIME_LIBS) -o $@
 
 $(BUILD)/libakc.so: $(BUILD)/$(SONAME)
 	@ln -sf $(SONAME) $@
@@ -49,7 +49,7 @@ Description: Compiles Numba, NumPy, Warp and JAX programs for CPUs and NVIDIA GP
 Version: $(VERSION)
 Cflags: -I$${includedir}
 Libs: -L$${libdir} -lakc
-Libs.private: $(strip $(LLVM_LIBS)) -lstdc++ $(RUNTIME_LIBS)
+Libs.private: $(strip $(LLVM_LIBS) $(UNICODE_LIBS)) -lstdc++ $(RUNTIME_LIBS)
 endef
 
 install: private export PKG_CONFIG_TEXT = $(PKG_CONFIG_FILE)

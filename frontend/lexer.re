@@ -1,9 +1,7 @@
 /* The scanner: characters to tokens, within one logical line. Indentation is in syntax/lines.c.
  *
  * An f-string comes out in pieces, as PEP 701 describes, and the innermost open nest says whether text or code is
- * being read. No rule matches past a NUL, so the one that ends a source is all the padding needed.
- *
- * Names are compared as written: they are not normalised to NFKC as CPython's are. */
+ * being read. No rule matches past a NUL, so the one that ends a source is all the padding needed. */
 #include "frontend/syntax/lexer.h"
 
 /*!include:re2c "unicode_categories.re" */

@@ -23,7 +23,7 @@ $(PACKAGE)/_native.abi3.so: $(NATIVE_OBJECTS) $(COMPILER_OBJECTS) $(RUNTIME_OBJE
 	@mkdir -p $(@D) && echo "  LINK  $@"
 	@$(CXX) $(LINKER) -shared -static-libstdc++ -static-libgcc -s \
 	    -Wl,--version-script=$(BUILD)/gen/native.map,-z,nodelete,--gc-sections,--as-needed \
-	    $(LDFLAGS) $(filter %.o,$^) $(LLVM_LIBS) $(RUNTIME_LIBS) -o $@
+	    $(LDFLAGS) $(filter %.o,$^) $(LLVM_LIBS) $(UNICODE_LIBS) $(RUNTIME_LIBS) -o $@
 
 package: $(PACKAGE_FILES) $(PACKAGE)/_native.abi3.so $(BUILD)/NOTICES
 

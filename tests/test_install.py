@@ -55,7 +55,7 @@ def test_what_is_installed(installed, pkg_config):
     assert "prefix=/opt/a\\ kc\n" in (installed / "lib/pkgconfig/akc.pc").read_text()
     assert output_of(installed / "bin/akc", "--version").split()[1:2] == pkg_config("--modversion")
     notices = (installed / "share/doc/akc/NOTICES").read_text()
-    assert all(name in notices for name in ("LLVM", "zlib", "Zstandard", "xxHash", "libstdc++", "Bison"))
+    assert all(name in notices for name in ("LLVM", "zlib", "Zstandard", "xxHash", "utf8proc", "libstdc++", "Bison"))
 
 
 def test_the_libraries_show_only_the_header(installed):

@@ -373,7 +373,7 @@ BAD = [
     ("a = b€\n", 1, "invalid character '€' (U+20AC)"),
     ("a = b ? c : d\n", 1, "a if condition else b"),
     ("\n>>> a = 1\n", 2, "interactive prompt"),
-    ("a = 1\n%matplotlib inline\n", 2, "notebook command"),
+    ("a = 1\n%run other.py\n", 2, "notebook command"),
     ("if a:\nb\n", 2, "expected an indented block after 'if' statement on line 1"),
     ("async def f():\n", 1, "expected an indented block after function definition on line 1"),
     ("a\n  b\n", 2, "unexpected indent"),

@@ -46,6 +46,30 @@ static bool is_utf16(const char *bytes, size_t length) {
     return length >= 4 && !bytes[0] == !bytes[2] && !bytes[1] == !bytes[3] && !bytes[0] != !bytes[1];
 }
 
+/* A script is never a JSON object that has both of these keys. */
+static bool is_notebook(const char *bytes, size_t length) {
+    size_t start = 0;
+    while (start < length && bytes[start] && strchr(" \t\r\n", bytes[start])) start++;
+    return starts_with(bytes + start, length - start, "{") && memmem(bytes, length, "\"nbformat\"", 10) &&
+           memmem(bytes, length, "\"cells\"", 7);
+}
+
+/* Names the files that are often given in place of a script. */
+static void refuse_other_formats(Context *cx, Span start, const char *bytes, size_t length) {
+    if (length >= 4 && (memcmp(bytes, "\xff\xfe\0\0", 4) == 0 || memcmp(bytes, "\0\0\xfe\xff", 4) == 0))
+        REFUSE_WITH_HINT(cx, start, SAVE_AS_UTF8, "the file is encoded in UTF-32");
+    if (is_utf16(bytes, length)) REFUSE_WITH_HINT(cx, start, SAVE_AS_UTF8, "the file is encoded in UTF-16");
+    if (starts_with(bytes, length, "\x93NUMPY"))
+        REFUSE_WITH_HINT(cx, start, "pass it to a function with --arg, or read it with np.load",
+                         "this is a .npy file, not Python code");
+    if (starts_with(bytes, length, "{\\rtf") || starts_with(bytes, length, "PK\3\4"))
+        REFUSE_WITH_HINT(cx, start, "save the code as plain text", "this is %s, not Python code",
+                         bytes[0] == '{' ? "a rich-text document" : "a zip archive or a document");
+    if (is_notebook(bytes, length))
+        REFUSE_WITH_HINT(cx, start, "export it as a script, with `jupyter nbconvert --to script`",
+                         "this is a Jupyter notebook, not Python code");
+}
+
 static void copy_with_unix_line_ends(Context *cx, Source *source, const char *bytes, size_t length) {
     char *text = arena_string(&cx->arena, bytes, length), *out = memchr(text, '\r', length);
     source->text = text;
@@ -92,13 +116,32 @@ static const char *read_coding(Context *cx, const char *at) {
 static const char *iconv_name(const char *coding) {
     /* iconv's own Shift JIS would turn each backslash into a yen sign. */
     static const char *const aliases[][2] = {
-        {"utf-8", "utf-8"},        {"utf8", "utf-8"},          {"latin-1", "latin1"},  {"iso-8859-1", "latin1"},
-        {"iso-latin-1", "latin1"}, {"mac-roman", "macintosh"}, {"shift-jis", "cp932"}, {"sjis", "cp932"},
+        {"utf-8", "utf-8"},
+        {"utf8", "utf-8"},
+        {"latin-1", "latin1"},
+        {"iso-8859-1", "latin1"},
+        {"iso-latin-1", "latin1"},
+        {"mac-roman", "macintosh"},
+        {"shift-jis", "cp932"},
+        {"sjis", "cp932"},
+        {"shiftjis", "cp932"},
+        {"ms932", "cp932"},
+        {"latin", "latin1"},
+        {"utf", "utf-8"},
+        {"u8", "utf-8"},
+        {"cp65001", "utf-8"},
+        {"macroman", "macintosh"},
+        {"mac-latin2", "mac-centraleurope"},
+        {"mac-iceland", "mac-is"},
+        {"latin-2", "latin2"},
+        {"latin9", "latin-9"},
+        {"iso2022-jp", "iso-2022-jp"},
+        {"iso2022-kr", "iso-2022-kr"},
     };
     for (int i = 0; i < COUNT_OF(aliases); i++) {
         size_t length = strlen(aliases[i][0]);
-        if (strncmp(coding, aliases[i][0], length) == 0 && (!coding[length] || coding[length] == '-'))
-            return aliases[i][1];
+        if (strncmp(coding, aliases[i][0], length) != 0) continue;
+        if (!coding[length] || (coding[length] == '-' && coding[length + 1] > '9')) return aliases[i][1];
     }
     return coding;
 }
@@ -160,9 +203,9 @@ Source *source_decode(Context *cx, const char *path, const char *bytes, size_t l
     if (length > (size_t)LONGEST_SOURCE_MIB << 20)
         REFUSE_WITH_HINT(cx, start, "keep data in .npy files", "the source is too large (the limit is %d MiB)",
                          LONGEST_SOURCE_MIB);
-    if (is_utf16(bytes, length)) REFUSE_WITH_HINT(cx, start, SAVE_AS_UTF8, "the file is encoded in UTF-16");
     bool has_byte_order_mark = starts_with(bytes, length, "\xef\xbb\xbf");
     if (has_byte_order_mark) bytes += 3, length -= 3;
+    refuse_other_formats(cx, start, bytes, length);
     copy_with_unix_line_ends(cx, source, bytes, length);
     apply_coding_line(cx, source, has_byte_order_mark);
     check_characters(cx, source);

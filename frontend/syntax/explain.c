@@ -3,48 +3,55 @@
 #include "frontend/syntax/explain.h"
 
 #include "frontend/syntax/lexer.h"
+#include "support/unicode.h"
+
+#define MARKDOWN_HINT "if this is Markdown, keep only the code between the fences"
 
 /* Characters that editors and web pages put in place of Python's own. */
 static const struct {
     uint32_t first, last;
     const char *hint;
 } look_alikes[] = {
+    {0x00b4, 0x00b4, "this is an accent; replace it with a plain '"},
+    {0x2032, 0x2033, "this is a prime; replace it with a plain ' or \""},
     {0x2018, 0x201f, "this is a smart quote; replace it with a plain ' or \""},
     {0x00a0, 0x00a0, "this is a non-breaking space; replace it with a plain space"},
     {0x202f, 0x202f, "this is a non-breaking space; replace it with a plain space"},
     {0x2000, 0x200a, "this is a typographic space; replace it with a plain space"},
     {0x3000, 0x3000, "this is a full-width space; replace it with a plain space"},
-    {0x200b, 0x200f, "this is an invisible character; delete it"},
+    {0x200b, 0x200d, "this is a zero-width space; delete it"},
+    {0x2060, 0x2060, "this is a zero-width space; delete it"},
+    {0x2028, 0x2029, "this is a word processor's line break; replace it with a plain one"},
+    {0x001a, 0x001a, "this is the end-of-file mark of DOS; delete it"},
     {0xfeff, 0xfeff, "this is a byte-order mark in the middle of the file; delete it"},
     {0x2010, 0x2015, "this is a dash; for a minus, write '-'"},
     {0x2212, 0x2212, "this is a typographic minus; write '-'"},
     {0x00d7, 0x00d7, "to multiply, write '*'"},
+    {0x00f7, 0x00f7, "to divide, write '/'"},
+    {0x2260, 0x2260, "write '!='"},
+    {0x2264, 0x2264, "write '<='"},
+    {0x2265, 0x2265, "write '>='"},
+    {0x2026, 0x2026, "this is a typographic ellipsis; write '...'"},
     {0x00b2, 0x00b3, "for a power, write '**'"},
     {0xff01, 0xff5e, "this is a full-width character; replace it with the plain one"},
-    {'`', '`', "if this is a Markdown code fence, remove the line"},
+    {'`', '`', MARKDOWN_HINT},
     {'?', '?', "for a choice between two values, write 'a if condition else b'"},
 };
 
-static bool is_invisible(uint32_t code) {
-    return code < ' ' || (code >= 0x7f && code <= 0xa0) || code == 0xad || (code >= 0x2000 && code <= 0x200f) ||
-           (code >= 0x2028 && code <= 0x202f) || (code >= 0x205f && code <= 0x206f) || code == 0x3000 || code == 0xfeff;
-}
-
 void refuse_character(Lexer *lexer, const char *at) {
     Context *cx = lexer->cx;
-    int length = 1;
-    while (length < 4 && (at[length] & 0xc0) == 0x80) length++;
-    uint32_t code = (unsigned char)at[0] & (length == 1 ? 0x7f : 0x7f >> length);
-    for (int i = 1; i < length; i++) code = code << 6 | (at[i] & 0x3f);
-
+    Character character = character_at(at);
+    int length = character.bytes;
+    uint32_t code = character.code;
     Loc loc = {.span = lexer_span(lexer, at, at + length)};
     if (code == '\\')
         REFUSE_WITH_HINT(cx, loc.span, "a backslash must be the last character of its line",
                          "unexpected character after line continuation character");
-    if (is_invisible(code))
+    if (!character.is_visible)
         diag_error(cx, loc, "SyntaxError", "invalid non-printable character U+%04X", code);
     else
         diag_error(cx, loc, "SyntaxError", "invalid character '%.*s' (U+%04X)", length, at, code);
+    if (!character.is_visible) diag_hint(cx, "this is an invisible character; delete it");
     for (int i = 0; i < COUNT_OF(look_alikes); i++)
         if (code >= look_alikes[i].first && code <= look_alikes[i].last) diag_hint(cx, "%s", look_alikes[i].hint);
     diag_raise(cx);
@@ -183,5 +190,6 @@ void explain_unexpected_token(Parser *p, unsigned expected) {
     if (m.token.kind == TOKEN_NEWLINE && (expected & EXPECTS_OPERAND))
         REFUSE_WITH_HINT(p->cx, m.token.span,
                          "finish the expression, or put it in parentheses to go on to the next line", "invalid syntax");
+    if (strstr(p->source->text, "\n```")) REFUSE_WITH_HINT(p->cx, m.token.span, MARKDOWN_HINT, "invalid syntax");
     REFUSE(p->cx, m.token.span, "invalid syntax");
 }

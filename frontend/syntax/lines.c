@@ -1,7 +1,9 @@
 /* Logical lines and their indentation.
  *
- * The rules are CPython's, except that the first line sets the margin, so that a uniformly indented snippet parses. */
+ * The rules are CPython's, except that the first line sets the margin, so that a uniformly indented snippet parses, and
+ * that Markdown's fences and a notebook's commands are passed over. */
 #include "frontend/syntax/lexer.h"
+#include "frontend/syntax/notebook.h"
 
 enum { TAB_STOP = 8 };
 
@@ -34,11 +36,21 @@ static Indent measure_indent(Lexer *lexer) {
     }
 }
 
+/* Three backquotes, alone on their line but for the name of a language. */
+static bool is_fence(const char *at) {
+    if (at[0] != '`' || at[1] != '`' || at[2] != '`') return false;
+    at += strspn(at, "`");
+    at += strspn(at, " \t");
+    at += strspn(at, "abcdefghijklmnopqrstuvwxyzP3");
+    at += strspn(at, " \t");
+    return *at == '\n' || !*at;
+}
+
 /* Moves to the next word or to the end of the file, and returns the indentation there. */
 static Indent skip_blank_lines(Lexer *lexer) {
     for (;;) {
         Indent indent = measure_indent(lexer);
-        if (*lexer->cursor == '#') lexer->cursor = strchrnul(lexer->cursor, '\n');
+        if (*lexer->cursor == '#' || is_fence(lexer->cursor)) lexer->cursor = strchrnul(lexer->cursor, '\n');
         if (*lexer->cursor != '\n') return indent;
         lexer->cursor++;
         lexer->line++;
@@ -91,19 +103,36 @@ static void end_file(Lexer *lexer) {
     lexer_add_token(lexer, TOKEN_END, at);
 }
 
-/* Lines from a console or a notebook are named before they are scanned, since anything may follow their first mark. */
-static void refuse_pasted_line(Lexer *lexer) {
+/* Lines from a console are named before they are scanned, since anything may follow their prompt. */
+static void refuse_prompt(Lexer *lexer) {
     const char *at = lexer->cursor;
     if (at[0] == '>' && at[1] == '>' && at[2] == '>')
         REFUSE_WITH_HINT(lexer->cx, lexer_span(lexer, at, at + 3), "remove the '>>>' and '...' prompts, and the output",
                          "'>>>' is an interactive prompt, not Python code");
-    if ((at[0] == '%' || at[0] == '!') && at[1] != ' ' && at[1] != '=')
-        REFUSE_WITH_HINT(lexer->cx, lexer_span(lexer, at, at + 1), "remove the line, or make it a comment",
-                         "a line that starts with '%c' is a notebook command, not Python code", at[0]);
+    if (at[0] != 'I' || strncmp(at, "In [", strlen("In [")) != 0) return;
+    const char *end = at + strlen("In [") + strspn(at + strlen("In ["), "0123456789 ");
+    if (end[0] == ']' && end[1] == ':')
+        REFUSE_WITH_HINT(lexer->cx, lexer_span(lexer, at, end + 2),
+                         "remove the 'In' and '...:' prompts, and the output",
+                         "'%.*s' is IPython's prompt, not Python code", (int)(end + 2 - at), at);
+}
+
+/* A command that is passed over counts as `pass`, since it may be all of a block. */
+static void scan_notebook_command(Lexer *lexer) {
+    const char *at = lexer->cursor;
+    if ((at[0] != '%' || at[1] == ' ' || at[1] == '=') && (at[0] != '!' || at[1] == '=')) return;
+    const char *end = strchrnul(at, '\n');
+    Span line = lexer_span(lexer, at, end);
+    lexer->cursor = code_in_command(lexer->cx, line);
+    if (lexer->cursor) return;
+    lexer_add_token(lexer, TOKEN_PASS, line);
+    for (; *end && end[-1] == '\\'; lexer->line++) end = strchrnul(end + 1, '\n');
+    lexer->cursor = end;
 }
 
 static void scan_line(Lexer *lexer) {
     int start = lexer->tokens.count;
+    scan_notebook_command(lexer);
     Token *newline = lexer_scan(lexer);
     while (newline->kind != TOKEN_NEWLINE) newline = lexer_scan(lexer);
     Token *first = &lexer->tokens.items[start];
@@ -119,7 +148,7 @@ void lexer_read_line(Lexer *lexer) {
         end_file(lexer);
         return;
     }
-    refuse_pasted_line(lexer);
+    refuse_prompt(lexer);
     apply_indent(lexer, indent);
     scan_line(lexer);
 }

@@ -3,6 +3,8 @@
 
 #include "frontend/syntax/lexer.h"
 #include "frontend/syntax/literals.h"
+#include "frontend/syntax/notebook.h"
+#include "support/unicode.h"
 
 /* The operator of `+=` and its like. */
 static Operator augmented_operator(Span token) {
@@ -20,7 +22,7 @@ int syntax_lex(SYNTAX_STYPE *value, Span *span, Parser *p) {
     const Token *token = &p->lexer->tokens.items[p->tokens_read++];
     *span = token->span;
     switch (token->kind) {
-    case TOKEN_NAME: value->TOKEN_NAME = intern_bytes(p->cx, span_text(*span), span->end - span->start); break;
+    case TOKEN_NAME: value->TOKEN_NAME = intern_identifier(p->cx, span_text(*span), span->end - span->start); break;
     case TOKEN_NUMBER: value->TOKEN_NUMBER = number_literal(p->cx, *span); break;
     case TOKEN_STRING: value->TOKEN_STRING = string_literal(p->cx, *span); break;
     case TOKEN_FSTRING_MIDDLE: value->TOKEN_FSTRING_MIDDLE = fstring_text(p->cx, *span, token->is_raw); break;
@@ -37,5 +39,6 @@ StmtList parse_module(Context *cx, const Source *source) {
     syntax_parse(&parser);
     arena_release(&cx->scratch, mark);
     validate_module(cx, parser.module);
+    expand_notebook_calls(cx, source, parser.module);
     return parser.module;
 }

@@ -8,6 +8,7 @@ import linecache
 import os
 import sys
 import time
+import unicodedata
 import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -39,7 +40,7 @@ class Definition:
         use = min(uses, key=lambda node: (node.lineno, node.col_offset))
         line = self.text.split("\n")[use.lineno - 1]
         column = len(line.encode()[: use.col_offset].decode())
-        excerpt = f"{use.lineno:5} | {line}\n      | {' ' * column}{'^'.ljust(len(name), '~')}"
+        excerpt = f"{use.lineno:5} | {line}\n      | {_blanked(line[:column])}{'^'.ljust(len(_blanked(name)), '~')}"
         place = f"{self.path}:{use.lineno}:{column + 1}"
         return compile_error(kind, f"{place}: error: {kind}: {message}\n{excerpt}\nhint: {hint}")
 
@@ -54,6 +55,12 @@ class Definition:
         nodes = list(ast.walk(ast.parse(self.text)))
         annotations = (getattr(node, field, None) for node in nodes for field in ("annotation", "returns"))
         return [node.id for tree in annotations if tree for node in ast.walk(tree) if isinstance(node, ast.Name)]
+
+
+def _blanked(text: str) -> str:
+    """White space that is as wide on a terminal."""
+    shown = (c for c in text if not unicodedata.combining(c))
+    return "".join(c if c == "\t" else "  " if unicodedata.east_asian_width(c) in "WF" else " " for c in shown)
 
 
 def _chain(node: ast.expr) -> tuple[str, ...]:
