@@ -37,11 +37,12 @@ typedef struct {
     const char *signature; /* or NULL */
     const EntryArgument *arguments;
     int argument_count;
-    const char *grid, *block; /* for a kernel: Python expressions */
-    int kept_results;         /* how many results the call returns as arrays; with 0, they are printed */
-    Exports *exports;         /* with GOAL_FUNCTIONS, receives entries for C to call them by; or NULL */
-    Trace *trace;             /* with GOAL_TRACE */
-    bool remembers_calls;     /* for the arguments of a function that is to be traced */
+    const char *grid, *block;    /* for a kernel: Python expressions */
+    int kept_results;            /* how many results the call returns as arrays; with 0, they are printed */
+    Exports *exports;            /* with GOAL_FUNCTIONS, receives entries for C to call them by; or NULL */
+    Trace *trace;                /* with GOAL_TRACE */
+    bool remembers_calls;        /* for the arguments of a function that is to be traced */
+    struct Interface *interface; /* receives what is known of the entry's arguments; or NULL */
     bool fast_math, unchecked, checks_races;
     const akc_source *sources; /* texts that take the place of files; the first is the main one */
     int source_count;

@@ -123,6 +123,9 @@ TermList warp_versions(Specialiser *s, Term *function, const char *signature);
 Term *warp_launch_shape(Specialiser *s, const FunctionDef *def);
 Unit *warp_launcher(Specialiser *s, Term *kernel, Term *arguments);
 
+/* ---- interface.c. The interface may be NULL. */
+void describe_interface(Specialiser *s, struct Interface *interface, Term *function, Args samples);
+
 /* ---- entry.c, roots.c, invoke.c */
 NameList chosen_functions(Specialiser *s);
 /* What a name stands for once the top level has run. Decorators such as @vectorize wrap the function in a record. */

@@ -240,6 +240,9 @@ static void compile_root(Roots *all, Root *root) {
     const char *signature = root == all->signed_root ? s->options->signature : NULL;
     infer_and_compile(all, root, signature);
     all->compiled_count += root->is_compiled;
+    if (root->is_compiled)
+        describe_interface(s, s->options->interface, root->function,
+                           (Args){.positional = root->versions.items[0]->items});
     if (root->is_compiled) return;
     if (root->wrapper && !s->cx->diag.loc.span.source) s->cx->diag.loc = *s->b.loc;
     if (root->versions.count && !is_excusable(all, root)) diag_raise(s->cx);

@@ -145,6 +145,7 @@ static Term *trace(Specialiser *s, void *data) {
     Traced *traced = &s->options->trace->traced;
     traced->name = t->name;
     locate(s, t->chosen.function->scope->def->span);
+    describe_interface(s, s->options->interface, t->chosen.function, t->args);
     trace_call(s, t->chosen.wrapper ? t->chosen.wrapper : t->chosen.function, t->args, traced);
     return s->none;
 }
