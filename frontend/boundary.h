@@ -7,6 +7,7 @@
 #include "api/akc.h" /* for its enumerations alone */
 
 typedef struct Form Form;
+typedef struct FileSeen FileSeen;
 
 /* The type of a value. In words, a number is its parts; an array its buffer, offset, shape, and those strides that the
  * form leaves open; a string or a list its object; and anything else its items. A constant takes none. */
@@ -37,6 +38,9 @@ typedef struct {
     int keyword_count;
     /* The front end fills these in. The items of a list may have become wider than those given. */
     Form taken, result;
+    const FileSeen *files; /* those whose dtype and rank the code was compiled for */
 } Boundary;
+
+bool files_are_unchanged(const Boundary *boundary);
 
 #endif

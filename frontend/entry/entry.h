@@ -55,6 +55,9 @@ typedef struct {
     Map summaries;
 } Survey;
 
+/* A variable that stands for the contents of all files. */
+#define FILES_NAME "<files>"
+
 Survey survey_new(Specialiser *s);
 /* The blocks of a compound statement are left out, unless it is a def. */
 Effects effects_of_statement(Survey *survey, const Stmt *stmt);
