@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "runtime/file.h"
 #include "runtime/format.h"
 #include "runtime/object.h"
 #include "runtime/str.h"
@@ -53,9 +54,8 @@ int32_t akc_fail_no_memory(AkcThread *thread, int64_t site) {
 }
 
 int32_t akc_fail_in_system(AkcThread *thread, int64_t site, int code) {
-    char text[128];
     const char *kind = code == EPIPE ? "BrokenPipeError" : code == ECONNRESET ? "ConnectionResetError" : "OSError";
-    return akc_fail(thread, site, kind, "[Errno %d] %s", code, strerror_r(code, text, sizeof text));
+    return akc_fail(thread, site, kind, "[Errno %d] %s", code, akc_describe_errno(code));
 }
 
 int32_t akc_fail_unusable_gpu(AkcThread *thread, int64_t site, const char *why) {
