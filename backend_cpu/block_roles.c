@@ -51,7 +51,7 @@ static bool is_own_exit(const Op *op, void *data) {
     return leaves(op, search->outer) && search->roles->of_op[op->id].role == FOR_EACH_THREAD;
 }
 
-static Op *find_inside(const Op *op, bool (*test)(const Op *op, void *data), void *data) {
+Op *find_inside(const Op *op, bool (*test)(const Op *op, void *data), void *data) {
     Op *found = test(op, data) ? (Op *)op : NULL;
     EACH_REGION (inner, op) found = found ? found : region_find(inner, test, data);
     return found;

@@ -179,6 +179,7 @@ void build_blocks(Module *module, Launch *launch) {
     Func *fn = launch->chunk, *body = launch->body;
     ValueList arguments = find_arguments(module, launch);
     bound_captures(body, arguments);
+    take_locks_in_turn(module, launch);
     int fastest = fastest_axis(launch, arguments);
     if (fastest == THREAD_X) interchange_stride_loops(module, body);
     Block block = {.launch = launch, .roles = straighten_branches(module, body), .all_active = true}, *k = &block;

@@ -44,6 +44,8 @@ static inline bool varies(const Roles *roles, const Value *value) {
 }
 /* Whether some threads may leave an op, by an exit of their own, for a block outside it. */
 bool loses_threads(const Roles *roles, const Op *op);
+/* Like region_find, for an op and those inside it. */
+Op *find_inside(const Op *op, bool (*test)(const Op *op, void *data), void *data);
 /* Whether an op, or one inside it, has a value as an operand. */
 bool op_uses(const Op *op, const Value *value);
 bool is_collective(const Op *op, void *unused);
@@ -55,8 +57,9 @@ bool nothing_follows(const Op *op, const Op *outer);
 /* Gives a place. The arguments are those of the launch, if it still has any. */
 int fastest_axis(const Launch *launch, ValueList arguments);
 
-/* ---- block_strides.c, block_branches.c: rewriting the body first. */
+/* ---- block_locks.c, block_strides.c, block_branches.c: rewriting the body first. */
 
+void take_locks_in_turn(Module *module, const Launch *launch);
 void interchange_stride_loops(Module *module, Func *body);
 /* Rewrites the branches and `for` loops that threads disagree about, and gives the roles in what results. */
 Roles straighten_branches(Module *module, Func *body);
