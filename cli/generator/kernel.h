@@ -124,6 +124,7 @@ struct Script {
     akc_dtype real;
     int width; /* of Warp's vectors */
     bool parallel, wraps_edges;
+    bool may_return; /* from anywhere in the entry: it is a kernel, and no thread waits for another */
     Routine *routine;
     VEC(Routine *) helpers;
     VEC(Buffer *) buffers;
@@ -147,6 +148,7 @@ const char *draw_word(Script *script, const char *words);
 const char *claim_name(Script *script, const char *words);
 /* The first of the words that is free. */
 const char *claim_index_name(Script *script, const char *words);
+const char *claim_counter(Script *script);
 const char *define_constant(Script *script, const char *words, const char *value);
 const char *spell_dtype(Script *script, akc_dtype dtype);
 const char *spell_sort(Script *script, Sort sort);
@@ -235,6 +237,8 @@ Folds begin_folds(Script *script, bool in_any_order);
 /* Updates them, absorbing the scope's unused variables. They may be read from then on. */
 void update_folds(Script *script, Folds folds, Scope scope);
 void end_folds(Folds folds);
+/* A `break`, `continue` or `return` under a test. */
+void write_jump(Script *script, const char *keyword, Phrase test);
 /* Opens a loop over all or part of an axis, in some order. */
 Scope enter_axis_loop(Script *script, int axis);
 Writer write_for, write_while, write_inner_product;

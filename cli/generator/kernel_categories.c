@@ -16,13 +16,13 @@ enum { USUAL = WITH_MATH | WITH_CHOICE, EVERYTHING = USUAL | WITH_BITS | WITH_LO
     X("gather", plan_map, write_gather, USUAL | WITH_BITS, 30, "gather lookup remap resample")                         \
     X("histogram", plan_histogram, NULL, USUAL | WITH_BITS, 40, "bin count deposit tally")                             \
     X("matmul", plan_product, write_inner_product, USUAL, 15, "multiply project contract mix")                         \
+    X("scan", plan_scan, NULL, USUAL | WITH_BITS, 35, "scan track follow")                                             \
+    X("in_place", plan_in_place, NULL, USUAL | WITH_BITS, 35, "propagate settle rearrange")                            \
     X("helper", plan_map, write_helper_call, EVERYTHING, 25, "apply process shade convert")
 #define NUMBA_RECIPES(X)                                                                                               \
     X("scalar", plan_scalar, NULL, EVERYTHING, 35, "estimate compute model rate")                                      \
     X("parallel", plan_parallel, NULL, EVERYTHING, 25, "aggregate process evaluate")                                   \
-    X("scan", plan_scan, NULL, USUAL | WITH_BITS, 35, "scan track follow")                                             \
-    X("search", plan_search, NULL, USUAL | WITH_BITS, 35, "find locate detect")                                        \
-    X("in_place", plan_in_place, NULL, USUAL | WITH_BITS, 35, "propagate settle rearrange")
+    X("search", plan_search, NULL, USUAL | WITH_BITS, 35, "find locate detect")
 #define ATOMIC_RECIPE(X) X("atomic", plan_atomics, NULL, USUAL | WITH_BITS, 40, "collect accumulate tally")
 #define CUDA_RECIPES(X)                                                                                                \
     X("grid_stride", plan_grid_stride, NULL, EVERYTHING, 25, "sweep process stream")                                   \

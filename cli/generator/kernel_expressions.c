@@ -291,9 +291,10 @@ Phrase draw_test_of(Script *script, Phrase value) {
         return phrase_join_number(script, value, CHANCE(script, 60) ? "==" : "!=", 0);
     }
     const char *symbol = symbols[BETWEEN(script, 0, value.sort == SORT_INTEGER && value.high - value.low < 20 ? 7 : 5)];
-    if (value.places != ROUNDED && CHANCE(script, 30))
-        return phrase_join(script, value, symbol,
-                           draw_leaf(script, value.sort == SORT_REAL ? SORT_EXACT : SORT_INTEGER));
+    if (value.places != ROUNDED && CHANCE(script, 30)) {
+        Phrase other = draw_leaf(script, value.sort == SORT_REAL ? SORT_EXACT : SORT_INTEGER);
+        if (!streq(other.text, value.text)) return phrase_join(script, value, symbol, other);
+    }
     return phrase_join(script, value, symbol, draw_threshold(script, value));
 }
 

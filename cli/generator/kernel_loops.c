@@ -235,7 +235,7 @@ void end_folds(Folds folds) {
     for (int i = 0; i < folds.count; i++) folds.items[i]->variable->hidden = folds.items[i]->variable->used = false;
 }
 
-static void write_jump(Script *script, const char *keyword, Phrase test) {
+void write_jump(Script *script, const char *keyword, Phrase test) {
     Scope branch = open_scope(script, "if %s", test.text);
     put_line(script, "%s", keyword);
     note_op(script->draft, keyword);
@@ -251,16 +251,14 @@ static void finish_loop(Script *script, Folds folds, Scope scope, const char *ad
     if (CHANCE(script, 20)) {
         Phrase carried = folds.items[0]->variable->value;
         bool on_carried = carried.sort != SORT_VECTOR && CHANCE(script, 50);
-        write_jump(script, "break", on_carried ? draw_test_of(script, carried) : draw_phrase(script, SORT_TRUTH, 1));
+        bool returns = script->may_return && !script->routine->caller && CHANCE(script, 25);
+        write_jump(script, returns ? "return" : "break",
+                   on_carried ? draw_test_of(script, carried) : draw_phrase(script, SORT_TRUTH, 1));
     }
     if (advance) put_line(script, "%s", advance);
     script->routine->nesting--;
     close_scope(script, scope);
     end_folds(folds);
-}
-
-static const char *claim_counter(Script *script) {
-    return claim_index_name(script, "i j k r c jj kk");
 }
 
 Scope enter_axis_loop(Script *script, int axis) {
@@ -318,6 +316,43 @@ static Scope enter_loop_beside(Script *script, Variable *outer) {
     return scope;
 }
 
+/* Over the items of a row, which is a view. */
+static Scope enter_row_loop(Script *script, Variable *outer) {
+    static const char *const slices[] = {", :", ", 1:", ", :-1", ", ::-1", ", ::2", ", -3:"};
+    int axes[] = {outer->axis, add_axis(script, draw_length(script), NULL)};
+    Buffer *matrix = add_buffer(script, "rows records batch", ROLE_INPUT, draw_sort(script), 2, axes);
+    int form = is_warp(script) ? 0 : BETWEEN(script, 0, 3);
+    const char *slice = form && CHANCE(script, 50) ? ONE_OF(script, slices) : "";
+    const char *row = FORMAT(script, "%s[%s%s]", matrix->name, use_variable(outer).text, slice);
+    note_op(script->draft, "view");
+    Scope scope;
+    if (form == 0) {
+        Buffer view = *matrix;
+        put_line(script, "%s = %s", view.name = claim_name(script, "line entries"), row);
+        view.rank = 1;
+        view.axes[0] = axes[1];
+        scope = enter_axis_loop(script, axes[1]);
+        assign_variable(script, "element entry", read_buffer(script, &view));
+        return scope;
+    }
+    const char *item = claim_name(script, "element entry");
+    if (form == 1) {
+        scope = open_scope(script, "for %s in %s", item, row);
+    } else if (form == 2) {
+        const char *name = claim_counter(script);
+        scope = open_scope(script, "for %s, %s in enumerate(%s)", name, item, row);
+        add_cursor(script, name, axes[1]);
+    } else {
+        Buffer *weights = add_buffer(script, "taps coeffs", ROLE_INPUT, draw_sort(script), 1, &axes[1]);
+        const char *weight = claim_name(script, "tap coeff");
+        scope = open_scope(script, "for %s, %s in zip(%s, %s)", item, weight, row, weights->name);
+        track_variable(script, weight, weights->item);
+    }
+    track_variable(script, item, matrix->item);
+    script->routine->trips *= script->axes.items[axes[1]].length;
+    return scope;
+}
+
 /* Fills a small array of the iteration's own, and folds it. */
 static void write_scratch_loops(Script *script) {
     int length = BETWEEN(script, 4, 8), axis = add_axis(script, length, FORMAT(script, "%d", length));
@@ -341,8 +376,8 @@ static void write_scratch_loops(Script *script) {
 
 void write_for(Script *script) {
     Variable *cursors[3];
-    int count = find_cursors(script, cursors), form = count ? draw_below(script->draft, 10) : 0;
-    if (form == 9 && !is_warp(script)) {
+    int count = find_cursors(script, cursors), form = count ? draw_below(script->draft, 12) : 0;
+    if (form == 11 && !is_warp(script)) {
         write_scratch_loops(script);
         return;
     }
@@ -350,6 +385,7 @@ void write_for(Script *script) {
     Scope scope = form < 2   ? enter_counted_loop(script)
                   : form < 4 ? enter_loop_beside(script, cursors[count - 1])
                   : form < 6 ? enter_ragged_loop(script)
+                  : form < 8 ? enter_row_loop(script, cursors[count - 1])
                              : enter_axis_loop(script, add_axis(script, draw_length(script), NULL));
     finish_loop(script, folds, scope, NULL);
 }

@@ -29,15 +29,14 @@ static void enter_cursor(Script *script, const Domain *domain, int position, con
     script->routine->trips *= script->axes.items[domain->axes[position]].length;
 }
 
-static void enter_loops(Script *script, const Domain *domain) {
+static void enter_loops(Script *script, const Domain *domain, bool in_parallel) {
     for (int i = 0; i < domain->rank; i++) {
-        bool parallel = script->parallel && i == 0;
+        bool parallel = in_parallel && i == 0;
         if (!parallel && !domain->margin && CHANCE(script, 40)) {
             enter_axis_loop(script, domain->axes[i]);
             continue;
         }
-        const char *name = claim_index_name(script, "i j k r c jj kk"),
-                   *extent = axis_extent(script, domain->axes[i]).text;
+        const char *name = claim_counter(script), *extent = axis_extent(script, domain->axes[i]).text;
         const char *range = domain->margin ? FORMAT(script, "1, %s - 1", extent) : extent;
         open_scope(script, "for %s in %s(%s)", name, parallel ? "prange" : "range", range);
         enter_cursor(script, domain, i, name);
@@ -109,7 +108,10 @@ static void enter_kernel(Script *script, const Domain *domain) {
 
 static Scope enter_domain(Script *script, Domain domain) {
     Scope scope = current_scope(script);
-    (script->dialect == SAMPLE_NUMBA ? enter_loops : enter_kernel)(script, &domain);
+    if (script->dialect == SAMPLE_NUMBA)
+        enter_loops(script, &domain, script->parallel);
+    else
+        enter_kernel(script, &domain);
     return scope;
 }
 
@@ -188,7 +190,10 @@ void write_store(Script *script, Scope scope) {
 /* The stores absorb all that is unused in `outer`, which may have begun before the loops. */
 static void write_map(Script *script, Domain domain, Scope outer) {
     Scope scope = enter_domain(script, domain);
+    script->may_return = script->dialect != SAMPLE_NUMBA && !domain.in_strides;
     write_main_steps(script);
+    if (script->recipe->features & WITH_CHOICE && CHANCE(script, 10))
+        write_jump(script, script->may_return ? "return" : "continue", draw_phrase(script, SORT_TRUTH, 1));
     write_store(script, outer);
     if (CHANCE(script, 15 * ((int)script->size - SAMPLE_SMALL))) write_store(script, outer);
     close_scope(script, scope);
@@ -372,14 +377,18 @@ void plan_scalar(Script *script) {
     PUSH(script->arena, script->results, phrase_widen(script, draw_closing_phrase(script, sort, scope)).text);
 }
 
+/* For work that goes along the last axis in order. If there are two axes, this enters the first. */
+static Domain enter_rows(Script *script) {
+    bool has_rows = script->dialect != SAMPLE_NUMBA || CHANCE(script, 35);
+    Domain domain = draw_domain(script, has_rows ? 2 : 1);
+    script->parallel &= has_rows;
+    if (has_rows) enter_domain(script, (Domain){.rank = 1, .axes = {domain.axes[0]}});
+    return domain;
+}
+
 void plan_scan(Script *script) {
-    script->parallel = false;
-    Domain domain = draw_domain(script, CHANCE(script, 70) ? 1 : 2);
     Scope outer = current_scope(script);
-    if (domain.rank == 2) {
-        script->parallel = CHANCE(script, 40);
-        enter_domain(script, (Domain){.rank = 1, .axes = {domain.axes[0]}});
-    }
+    Domain domain = enter_rows(script);
     Scope row = current_scope(script);
     Folds folds = begin_folds(script, false);
     Scope scope = enter_axis_loop(script, domain.axes[domain.rank - 1]);
@@ -428,8 +437,9 @@ static void write_recurrence(Script *script, const Buffer *data, const char *own
         return;
     }
     term = phrase_confine(script, term, -16, 16);
-    put_line(script, "%s[%s] %s 0.%d * %s[%s] + %s", name, own, CHANCE(script, 50) ? "=" : "+=", (int)script->size + 2,
-             name, other, phrase_operand(script, term, BINDS_PRODUCT));
+    Phrase share = phrase_literal(script, SORT_REAL, BETWEEN(script, 2, 5) / 10.0);
+    put_line(script, "%s[%s] %s %s * %s[%s] + %s", name, own, CHANCE(script, 50) ? "=" : "+=", share.text, name, other,
+             phrase_operand(script, term, BINDS_PRODUCT));
 }
 
 static void write_exchange(Script *script, const Buffer *data, const char *own, const char *other, Scope scope) {
@@ -437,12 +447,20 @@ static void write_exchange(Script *script, const Buffer *data, const char *own, 
     Phrase test = phrase_atom(FORMAT(script, "%s[%s] > %s[%s]", name, other, name, own), SORT_TRUTH, 0, 1);
     test = phrase_join(script, test, "and", draw_phrase(script, SORT_TRUTH, 1));
     open_scope(script, "if %s", absorb_unused(script, test, scope).text);
-    put_line(script, "%s[%s], %s[%s] = %s[%s], %s[%s]", name, own, name, other, name, other, name, own);
+    /* Warp unpacks a tuple only into names. */
+    if (is_warp(script) || CHANCE(script, 30)) {
+        const char *held = assign_variable(script, "held spare", buffer_item(script, data, own))->value.text;
+        put_line(script, "%s[%s] = %s[%s]", name, own, name, other);
+        put_line(script, "%s[%s] = %s", name, other, held);
+    } else {
+        put_line(script, "%s[%s], %s[%s] = %s[%s], %s[%s]", name, own, name, other, name, other, name, own);
+    }
     note_op(script->draft, "swap");
 }
 
 /* Keeps the elements that pass a test, at the front of the array. */
 static void plan_compaction(Script *script) {
+    script->parallel = false;
     Domain domain = draw_domain(script, 1);
     Buffer *kept = add_totals(script, "kept_items selected survivors", draw_sort(script), 1, domain.axes);
     Variable *count = assign_variable(script, "count filled", phrase_literal(script, SORT_INTEGER, 0));
@@ -458,20 +476,21 @@ static void plan_compaction(Script *script) {
 }
 
 void plan_in_place(Script *script) {
-    script->parallel = false;
     note_op(script->draft, "in_place");
-    if (CHANCE(script, 20)) {
+    if (script->dialect == SAMPLE_NUMBA && CHANCE(script, 20)) {
         plan_compaction(script);
         return;
     }
-    Domain domain = draw_domain(script, CHANCE(script, 70) ? 1 : 2);
-    domain.margin = CHANCE(script, 50);
+    Scope scope = current_scope(script);
+    Domain domain = enter_rows(script);
     Buffer *data = add_totals(script, "arr series state_of table", draw_sort(script), domain.rank, domain.axes);
-    data->item.low = -data->item.high;
-    Scope scope = enter_domain(script, domain);
+    int margin = CHANCE(script, 50);
+    enter_loops(script, &(Domain){.rank = 1, .axes = {domain.axes[domain.rank - 1]}, .margin = margin}, false);
     Variable *cursors[3];
     find_cursors(script, cursors);
-    int along = draw_below(script->draft, domain.rank), offset = BETWEEN(script, 1, 4) * (CHANCE(script, 65) ? -1 : 1);
+    bool ordered_rows = script->dialect == SAMPLE_NUMBA && !script->parallel;
+    int along = ordered_rows ? draw_below(script->draft, domain.rank) : domain.rank - 1;
+    int offset = BETWEEN(script, 1, 4) * (CHANCE(script, 65) ? -1 : 1);
     if (CHANCE(script, 60)) offset = offset < 0 ? -1 : 1;
     Text own = {.arena = script->arena}, other = {.arena = script->arena};
     write_main_steps(script);

@@ -45,6 +45,10 @@ const char *claim_index_name(Script *script, const char *words) {
     return claim_from(script, words, 0);
 }
 
+const char *claim_counter(Script *script) {
+    return claim_index_name(script, "i j k r c jj kk");
+}
+
 const char *define_constant(Script *script, const char *words, const char *value) {
     const char *name = claim_name(script, words);
     text_printf(&script->constants, is_warp(script) ? "%s = wp.constant(%s)\n" : "%s = %s\n", name, value);

@@ -37,7 +37,7 @@ static void write_adjustment(Script *script) {
 }
 
 void write_branch(Script *script) {
-    Phrase tests[3];
+    Phrase tests[3] = {0};
     int count = CHANCE(script, 65) ? 1 : script->size == SAMPLE_LARGE ? BETWEEN(script, 2, 3) : 2;
     for (int i = 0; i < count; i++) tests[i] = draw_phrase(script, SORT_TRUTH, i == 0);
     Sort sort = draw_sort(script);
