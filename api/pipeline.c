@@ -140,7 +140,7 @@ typedef struct {
 static void serve(void *data) {
     Request *request = data;
     Context *cx = &request->c->cx;
-    request->status = context_try(cx, request->work, request) ? STATUS_OK : cx->diag.status;
+    request->status = backend_try(cx, &request->c->backend, request->work, request) ? STATUS_OK : cx->diag.status;
 }
 
 static Status attempt(void (*work)(void *), Request request) {
