@@ -16,6 +16,10 @@ struct Attempt {
     int next_handler;
 };
 
+Class *exception_root(Specialiser *s) {
+    return library_name(s, "builtins", "BaseException")->class;
+}
+
 static void store_in_cells(Specialiser *s, const Attempt *attempt, int slot, Term *value) {
     ValueList values = {0};
     fill_holes(s, slots_get(attempt->patterns, slot), value, &values);
@@ -58,7 +62,8 @@ void exec_raise(Specialiser *s, const Stmt *stmt) {
     if (is_instance_of(s, error, "_Caught")) rethrow(s, error);
     if (!is_instance_of(s, error, "BaseException"))
         fail(s, "TypeError", NULL, "exceptions must derive from BaseException, and this is %s", describe(s, error));
-    if (is_instance_of(s, error, "SystemExit")) call_library(s, "sys", "exit", ARGS(item(error, 0)));
+    if (is_instance_of(s, error, "SystemExit") && !error->class->own)
+        call_library(s, "sys", "exit", ARGS(item(error, 0)));
     s->raises_import_error |= is_instance_of(s, error, "ImportError");
     raise_error(s, error->class->name, format_term(s, error, NULL, 's'));
 }
@@ -218,12 +223,15 @@ static Term *clean_up_and_rethrow(Specialiser *s, void *data) {
     rethrow(s, attempt->caught);
 }
 
+enum { WAYS_OUT = 3 };
+
 /* Code that must run however a body is left. Each of return, break and continue is sent to a label of its own first. */
 typedef struct {
     Action body, clean_up;
     void *body_data, *clean_up_data;
     int way_out;
-    Label *end, *targets[3];
+    Label *end, *targets[WAYS_OUT];
+    int notes; /* if not 0, the first of the slots, one for each way out, that take its value in place of a jump */
 } Finally;
 
 static Term *intercept_way_out(Specialiser *s, void *data) {
@@ -239,6 +247,10 @@ static Term *intercept_way_out(Specialiser *s, void *data) {
     run_path(s, intercept_way_out, &finally);
     for (int i = 0; i < COUNT_OF(ways); i++) *ways[i] = finally.targets[i];
     Term *value = label_close(s, stop);
+    if (finally.notes) {
+        write_slot(s, finally.notes + finally.way_out - 1, value);
+        jump(s, finally.end, s->none);
+    }
     finally.clean_up(s, finally.clean_up_data);
     jump(s, target, value);
 }
@@ -270,38 +282,123 @@ void exec_try(Specialiser *s, const Stmt *stmt) {
         run_try_except(s, &guard.attempt);
 }
 
+/* ---- with */
+
 typedef struct {
     Guard guard;
-    TermList managers;
+    int clause;
+    int slot; /* that holds the manager, which its methods may change; or the first of the notes */
+    Label *suppressed;
 } With;
 
-static Term *run_with_body(Specialiser *s, void *with) {
-    return exec_action(s, (void *)&((With *)with)->guard.attempt.stmt->with.body);
-}
+static void enter_clause(Specialiser *s, const Stmt *stmt, int clause);
 
-static Term *leave_managers(Specialiser *s, void *with) {
-    TermList managers = ((With *)with)->managers;
-    for (int i = managers.count - 1; i >= 0; i--) try_method(s, managers.items[i], "__exit__", (Args){0});
+static Term *run_with_body(Specialiser *s, void *data) {
+    const With *with = data;
+    const Stmt *stmt = with->guard.attempt.stmt;
+    if (with->clause + 1 < stmt->with.items.count)
+        enter_clause(s, stmt, with->clause + 1);
+    else
+        exec_block(s, stmt->with.body);
     return s->none;
 }
 
-static Term *leave_and_rethrow(Specialiser *s, void *with) {
-    leave_managers(s, with);
-    rethrow(s, ((With *)with)->guard.attempt.caught);
+static void bind_target(Specialiser *s, const With *with, Term *value) {
+    const Expr *target = with->guard.attempt.stmt->with.items.items[with->clause].target;
+    if (target) assign(s, target, value);
 }
 
-/* Only the library has context managers. Few have anything to undo after an exception, so the rest need no guard. */
-void exec_with(Specialiser *s, const Stmt *stmt) {
-    With with = {.guard = {{.stmt = stmt}, run_with_body, leave_and_rethrow}};
-    Action body = run_with_body;
-    EACH (i, stmt->with.items) {
-        const WithItem *clause = &stmt->with.items.items[i];
-        Term *manager = eval(s, clause->manager), *value = try_method(s, manager, "__enter__", (Args){0});
-        if (!value)
-            fail(s, "TypeError", NULL, "%s does not support the context manager protocol", describe(s, manager));
-        if (clause->target) assign(s, clause->target, value);
-        if (class_member(s, class_of(s, manager), "_exits_on_error")) body = guard_action;
-        PUSH(s->arena, with.managers, manager);
+static Term *manager_of(const Specialiser *s, const With *with) {
+    return slot_term(s, with->slot);
+}
+
+static Term *leave_manager(Specialiser *s, void *with) {
+    Term *manager = manager_of(s, with);
+    try_method(s, manager, "__exit__", manager->class->own ? ARGS(s->none, s->none, s->none) : (Args){0});
+    return s->none;
+}
+
+static Term *go_on(Specialiser *s, void *with) {
+    jump(s, ((With *)with)->suppressed, s->none);
+}
+
+static Term *leave_after_error(Specialiser *s, void *data) {
+    With *with = data;
+    Term *caught = with->guard.attempt.caught;
+    Term *suppresses = try_method(s, manager_of(s, with), "_exit_with", ARGS(caught));
+    branch(s, truth(s, suppresses ? suppresses : leave_manager(s, with)), go_on, with, just, NULL);
+    rethrow(s, caught);
+}
+
+/* Few of the library's managers have anything to undo after an exception, so the rest need no guard. */
+static Term *run_managed(Specialiser *s, void *data) {
+    With *with = data;
+    const Class *class = manager_of(s, with)->class;
+    bool is_guarded = class_member(s, class, "_exits_on_error") || class_member(s, class, "_exit_with");
+    run_finally(s, (Finally){.body = is_guarded ? guard_action : run_with_body,
+                             .body_data = with,
+                             .clean_up = leave_manager,
+                             .clean_up_data = with});
+    return s->none;
+}
+
+typedef struct {
+    Consumer consumer;
+    With *with;
+} Yielding;
+
+static void run_at_yield(Specialiser *s, Consumer *consumer, Term *value) {
+    With *with = ((Yielding *)consumer)->with;
+    bind_target(s, with, value);
+    run_finally(s, (Finally){.body = run_with_body, .body_data = with, .clean_up = just, .notes = with->slot});
+}
+
+typedef struct {
+    Label *target;
+    Term *value;
+} Departure;
+
+static Term *depart(Specialiser *s, void *departure) {
+    jump(s, ((Departure *)departure)->target, ((Departure *)departure)->value);
+}
+
+/* The body runs at the `yield`. Its return, break or continue is noted, and taken once the generator has finished. */
+static void run_in_generator(Specialiser *s, With *with, Term *generator) {
+    const Frame *frame = s->at.frame;
+    Label *targets[WAYS_OUT] = {frame->on_return, frame->on_break, frame->on_continue};
+    with->slot = push_temporaries(s, WAYS_OUT);
+    Yielding yielding = {{.run = run_at_yield, .stmt = with->guard.attempt.stmt, .sends_errors = true}, with};
+    iterate(s, generator, &yielding.consumer);
+    for (int way = 0; way < WAYS_OUT; way++) {
+        Term *note = slot_term(s, with->slot + way);
+        if (!note) continue;
+        bool is_sure = note->kind != TERM_MAYBE;
+        branch(s, is_sure ? build_bool(&s->b, true) : leaf(note, 0), depart,
+               &(Departure){targets[way], is_sure ? note : item(note, 0)}, just, NULL);
     }
-    run_finally(s, (Finally){.body = body, .body_data = &with, .clean_up = leave_managers, .clean_up_data = &with});
+}
+
+static void run_with_manager(Specialiser *s, With *with, Term *manager) {
+    if (manager->kind != TERM_RECORD || !class_member(s, manager->class, "__enter__"))
+        fail(s, "TypeError", NULL, "%s does not support the context manager protocol", describe(s, manager));
+    with->slot = push_temporaries(s, 1);
+    write_slot(s, with->slot, manager);
+    bind_target(s, with, try_method(s, manager, "__enter__", (Args){0}));
+    with->suppressed = label_open(s);
+    run_to_label(s, with->suppressed, run_managed, with);
+}
+
+static void enter_clause(Specialiser *s, const Stmt *stmt, int clause) {
+    With with = {.guard = {{.stmt = stmt}, run_with_body, leave_after_error}, .clause = clause};
+    Term *manager = eval(s, stmt->with.items.items[clause].manager);
+    Term *generator = try_method(s, manager, "_managing_generator", (Args){0});
+    if (generator)
+        run_in_generator(s, &with, generator);
+    else
+        run_with_manager(s, &with, manager);
+    s->at.unit->slots.count = with.slot;
+}
+
+void exec_with(Specialiser *s, const Stmt *stmt) {
+    enter_clause(s, stmt, 0);
 }

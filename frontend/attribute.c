@@ -2,7 +2,7 @@
  *
  * The library's classes are immutable records: the annotated names of the class body are their fields. The methods of
  * numbers, strings, arrays and the other built-in kinds come from library classes too. */
-#include "frontend/specialiser.h"
+#include "frontend/classes.h"
 
 Class *class_new(Specialiser *s, const Stmt *stmt, Namespace *module) {
     Class *class = NEW(s->arena, Class);
@@ -26,7 +26,10 @@ Class *class_of(Specialiser *s, const Term *term) {
     };
     if (dialect_is_jax(term->dialect))
         return library_name(s, "jax._array", term->kind == TERM_DTYPE ? "ScalarType" : "Array")->class;
+    Class *own = own_class_of(s, term);
+    if (own) return own;
     switch (term->kind) {
+    case TERM_CLASS: return term->class->own ? class_member(s, term->class, "_metaclass")->class : NULL;
     case TERM_RECORD: return term->class;
     case TERM_ARRAY: return library_name(s, array_classes[term->dialect][0], array_classes[term->dialect][1])->class;
     case TERM_NUMBER: return library_name(s, "_types", "Number")->class;
@@ -51,19 +54,25 @@ bool is_instance_of(Specialiser *s, const Term *term, const char *builtin_class)
 Term *class_member(Specialiser *s, const Class *class, const char *name) {
     Name key = intern(s->cx, name);
     for (; class; class = class->base) {
-        Term *member = class->members ? namespace_find(s, class->members, key) : NULL;
+        Term *member = class->own       ? own_member(s, class, key, false)
+                       : class->members ? namespace_find(s, class->members, key)
+                                        : NULL;
         if (member) return member;
     }
     return NULL;
 }
 
+Term *make_method(Specialiser *s, Term *function, Term *receiver) {
+    if (function->flags & OPTION_PROPERTY) return call(s, function, ARGS(receiver));
+    Term *method = term_new(s, TERM_METHOD, NULL);
+    method->items = make_tuple(s, TERMS(function, receiver))->items;
+    return method;
+}
+
 Term *construct(Specialiser *s, Class *class, Args args) {
-    Term *record = term_new(s, TERM_RECORD, class), *constructor = class_member(s, class, "__new__");
-    if (constructor) {
-        Term *method = term_new(s, TERM_METHOD, NULL);
-        method->items = make_tuple(s, TERMS(constructor, term_new(s, TERM_CLASS, class)))->items;
-        return call(s, method, args);
-    }
+    Term *record = term_new(s, TERM_RECORD, class);
+    Term *constructor = class_member(s, class, class->own ? "_construct" : "__new__");
+    if (constructor) return call(s, make_method(s, constructor, term_new(s, TERM_CLASS, class)), args);
     if (args.keyword.count || args.positional.count != class->fields.count)
         fail(s, "TypeError", NULL, "%s() takes %d positional arguments", class->name, class->fields.count);
     record->items = make_tuple(s, args.positional)->items;
@@ -71,16 +80,53 @@ Term *construct(Specialiser *s, Class *class, Args args) {
 }
 
 static Term *find_attribute(Specialiser *s, Term *object, Name name) {
-    const Class *class = class_of(s, object);
+    Class *class = class_of(s, object);
+    if (class && class->own) {
+        Term *attribute = is_object(object) ? object_attribute(s, object, name) : NULL;
+        return attribute ? attribute : bound_member(s, class, object, name);
+    }
     if (object->kind == TERM_RECORD)
         EACH (i, class->fields)
             if (class->fields.items[i]->ann_assign.target->name == name) return item(object, i);
     Term *member = class_member(s, class, name);
-    if (!member || member->kind != TERM_FUNCTION) return member;
-    if (member->flags & OPTION_PROPERTY) return call(s, member, ARGS(object));
-    Term *method = term_new(s, TERM_METHOD, NULL);
-    method->items = make_tuple(s, TERMS(member, object))->items;
-    return method;
+    return member && member->kind == TERM_FUNCTION ? make_method(s, member, object) : member;
+}
+
+/* A named tuple's label is its name and then its fields, with spaces or commas between. */
+static bool has_field(const char *label, Name name) {
+    for (const char *at = label; (at = strstr(at + 1, name));)
+        if (strchr(" ,", at[-1]) && strchr(" ,", at[strlen(name)])) return true;
+    return false;
+}
+
+static Term *find_in_class(Specialiser *s, Term *class, Name name) {
+    if (streq(name, "__name__") || streq(name, "__qualname__")) return make_string(s, class->class->name);
+    if (!class->class->own) return class_member(s, class->class, name);
+    Term *attribute = find_attribute(s, class, name);
+    return attribute ? attribute : bound_member(s, class->class, NULL, name);
+}
+
+static void suggest_attributes(Specialiser *s, Suggestion *suggestion, const Term *object) {
+    const Class *class = object->kind == TERM_CLASS ? object->class : class_of(s, object);
+    for (; class; class = class->base) {
+        if (class->members) suggest_names(s, suggestion, class->members);
+        if (!class->own) continue;
+        EACH (i, class->own->members) suggest(suggestion, class->own->members.items[i]);
+        EACH (i, class->own->attributes)
+            if (class->own->attributes.items[i]->name != suggestion->word)
+                suggest(suggestion, class->own->attributes.items[i]->name);
+    }
+}
+
+_Noreturn static void refuse_attribute(Specialiser *s, const Term *object, Name name) {
+    Suggestion suggestion = {.word = name};
+    suggest_attributes(s, &suggestion, object);
+    bool is_users =
+        own_class_of(s, object) || object->kind == TERM_NONE || (object->kind == TERM_CLASS && object->class->own);
+    const char *hint =
+        object->kind == TERM_NONE ? "a function with no `return`, or one that works in place, gives None" : NULL;
+    fail(s, "AttributeError", suggestion.best ? arena_printf(s->arena, "did you mean '%s'?", suggestion.best) : hint,
+         "%s has no attribute '%s'%s", describe(s, object), name, is_users ? "" : " that akc supports");
 }
 
 Term *get_attribute(Specialiser *s, Term *object, Name name) {
@@ -88,19 +134,16 @@ Term *get_attribute(Specialiser *s, Term *object, Name name) {
         Term *term = module_attribute(s, object->module, name);
         return term->kind == TERM_FUNCTION && (term->flags & OPTION_PROPERTY) ? call(s, term, (Args){0}) : term;
     }
-    if (object->kind == TERM_CLASS && streq(name, "__name__")) return make_string(s, object->class->name);
-    Term *attribute =
-        object->kind == TERM_CLASS ? class_member(s, object->class, name) : find_attribute(s, object, name);
+    Term *attribute = object->kind == TERM_CLASS ? find_in_class(s, object, name) : NULL;
+    if (object->kind == TERM_TUPLE && object->text && has_field(object->text, name))
+        return call_library(s, "collections", "_field", ARGS(object, make_string(s, name)));
+    if (object->kind != TERM_CLASS) attribute = find_attribute(s, object, name);
     if (!attribute && object->kind == TERM_TUPLE && object->text)
         attribute = call_library(s, "collections", "_field", ARGS(object, make_string(s, name)));
     if (!attribute && object->kind == TERM_RECORD)
         attribute = try_method(s, object, "__getattr__", ARGS(make_string(s, name)));
-    if (attribute) return attribute;
-    Suggestion suggestion = {.word = name};
-    for (const Class *class = class_of(s, object); class; class = class->base)
-        if (class->members) suggest_names(s, &suggestion, class->members);
-    fail(s, "AttributeError", suggestion.best ? arena_printf(s->arena, "did you mean '%s'?", suggestion.best) : NULL,
-         "%s has no attribute '%s' that akc supports", describe(s, object), name);
+    if (!attribute) refuse_attribute(s, object, name);
+    return attribute;
 }
 
 /* An array is a value here, not an object, so a new shape goes to each variable that is known to hold this one. For an
@@ -119,6 +162,8 @@ static void set_shape(Specialiser *s, const Expr *holder, Term *array, Term *sha
 void set_attribute(Specialiser *s, const Expr *target, Term *object, Term *value) {
     if (object->kind == TERM_ARRAY && !is_jax(object) && streq(target->attribute.name, "shape"))
         set_shape(s, target->attribute.object, object, value);
+    else if (object->kind == TERM_CLASS && object->class->own)
+        set_member(s, object->class, target->attribute.name, value);
     else if (!try_method(s, object, "__setattr__", ARGS(make_string(s, target->attribute.name), value)))
         unsupported(s, arena_printf(s->arena, "assigning to an attribute of %s", describe(s, object)),
                     "use a variable or an array element");

@@ -15,12 +15,13 @@ static Term *define(Specialiser *s, void *data) {
     Frame *frame = s->at.frame;
     Term *function = term_new(s, TERM_FUNCTION, scope_of_function(s, def, frame->scope->home));
     function->scope->enclosing = frame->scope;
+    function->scope->owner = def->name[0] == '<' ? NULL : frame->defining;
     if (frame->scope->def || !frame->scope->home) function->frame = frame;
     Term *defaults = make_tuple(s, (TermList){0});
     /* A library's defaults are constants, so they can wait until they are needed. */
     EACH (i, def->params) {
         const Expr *value = def->params.items[i].default_value;
-        if (!frame->scope->home) PUSH(s->arena, defaults->items, value ? eval(s, value) : NULL);
+        if (!frame->scope->home) PUSH(s->arena, defaults->items, value ? eval_or_none(s, value) : NULL);
     }
     function->items = make_tuple(s, TERMS(defaults, make_tuple(s, (TermList){0}), s->none))->items;
     return decorate(s, def, function);
@@ -30,12 +31,7 @@ static Term *define(Specialiser *s, void *data) {
 Term *make_function(Specialiser *s, const FunctionDef *def) {
     bool is_plain = !def->decorators.count;
     EACH (i, def->params) is_plain &= !def->params.items[i].default_value;
-    if (is_plain || in_library(s)) return define(s, (void *)def);
-    Term *function;
-    if (try_action(s, define, (void *)def, &function)) return function;
-    Term *problem = make_problem(s, s->cx->diag.kind, s->cx->diag.message, s->cx->diag.hint);
-    ((Problem *)problem->problem)->loc = arena_copy(s->arena, &s->cx->diag.loc, sizeof(Loc));
-    return problem;
+    return is_plain || in_library(s) ? define(s, (void *)def) : deferring_errors(s, define, (void *)def);
 }
 
 static int find_param(const FunctionDef *def, Name name) {
@@ -221,8 +217,18 @@ void remember_arguments(Specialiser *s, const Term *function, TermList args) {
     if (!*seen) *seen = make_tuple(s, args);
 }
 
+/* Python's own functions and containers pass None on. A numerical library would take it for an option left out. */
+static bool is_numerical(const Namespace *home) {
+    static const char *const packages[] = {"numpy", "numba", "warp", "jax", "math", "cmath"};
+    for (int i = 0; i < COUNT_OF(packages); i++)
+        if (strncmp(home->name, packages[i], strlen(packages[i])) == 0) return true;
+    return false;
+}
+
 Term *call_bound(Specialiser *s, Term *function, TermList args) {
     const Scope *scope = function->scope;
+    if (s->has_changed_container && !in_library(s)) args = refreshed(s, make_tuple(s, args))->items;
+    if (s->allows_optionals && scope->home && is_numerical(scope->home)) args = all_present(s, args);
     if (scope->home) args = records_as_arrays(s, scope->home, args);
     if (scope->home && s->uses_jax) args = arguments_for_library(s, scope->home, args);
     if (scope->def->is_async) unsupported(s, "calling an `async def`", "make it a plain `def`");
@@ -266,6 +272,7 @@ static Args with_receiver(Specialiser *s, Term *receiver, Args args) {
 }
 
 static Term *call_dtype(Specialiser *s, Term *dtype, Args args) {
+    if (dtype->dtype != AKC_BOOL) args.positional = all_present(s, args.positional);
     if (dialect_is_jax(dtype->dialect)) return try_method(s, dtype, "_convert", args);
     Term *only = args.positional.count == 1 && !args.keyword.count ? args.positional.items[0] : s->none;
     bool is_plain = only->kind == TERM_NUMBER && dtype_info[only->dtype].parts == 1;
@@ -273,6 +280,11 @@ static Term *call_dtype(Specialiser *s, Term *dtype, Args args) {
     if (is_plain && (dtype->dialect != DIALECT_PYTHON || in_library(s)))
         return cast_checked(s, only, number_type(dtype));
     return call_library(s, "_types", "convert", with_receiver(s, dtype, args));
+}
+
+static Term *call_intrinsic(Specialiser *s, const Intrinsic *intrinsic, TermList args) {
+    if (!(intrinsic->variant & TAKES_OPTIONALS)) args = all_present(s, args);
+    return intrinsic->run(s, args.items, args.count, intrinsic->variant & ~TAKES_OPTIONALS);
 }
 
 Term *call(Specialiser *s, Term *callee, Args args) {
@@ -286,8 +298,7 @@ Term *call(Specialiser *s, Term *callee, Args args) {
                  "the kernel '%s' is called without a launch configuration", callee->scope->def->name);
         return call_bound(s, callee, bind_arguments(s, callee, args));
     case TERM_METHOD: return call(s, item(callee, 0), with_receiver(s, item(callee, 1), args));
-    case TERM_INTRINSIC:
-        return callee->intrinsic->run(s, args.positional.items, args.positional.count, callee->intrinsic->variant);
+    case TERM_INTRINSIC: return call_intrinsic(s, callee->intrinsic, args.positional);
     case TERM_CLASS: return construct(s, callee->class, args);
     case TERM_DTYPE: return call_dtype(s, callee, args);
     default: break;

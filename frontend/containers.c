@@ -17,6 +17,7 @@ struct Origin {
     const Op *enclosure, *loop;
     ListType *site;   /* that made a list */
     ListType *holder; /* a real list that has a copy of it */
+    bool was_changed;
 };
 
 /* The innermost op whose region cannot change the variables around it. */
@@ -56,7 +57,7 @@ Origin *join_origins(Specialiser *s, Origin *a, Origin *b) {
 enum { DICT_KEYS, DICT_VALUES };
 
 bool is_dict(const Term *term) {
-    return term->kind == TERM_RECORD && streq(term->class->name, "dict");
+    return term->kind == TERM_RECORD && !term->class->own && streq(term->class->name, "dict");
 }
 
 Term *dict_ordered_as(Specialiser *s, Term *dict, const Term *model) {
@@ -128,6 +129,20 @@ void retry_blamed_lists(Specialiser *s) {
     if (s->must_restart) return;
     EACH (i, lists)
         if (make_dynamic(s, lists.items[i]->origin) && !s->static_failure.message) s->static_failure = s->cx->diag;
+}
+
+void offer_dynamic(Specialiser *s, const Origin *origin) {
+    for (int i = 0; origin && i < origin->objects.count; i++)
+        if (origin->objects.items[i]->site) offer_remedy(s, &origin->objects.items[i]->site->must_be_dynamic);
+}
+
+Term *with_own_origins(Specialiser *s, Term *term) {
+    if (!term || (!term->items.count && !term->origin)) return term;
+    Term *copy = term_copy(s, term);
+    EACH (i, term->items) copy->items.items[i] = with_own_origins(s, item(term, i));
+    if (!term->origin || !term->origin->objects.items[0]->loop) return copy;
+    copy->origin = arena_copy(s->arena, &(Origin){.objects = term->origin->objects}, sizeof(Origin));
+    return copy;
 }
 
 void note_stored(const Term *term, ListType *holder) {
@@ -216,8 +231,7 @@ static bool is_in_use(const Unit *unit, int slot) {
     return !unit->owners.items[slot]->has_ended;
 }
 
-/* Why an object cannot be changed here, or NULL. */
-static const char *obstacle_to_change(Specialiser *s, const Origin *origin) {
+const char *obstacle_to_change(Specialiser *s, const Origin *origin) {
     const Unit *unit = s->at.unit;
     const Op *enclosure = enclosure_of(s->b.region);
     EACH (i, origin->objects) {
@@ -253,20 +267,50 @@ static bool grows_in_loop(const Specialiser *s, const Term *old, const Term *val
 
 void change_container(Specialiser *s, Term *old, const Term *value) {
     if (!old->origin) fail(s, "TypeError", "make a new one", "%s cannot change", describe(s, old));
-    if (grows_in_loop(s, old, value) && make_dynamic(s, old->origin)) return;
+    if (old->kind == TERM_TUPLE && grows_in_loop(s, old, value) && make_dynamic(s, old->origin)) return;
     ListType *holder = old->origin->objects.items[0]->holder;
     if (holder && is_dict(old) && retry_as_static(s, holder)) return;
     const char *obstacle = obstacle_to_change(s, old->origin);
     if (!obstacle && may_hold(make_tuple(s, value->items), old->origin, true)) obstacle = "so that it holds itself";
+    if (obstacle && is_dict(old)) offer_dynamic(s, old->origin);
     if (obstacle)
         unsupported(s, arena_printf(s->arena, "changing %s %s", describe(s, old), obstacle),
                     "change a copy, and use or return that");
     Term *changed = term_copy(s, old);
     changed->items = value->items;
+    old->origin->was_changed = s->has_changed_container = true;
     Unit *unit = s->at.unit;
     EACH (slot, unit->slots)
         if (is_in_use(unit, slot) && may_hold(slot_term(s, slot), old->origin, true))
             write_slot(s, slot, replaced_in(s, slot_term(s, slot), changed));
+}
+
+/* Looks for an object's value. One that is like the known one is the best, since it shows that nothing has changed. */
+static void find_current(Term *term, const Term *known, Term **found) {
+    if (!term) return;
+    if (term->origin == known->origin && (!*found || same_term(term, known))) *found = term;
+    EACH (i, term->items) find_current(item(term, i), known, found);
+}
+
+static bool may_be_stale(const Specialiser *s, const Origin *origin) {
+    const Origin *object = origin->objects.items[0];
+    return origin->was_changed && object->unit == s->at.unit && !object->holder;
+}
+
+Term *refreshed(Specialiser *s, Term *term) {
+    if (!term || term->kind == TERM_FUNCTION) return term;
+    const Unit *unit = s->at.unit;
+    Term *current = NULL;
+    for (int slot = 0; term->origin && may_be_stale(s, term->origin) && slot < unit->slots.count; slot++)
+        if (is_in_use(unit, slot)) find_current(slot_term(s, slot), term, &current);
+    if (current) return current;
+    current = term;
+    EACH (i, term->items) {
+        Term *part = refreshed(s, item(term, i));
+        if (part != item(term, i) && current == term) current = term_copy(s, term);
+        current->items.items[i] = part;
+    }
+    return current;
 }
 
 INTRINSIC(become) {
@@ -276,6 +320,50 @@ INTRINSIC(become) {
 
 INTRINSIC(new_dict) {
     return make_dict(s, args[0]->items, args[1]->items);
+}
+
+static Term *call_plainly(Specialiser *s, void *function) {
+    return usable(s, call(s, function, (Args){0}), NULL);
+}
+
+/* The error of a function, which makes or changes a dict, offers to make that a hash table. */
+static Term *call_for_dict(Specialiser *s, Term *function, const Origin *origin) {
+    Term *value;
+    if (try_action(s, call_plainly, function, &value)) return value;
+    s->offered = s->remedies;
+    offer_dynamic(s, origin);
+    attach_remedies(s);
+    diag_raise(s->cx);
+}
+
+/* dict_here(static, dynamic): each is a function that makes it. */
+INTRINSIC(dict_here) {
+    Origin *origin = origin_new(s, list_site(s, &s->none));
+    if (origin->site->must_be_dynamic) return call(s, args[1], (Args){0});
+    Term *dict = term_copy(s, call_for_dict(s, args[0], origin));
+    dict->origin = origin;
+    return dict;
+}
+
+/* changing_dict(dict, function) */
+INTRINSIC(changing_dict) {
+    return call_for_dict(s, args[1], args[0]->origin);
+}
+
+/* new_storage(role) */
+INTRINSIC(new_storage) {
+    return make_storage(s, &s->none, string_text(s, args[0]));
+}
+
+/* All these lists have one type, so that the functions which take them are compiled once. */
+INTRINSIC(integer_storage) {
+    uint64_t path = s->at.path;
+    s->at.path = 0;
+    Term *list = make_storage(s, s, "an integer");
+    s->at.path = path;
+    if (!list->list->item) list->list->item = generalise(s, make_constant_int(s, 0), true);
+    list->list->is_fixed = true;
+    return list;
 }
 
 INTRINSIC(list_of) {
@@ -312,6 +400,10 @@ INTRINSIC(sorted_constants) {
 const Intrinsic container_intrinsics[] = {
     {"become", become, 0},
     {"new_dict", new_dict, 0},
+    {"dict_here", dict_here, 0},
+    {"changing_dict", changing_dict, 0},
+    {"new_storage", new_storage, 0},
+    {"integer_storage", integer_storage, 0},
     {"list_of", list_of, 0},
     {"prefer_static", prefer_static, 0},
     {"is_static_list", test_static, 0},

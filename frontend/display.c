@@ -1,11 +1,12 @@
 /* Displays of tuples, lists and dicts, comprehensions, argument lists, and unpacking.
  *
  * Where `*items` has a length that is known only at run time, it stays one term: a record of the library's _Spread. */
-#include "frontend/specialiser.h"
+#include "frontend/classes.h"
 
 typedef Term *(*Evaluator)(Specialiser *s, const Expr *expr);
 
 TermList unpack(Specialiser *s, Term *term, int count) {
+    term = require_present(s, term, NULL);
     if (term->kind != TERM_TUPLE)
         term = call_library(s, "_sequences", "unpack", ARGS(term, make_constant_int(s, count)));
     if (term->items.count > count)
@@ -45,7 +46,7 @@ static Term *concatenate(Specialiser *s, TermList parts) {
 
 Term *eval_members(Specialiser *s, const Expr *expr) {
     if (expr->kind == EXPR_DICT && !expr->dict.keys.count) return make_dict(s, (TermList){0}, (TermList){0});
-    if (expr->kind != EXPR_LIST && expr->kind != EXPR_SET) return eval(s, expr);
+    if (expr->kind != EXPR_LIST && expr->kind != EXPR_SET) return eval_or_none(s, expr);
     /* Rows of different lengths would have no common type as tuples. */
     bool is_ragged = false;
     EACH (i, expr->items) {
@@ -81,7 +82,7 @@ static Term *eval_dict(Specialiser *s, const Expr *expr) {
     TermList parts = {0};
     EACH (i, expr->dict.keys) {
         Term *key = expr->dict.keys.items[i] ? eval(s, expr->dict.keys.items[i]) : NULL;
-        Term *value = eval(s, expr->dict.values.items[i]);
+        Term *value = eval_or_none(s, expr->dict.values.items[i]);
         PUSH(s->arena, parts, key ? make_dict(s, TERMS(key), TERMS(value)) : value);
     }
     locate(s, expr->span);
@@ -90,7 +91,10 @@ static Term *eval_dict(Specialiser *s, const Expr *expr) {
 
 Term *eval_display(Specialiser *s, const Expr *expr) {
     if (expr->kind == EXPR_DICT) return eval_dict(s, expr);
-    TermList items = eval_items(s, expr->items, eval);
+    TermList items = eval_items(s, expr->items, eval_or_none);
+    if (expr->kind == EXPR_SET)
+        return call_library(s, "_sets", "set",
+                            ARGS(find_spread(items) < 0 ? make_tuple(s, items) : concatenate(s, items)));
     if (find_spread(items) < 0) return expr->kind == EXPR_LIST ? make_list(s, expr, items) : make_tuple(s, items);
     Term *list = concatenate(s, items);
     return expr->kind == EXPR_LIST ? list : call_library(s, "builtins", "tuple", ARGS(list));
@@ -144,6 +148,7 @@ Term *eval_comprehension(Specialiser *s, const Expr *expr) {
     Term *generator = call(s, make_function(s, generator_function(s, expr)), ARGS(iterable));
     locate(s, expr->span);
     if (expr->kind == EXPR_DICT_COMP) return call_library(s, "_dicts", "merge", ARGS(generator));
+    if (expr->kind == EXPR_SET_COMP) return call_library(s, "_sets", "set", ARGS(generator));
     return expr->kind == EXPR_GENERATOR ? generator : collect_list(s, expr, generator);
 }
 
@@ -153,8 +158,7 @@ static void add_keyword(Specialiser *s, Args *args, Name name, Term *value) {
 }
 
 static void add_keywords(Specialiser *s, Args *args, Term *dict) {
-    if (!is_instance_of(s, dict, "dict"))
-        fail(s, "TypeError", NULL, "the argument after ** must be a dict, not %s", describe(s, dict));
+    if (!is_dict(dict)) fail(s, "TypeError", NULL, "the argument after ** must be a dict, not %s", describe(s, dict));
     EACH (i, item(dict, 0)->items)
         add_keyword(s, args, intern(s->cx, string_text(s, item(item(dict, 0), i))), item(item(dict, 1), i));
 }
@@ -191,7 +195,8 @@ static bool only_reads_arguments(Specialiser *s, const Term *callee) {
     const Term *object = callee->kind == TERM_METHOD ? item(callee, 1) : callee;
     if (object->kind == TERM_RECORD) return class_member(s, object->class, "_only_reads") != NULL;
     if (callee->kind == TERM_METHOD) return object->kind == TERM_ARRAY || is_jax(object);
-    return callee->kind == TERM_CLASS || (callee->kind == TERM_FUNCTION && callee->scope->home);
+    if (callee->kind == TERM_CLASS) return !callee->class->own && !class_member(s, callee->class, "_keeps_arguments");
+    return (callee->kind == TERM_FUNCTION && callee->scope->home);
 }
 
 static bool has_star(ExprList exprs) {
@@ -213,18 +218,19 @@ static bool is_tuple_of_lists(const Expr *expr) {
 }
 
 static Term *eval_read_only(Specialiser *s, const Expr *expr) {
-    return is_tuple_of_lists(expr) ? make_tuple(s, eval_items(s, expr->items, eval_frozen)) : eval_frozen(s, expr);
+    if (is_tuple_of_lists(expr)) return make_tuple(s, eval_items(s, expr->items, eval_frozen));
+    return expr->kind == EXPR_LIST ? eval_members(s, expr) : eval_or_none(s, expr);
 }
 
 Args eval_arguments(Specialiser *s, const Expr *call, const Term *callee) {
     bool only_reads = only_reads_arguments(s, callee);
-    Args args = {.positional = eval_items(s, call->call.args, only_reads ? eval_read_only : eval)};
+    Args args = {.positional = eval_items(s, call->call.args, only_reads ? eval_read_only : eval_or_none)};
     EACH (i, call->call.keywords) {
         const Keyword *keyword = &call->call.keywords.items[i];
         if (keyword->name && only_reads && is_tuple_of_lists(keyword->value))
             add_keyword(s, &args, keyword->name, eval_read_only(s, keyword->value));
         else if (keyword->name)
-            add_keyword(s, &args, keyword->name, (only_reads ? eval_members : eval)(s, keyword->value));
+            add_keyword(s, &args, keyword->name, (only_reads ? eval_members : eval_or_none)(s, keyword->value));
         else
             add_keywords(s, &args, eval_members(s, keyword->value));
     }

@@ -4,15 +4,22 @@
  * that has ended, and needs no checks for one. */
 #include "frontend/specialiser.h"
 
+/* A library function that is compiled on its own has no place, so its errors go to the last one that the user wrote. */
+static Loc place_of_error(const Specialiser *s) {
+    const Loc *loc = s->b.loc ? s->b.loc : s->at.unit && s->at.unit->caller ? s->cx->place : NULL;
+    return loc ? *loc : (Loc){0};
+}
+
 void fail(Specialiser *s, const char *kind, const char *hint, const char *format, ...) {
     Text message = {.arena = s->arena};
     va_list args;
     va_start(args, format);
     text_vprintf(&message, format, args);
     va_end(args);
-    diag_error(s->cx, s->b.loc ? *s->b.loc : (Loc){0}, kind, "%s", text_string(&message));
+    diag_error(s->cx, place_of_error(s), kind, "%s", text_string(&message));
     s->cx->diag.hint = hint;
     s->error_is_final = false;
+    attach_remedies(s);
     diag_raise(s->cx);
 }
 
@@ -35,14 +42,20 @@ static const char *conflict_hint(const Problem *problem) {
 }
 
 Term *usable(Specialiser *s, Term *term, Name name) {
+    return require_present(s, usable_or_none(s, term, name), name);
+}
+
+Term *usable_or_none(Specialiser *s, Term *term, Name name) {
     if (term->kind != TERM_PROBLEM) return term;
     const Problem *problem = term->problem;
     if (problem->loc) s->b.loc = problem->loc;
     if (problem->message) fail(s, problem->kind, problem->hint, "%s", problem->message);
-    diag_error(s->cx, s->b.loc ? *s->b.loc : (Loc){0}, problem->kind, "%s is %s on one path and %s on another",
+    diag_error(s->cx, place_of_error(s), problem->kind, "%s is %s on one path and %s on another",
                name ? arena_printf(s->arena, "'%s'", name) : "this value", describe(s, problem->left),
                describe(s, problem->right));
     s->cx->diag.hint = conflict_hint(problem);
+    offer_for_problems(s, term);
+    attach_remedies(s);
     /* Decorated code is typed for every value of its arguments. */
     s->error_is_final = !in_library(s) && !s->at.rules.scalars->is_strict;
     diag_raise(s->cx);
@@ -145,6 +158,17 @@ bool try_action(Specialiser *s, Action action, void *data, Term **outcome) {
     }
     s->units.count = unit_count;
     return false;
+}
+
+Term *deferring_errors(Specialiser *s, Action action, void *data) {
+    Term *defined;
+    if (try_action(s, action, data, &defined)) return defined;
+    bool has_remedy = false;
+    EACH (i, s->remedies) has_remedy |= !*s->remedies.items[i];
+    if (has_remedy) diag_raise(s->cx);
+    Term *problem = make_problem(s, s->cx->diag.kind, s->cx->diag.message, s->cx->diag.hint);
+    ((Problem *)problem->problem)->loc = arena_copy(s->arena, &s->cx->diag.loc, sizeof(Loc));
+    return problem;
 }
 
 Label *label_open(Specialiser *s) {

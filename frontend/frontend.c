@@ -104,6 +104,7 @@ bool specialiser_run(Specialiser *s, Program *program) {
         s->must_restart = false;
         bool built = context_try(s->cx, build_program, &job);
         *program = job.program;
+        if (!built) apply_remedies(s);
         if (!built) retry_blamed_lists(s);
         s->described_lists = s->blamed_lists = (TermList){0};
         if (!s->must_restart || s->cx->is_past_limit) return built;

@@ -2,19 +2,21 @@
  * Only the library can import it, so its arguments are not checked as a user's would be. */
 #include <math.h>
 
+#include "frontend/classes.h"
 #include "frontend/parse.h"
-#include "frontend/specialiser.h"
 
 INTRINSIC(kind_of) {
     static const char *const names[TERM_PROBLEM + 1] = {
         [TERM_NONE] = "none",           [TERM_ELLIPSIS] = "ellipsis", [TERM_NUMBER] = "number",
         [TERM_STRING] = "str",          [TERM_TUPLE] = "tuple",       [TERM_LIST] = "list",
         [TERM_ARRAY] = "array",         [TERM_TENSOR] = "tensor",     [TERM_FUNCTION] = "function",
-        [TERM_GENERATOR] = "generator", [TERM_CLASS] = "class",       [TERM_DTYPE] = "dtype"};
+        [TERM_GENERATOR] = "generator", [TERM_CLASS] = "class",       [TERM_OPTIONAL] = "optional",
+        [TERM_DTYPE] = "dtype"};
     const Term *term = args[0];
-    return make_string(s, term->kind == TERM_RECORD ? term->class->name
-                          : names[term->kind]       ? names[term->kind]
-                                                    : "other");
+    return make_string(s, is_object(term)             ? "object"
+                          : term->kind == TERM_RECORD ? term->class->name
+                          : names[term->kind]         ? names[term->kind]
+                                                      : "other");
 }
 
 INTRINSIC(test_constant) {
@@ -39,7 +41,7 @@ INTRINSIC(test_caught) {
 
 static Term *call_first(Specialiser *s, void *data) {
     Term **args = data;
-    return usable(s, call(s, args[0], ARGS(args[2])), NULL);
+    return usable_or_none(s, call(s, args[0], ARGS(args[2])), NULL);
 }
 
 INTRINSIC(either) {
@@ -97,6 +99,23 @@ INTRINSIC(with_signatures) {
     return function;
 }
 
+/* carrying(function, name, value): a copy that has the value with it, as a closure has its variables. */
+INTRINSIC(carrying) {
+    Term *function = term_copy(s, args[0]);
+    function->items.items[FUNCTION_CAPTURED] =
+        operate(s, OPR_ADD, make_tuple(s, TERMS(args[1], args[2])), item(function, FUNCTION_CAPTURED));
+    return function;
+}
+
+INTRINSIC(carried) {
+    Term *value = find_carried(args[0], args[1]->text);
+    return value ? value : s->none;
+}
+
+INTRINSIC(function_doc) {
+    return docstring(s, args[0]->scope->def->body);
+}
+
 INTRINSIC(function_name) {
     return make_string(s, args[0]->scope->def->name);
 }
@@ -124,6 +143,18 @@ INTRINSIC(evaluate) {
     if (!context_try(s->cx, parse_expression, &job) || job.body.count != 1 || job.body.items[0]->kind != STMT_EXPR)
         fail(s, "TypeError", NULL, "'%s' is not a type or a signature", text);
     return eval_in(s, library_module(s, string_text(s, args[1])), job.body.items[0]->value);
+}
+
+/* program_state([value]): one variable, for what a library module must remember. It starts as None. */
+INTRINSIC(program_state) {
+    Frame *frame = s->user_modules.items[0]->frame;
+    Name name = intern(s->cx, "__state__");
+    if (count) write_variable(s, frame, name, args[0]);
+    return require_bound(s, read_slot(s, s->at.unit, frame, scope_slot(frame->scope, name)), name, true);
+}
+
+INTRINSIC(present) {
+    return usable(s, args[0], NULL);
 }
 
 INTRINSIC(script_path) {
@@ -177,7 +208,8 @@ INTRINSIC(thread_register) {
 
 static const Intrinsic intrinsics[] = {
     {"kind_of", kind_of, 0},
-    {"is_constant", test_constant, 0},
+    {"raw_kind_of", kind_of, TAKES_OPTIONALS},
+    {"is_constant", test_constant, TAKES_OPTIONALS},
     {"is_weak", test_dialect, DIALECT_PYTHON},
     {"is_on_device", test_dialect, DIALECT_CUDA},
     {"is_contiguous", test_flag, ARRAY_CONTIGUOUS},
@@ -189,11 +221,11 @@ static const Intrinsic intrinsics[] = {
     {"caller_is_strict", caller_is, 0},
     {"caller_is_numba", caller_is, 1},
     {"caller_is_parallel", caller_is, 2},
-    {"describe", describe_term, 0},
+    {"describe", describe_term, TAKES_OPTIONALS},
     {"refuse", refuse, 0},
-    {"make", make_record, 0},
+    {"make", make_record, TAKES_OPTIONALS},
     {"evaluate", evaluate, 0},
-    {"either", either, 0},
+    {"either", either, TAKES_OPTIONALS},
     {"is_library_expression", test_library_expression, 0},
     {"primitive", with_option, OPTION_COMPILED | OPTION_PRIMITIVE},
     {"cold", with_option, OPTION_COMPILED | OPTION_PRIMITIVE | OPTION_COLD},
@@ -210,8 +242,13 @@ static const Intrinsic intrinsics[] = {
     {"set_unchecked", with_option, OPTION_UNCHECKED},
     {"set_numpy_errors", with_option, OPTION_NUMPY_ERRORS},
     {"set_signatures", with_signatures, 0},
+    {"carrying", carrying, 0},
+    {"carried", carried, 0},
+    {"function_doc", function_doc, 0},
     {"function_name", function_name, 0},
     {"bind_arguments", arguments_for, 0},
+    {"program_state", program_state, 0},
+    {"present", present, 0},
     {"script_path", script_path, 0},
     {"caught_matches", test_caught, 0},
     {"runtime", call_runtime, 0},
@@ -239,10 +276,10 @@ static Term *find_constant(Specialiser *s, Name name) {
 }
 
 Term *find_intrinsic(Specialiser *s, Name name) {
-    const Intrinsic *const tables[] = {intrinsics,        container_intrinsics, transform_intrinsics,
-                                       number_intrinsics, sequence_intrinsics,  function_intrinsics,
-                                       array_intrinsics,  kernel_intrinsics,    derive_intrinsics,
-                                       jax_intrinsics,    record_intrinsics,    warp_intrinsics};
+    const Intrinsic *const tables[] = {
+        intrinsics,          container_intrinsics, transform_intrinsics, number_intrinsics, sequence_intrinsics,
+        function_intrinsics, array_intrinsics,     kernel_intrinsics,    derive_intrinsics, jax_intrinsics,
+        record_intrinsics,   warp_intrinsics,      class_intrinsics,     object_intrinsics};
     for (int i = 0; i < COUNT_OF(tables); i++)
         for (const Intrinsic *intrinsic = tables[i]; intrinsic->name; intrinsic++)
             if (streq(intrinsic->name, name)) return term_new(s, TERM_INTRINSIC, intrinsic);

@@ -6,7 +6,7 @@
  *
  * In a script, a short display such as `[0, 0.5]` keeps its integers by staying frozen. If an error then names a
  * frozen list, as when the program changes one, it is specialised again with all such lists widened to floats. */
-#include "frontend/specialiser.h"
+#include "frontend/classes.h"
 
 enum { MOST_ITEM_WORDS = 63, DEEPEST_NESTING = 8, LONGEST_MIXED = 16, SHORTEST_TABLE = 8 };
 
@@ -22,7 +22,7 @@ static bool is_storable(const Term *term, const ListType *owner, int depth) {
         return list_type(term) != owner &&
                (!list_type(term)->item || is_storable(list_type(term)->item, owner, depth + 1));
     EACH (i, term->items)
-        if (!item(term, i) || !is_storable(item(term, i), owner, depth)) return false;
+        if (item(term, i) ? !is_storable(item(term, i), owner, depth) : !is_object(term)) return false;
     return term->kind != TERM_FUNCTION && term->kind != TERM_PROBLEM && term->kind != TERM_MODULE;
 }
 
@@ -107,7 +107,9 @@ static void append_all(Specialiser *s, Term *list, TermList items) {
 ListType *list_site(Specialiser *s, const void *site) {
     uint64_t key = hash_mix(s->at.path, (uintptr_t)site);
     ListType **type = (ListType **)map_slot(&s->list_types, &key, sizeof key);
-    if (!*type) *type = NEW(s->arena, ListType);
+    if (*type) return *type;
+    *type = NEW(s->arena, ListType);
+    PUSH(s->arena, s->all_list_types, *type);
     return *type;
 }
 
@@ -122,7 +124,9 @@ Term *make_list(Specialiser *s, const void *site, TermList items) {
     if (pattern && (stays_mixed(s, items, pattern) || !admit(s, list_type(list), item_pattern(s, pattern)))) {
         Term *frozen = make_tuple(s, items);
         frozen->flags = TUPLE_IS_LIST;
-        list = static_list(s, type, items, !type->is_numbas && holds_kind(frozen, TERM_ARRAY));
+        list = static_list(s, type, items,
+                           !type->is_numbas && (holds_kind(frozen, TERM_ARRAY) || is_object(items.items[0]) ||
+                                                holds_kind(frozen, TERM_FUNCTION)));
         return list ? list : frozen;
     }
     PUSH(s->arena, list->leaves, build_runtime(&s->b, RT_list_new, NULL, (ValueList){0}));
@@ -130,6 +134,13 @@ Term *make_list(Specialiser *s, const void *site, TermList items) {
     list_type(list)->made_in = s->b.region;
     list_type(list)->likely_length = items.count;
     return list;
+}
+
+Term *make_storage(Specialiser *s, const void *site, const char *role) {
+    ListType *type = list_site(s, site);
+    type->must_be_dynamic = true;
+    type->role = role;
+    return make_list(s, site, (TermList){0});
 }
 
 Value *list_length(Specialiser *s, Term *list) {
@@ -163,11 +174,27 @@ Term *list_load(Specialiser *s, Term *list, Value *position) {
     return list_item_as_seen(s, list, rebuild(s, type->item, &words));
 }
 
+_Noreturn static void refuse_in_storage(Specialiser *s, const char *role, const Term *joined, const Term *value) {
+    if (joined->kind == TERM_PROBLEM && joined->problem->left)
+        fail(s, "TypeError", "this is kept in memory, where it needs one type", "%s cannot be both %s and %s", role,
+             describe(s, joined->problem->left), describe(s, value));
+    fail(s, "TypeError", "this is kept in memory, where it needs one type, which holds no function and not itself",
+         "%s cannot be %s", role, describe(s, value));
+}
+
 static void refuse_item(Specialiser *s, Term *list, Term *value) {
     ListType *type = list_type(list);
-    bool is_tree = holds_kind(value, TERM_ARRAY) || holds_kind(type->item, TERM_ARRAY) || imports_jax(s);
+    Term *pattern = item_pattern(s, value), *joined = type->item ? join(s, type->item, pattern) : pattern;
+    if (list->list->role) {
+        offer_for_problems(s, joined);
+        refuse_in_storage(s, list->list->role, joined, value);
+    }
+    bool is_tree = holds_kind(value, TERM_ARRAY) || holds_kind(type->item, TERM_ARRAY) || imports_jax(s) ||
+                   holds_kind(value, TERM_FUNCTION) || (is_object(value) && joined->kind == TERM_PROBLEM);
     if (is_tree && !list->flags && retry_as_static(s, type)) return;
+    offer_for_problems(s, joined);
     if (list->list->must_be_dynamic && s->static_failure.message) {
+        attach_remedies(s);
         s->cx->diag = s->static_failure;
         diag_raise(s->cx);
     }

@@ -93,6 +93,8 @@ static bool widen_patterns(Specialiser *s, Loop *loop, const Checkpoint *entry) 
         if (!pattern && same_term(now, before)) continue;
         Term *joined = join_slot(s, slot, pattern ? pattern : before, now);
         if (pattern && same_pattern(joined, pattern)) continue;
+        bool starts_empty = !slots_get(entry->slots, slot) || slots_get(entry->slots, slot)->kind == TERM_NONE;
+        if (!pattern && starts_empty) joined = with_own_origins(s, joined);
         /* After `best = None` and a loop that is sure to replace it, only the new type matters. */
         if (!pattern && has_problem(joined) && !has_problem(now) && now && surely_runs(loop)) {
             slots_set(&s->store, &loop->conflicts, slot, joined);
@@ -372,6 +374,8 @@ static void iterate_tuple(Specialiser *s, Walk *walk) {
 }
 
 void iterate(Specialiser *s, Term *iterable, Consumer *consumer) {
+    iterable = usable(s, iterable, NULL);
+    if (s->has_changed_container && !in_library(s)) iterable = refreshed(s, iterable);
     Walk walk = {iterable, consumer};
     if (iterable->kind == TERM_TUPLE) {
         iterate_tuple(s, &walk);
@@ -381,7 +385,8 @@ void iterate(Specialiser *s, Term *iterable, Consumer *consumer) {
     } else if (is_instance_of(s, iterable, "range")) {
         iterate_range(s, &walk);
     } else {
-        Term *iterator = try_method(s, iterable, "__iter__", (Args){0});
+        Term *iterator = try_method(s, iterable, "_iterator", (Args){0});
+        if (!iterator) iterator = try_method(s, iterable, "__iter__", (Args){0});
         if (!iterator) fail(s, "TypeError", NULL, "%s is not iterable", describe(s, iterable));
         iterate(s, iterator, consumer);
     }
@@ -391,7 +396,7 @@ static void yield_value(Specialiser *s, Consumer *unused, Term *value) {
     (void)unused;
     Consumer *consumer = s->at.frame->consumer;
     /* The consumer runs here, so this `try` would catch its errors too. */
-    if (s->at.attempt != consumer->at.attempt)
+    if (s->at.attempt != consumer->at.attempt && !consumer->sends_errors)
         unsupported(s, "`yield` inside `try`", "work the value out inside the `try`, and yield it afterwards");
     Position producer = s->at;
     const Loc *loc = s->b.loc;
@@ -405,7 +410,7 @@ static void yield_value(Specialiser *s, Consumer *unused, Term *value) {
 
 void exec_yield(Specialiser *s, const Stmt *stmt) {
     const Expr *expr = stmt->value;
-    Term *value = expr->operand ? eval(s, expr->operand) : s->none;
+    Term *value = expr->operand ? eval_or_none(s, expr->operand) : s->none;
     if (expr->kind == EXPR_YIELD)
         yield_value(s, NULL, value);
     else

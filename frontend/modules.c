@@ -159,7 +159,7 @@ static Namespace *load_sibling(Specialiser *s, Name name) {
     lay_out_again(s, name);
 }
 
-static Term *docstring(Specialiser *s, StmtList body) {
+Term *docstring(Specialiser *s, StmtList body) {
     const Stmt *first = body.count ? body.items[0] : NULL;
     bool has_one = first && first->kind == STMT_EXPR && first->value->kind == EXPR_STRING;
     return has_one ? make_string(s, first->value->string.bytes) : s->none;
@@ -181,6 +181,7 @@ void run_user_module(Specialiser *s, Namespace *module) {
     write_slot(s, frame->base, make_string(s, module->name));
     write_slot(s, frame->base + 1, make_string(s, module->source->path));
     write_slot(s, frame->base + 2, docstring(s, module->body));
+    write_variable(s, frame, intern(s->cx, "__state__"), s->none);
     Term *unused;
     if (!try_action(s, exec_action, &module->body, &unused)) {
         retry_mixed_lists(s);

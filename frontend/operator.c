@@ -1,9 +1,15 @@
 /* Operators on any terms. Numbers go on to scalar.c, and most other kinds to their class in the library. */
-#include "frontend/specialiser.h"
+#include "frontend/classes.h"
+
+static Term *truth_of(Specialiser *s, Term *term, void *unused) {
+    (void)unused;
+    return make_bool(s, truth(s, term));
+}
 
 Value *truth(Specialiser *s, Term *term) {
     switch (term->kind) {
     case TERM_NONE: return build_bool(&s->b, false);
+    case TERM_OPTIONAL: return leaf(in_both_cases(s, term, truth_of, NULL), 0);
     case TERM_NUMBER: return leaf(cast(s, term, (NumberType){AKC_BOOL, DIALECT_PYTHON}), 0);
     case TERM_TUPLE: return build_bool(&s->b, term->items.count > 0);
     default: break;
@@ -13,8 +19,11 @@ Value *truth(Specialiser *s, Term *term) {
     return answer ? truth(s, answer) : build_bool(&s->b, true);
 }
 
-static Value *is_identical(Specialiser *s, const Term *a, const Term *b) {
+static Value *is_identical(Specialiser *s, Term *a, Term *b) {
     if (a->kind != b->kind) return build_bool(&s->b, false);
+    if (a->kind == TERM_RECORD && a->class == b->class && class_member(s, a->class, "_identity"))
+        return is_identical(s, try_method(s, a, "_identity", (Args){0}), try_method(s, b, "_identity", (Args){0}));
+    if (is_object(a)) return is_same_object(s, a, b);
     if (a->kind == TERM_DTYPE) return build_bool(&s->b, a->dtype == b->dtype && a->dialect == b->dialect);
     if (a->kind == TERM_NUMBER && (a->dtype != b->dtype || !dtype_is_integral(a->dtype)))
         return build_bool(&s->b, same_term(a, b));
@@ -51,8 +60,11 @@ static Term *contains(Specialiser *s, Term *container, Term *member) {
 
 static Term *operate_by_class(Specialiser *s, Operator op, Term *left, Term *right) {
     Term *sides[2] = {left, right};
+    bool right_is_first =
+        !is_object(left) && (is_object(right) || (!is_jax(left) && (right->kind == TERM_ARRAY || is_jax(right))));
+    if (left->kind == TERM_RECORD && class_member(s, left->class, "_operates_first")) right_is_first = false;
     for (int i = 0; i < 2; i++) {
-        Term *owner = sides[i ^ (!is_jax(left) && (right->kind == TERM_ARRAY || is_jax(right)))];
+        Term *owner = sides[i ^ right_is_first];
         Term *method = class_member(s, class_of(s, owner), "__operate__");
         Term *answer = method ? call(s, method, ARGS(make_string(s, operator_symbol(op)), left, right)) : s->none;
         if (answer->kind != TERM_NONE) return answer;
@@ -62,7 +74,28 @@ static Term *operate_by_class(Specialiser *s, Operator op, Term *left, Term *rig
          describe(s, right));
 }
 
+typedef struct {
+    Operator op;
+    Term *left, *right;
+} Operation;
+
+static Term *operate_on_case(Specialiser *s, Term *term, void *data) {
+    const Operation *o = data;
+    bool is_left = o->left->kind == TERM_OPTIONAL;
+    return operate(s, o->op, is_left ? term : o->left, is_left ? o->right : term);
+}
+
+static Term *operate_on_optional(Specialiser *s, Operator op, Term *left, Term *right) {
+    Term *optional = left->kind == TERM_OPTIONAL ? left : right;
+    if (op == OPR_EQ || op == OPR_NE || op == OPR_IS || op == OPR_IS_NOT)
+        return in_both_cases(s, optional, operate_on_case, &(Operation){op, left, right});
+    if ((op == OPR_IN || op == OPR_NOT_IN) && right->kind == TERM_TUPLE)
+        return in_both_cases(s, left, operate_on_case, &(Operation){op, left, right});
+    return operate(s, op, usable(s, left, NULL), usable(s, right, NULL));
+}
+
 Term *operate(Specialiser *s, Operator op, Term *left, Term *right) {
+    if (left->kind == TERM_OPTIONAL || right->kind == TERM_OPTIONAL) return operate_on_optional(s, op, left, right);
     Term *same = op == OPR_IS && (right->kind == TERM_CLASS || (left->kind == TERM_RECORD && right->kind == TERM_NONE))
                      ? try_method(s, left, "_is", ARGS(right))
                      : NULL;
@@ -73,7 +106,7 @@ Term *operate(Specialiser *s, Operator op, Term *left, Term *right) {
     if (left->kind == TERM_NUMBER && right->kind == TERM_NUMBER && op != OPR_MATMUL && !is_jax(left) && !is_jax(right))
         return scalar_binary(s, op, left, right);
     if (left->kind == TERM_STRING && right->kind == TERM_STRING && op == OPR_ADD) return string_concat(s, left, right);
-    if (left->kind == TERM_TUPLE && right->kind == TERM_TUPLE && op == OPR_ADD) {
+    if (left->kind == TERM_TUPLE && right->kind == TERM_TUPLE && op == OPR_ADD && !own_class_of(s, left)) {
         Term *both = make_tuple(s, left->items);
         both->flags = left->flags;
         EACH (i, right->items) PUSH(s->arena, both->items, item(right, i));

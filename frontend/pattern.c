@@ -1,5 +1,5 @@
 /* Terms as types: joining them where paths meet, and passing their leaves through the IR. */
-#include "frontend/specialiser.h"
+#include "frontend/classes.h"
 
 static Value *hole(Specialiser *s, Type type) {
     if (!s->holes[type]) {
@@ -109,6 +109,26 @@ static Term *maybe(Specialiser *s, Term *value) {
     return term;
 }
 
+static Term *join_optionals(Specialiser *s, Term *a, Term *b) {
+    if (a->kind == TERM_NONE && b->kind == TERM_NONE) return a;
+    a = present_part(a);
+    b = present_part(b);
+    Term *value = a->kind == TERM_NONE ? b : b->kind == TERM_NONE ? a : join(s, a, b), *optional = maybe(s, value);
+    if (optional != value) optional->kind = TERM_OPTIONAL;
+    return optional;
+}
+
+static bool may_be_none(const Term *term) {
+    return term->kind == TERM_NONE || term->kind == TERM_OPTIONAL;
+}
+
+/* An object with NULL for each attribute that only another has. */
+static const Term *padded(Specialiser *s, const Term *object, const Term *other) {
+    Term *copy = term_copy(s, object);
+    while (copy->items.count < other->items.count) PUSH(s->arena, copy->items, NULL);
+    return copy;
+}
+
 static Term *bound_part(Term *term) {
     return term && term->kind == TERM_MAYBE ? item(term, 0) : term;
 }
@@ -124,7 +144,9 @@ Term *join(Specialiser *s, Term *a, Term *b) {
     if (!a || !b) return maybe(s, bound_part(a ? a : b));
     if (a->kind == TERM_PROBLEM || b->kind == TERM_PROBLEM) return a->kind == TERM_PROBLEM ? a : b;
     if (a->kind == TERM_MAYBE || b->kind == TERM_MAYBE) return maybe(s, join(s, bound_part(a), bound_part(b)));
+    if (s->allows_optionals && (may_be_none(a) || may_be_none(b))) return join_optionals(s, a, b);
     if (a->kind != b->kind) return conflict(s, a, b);
+    if (is_object(a) && a->class == b->class) return join_parts(s, padded(s, a, b), padded(s, b, a));
     if (a->kind == TERM_LIST && !merge_list_types(s, list_type(a), list_type(b))) return conflict(s, a, b);
     if (is_dict(a) && is_dict(b)) {
         const Term *ordered = dict_ordered_as(s, a, b);
@@ -173,11 +195,11 @@ void list_holes(Specialiser *s, Term *pattern, ValueList *holes) {
 
 void fill_holes(Specialiser *s, Term *pattern, Term *term, ValueList *values) {
     if (!pattern || pattern->kind == TERM_PROBLEM) return;
-    if (is_unbound(term)) {
+    if (is_unbound(term) || (pattern->kind == TERM_OPTIONAL && term->kind == TERM_NONE)) {
         list_holes(s, pattern, values);
         return;
     }
-    if (pattern->kind == TERM_MAYBE && term->kind != TERM_MAYBE) {
+    if ((pattern->kind == TERM_MAYBE || pattern->kind == TERM_OPTIONAL) && term->kind != pattern->kind) {
         PUSH(s->arena, *values, build_bool(&s->b, true));
         fill_holes(s, item(pattern, 0), term, values);
         return;
@@ -189,7 +211,7 @@ void fill_holes(Specialiser *s, Term *pattern, Term *term, ValueList *values) {
     for (int i = 0; i < passed_leaves(pattern); i++)
         if (!leaf(pattern, i)->is_constant) PUSH(s->arena, *values, leaf(term, i));
     limit_passed_values(s, values->count);
-    EACH (i, pattern->items) fill_holes(s, item(pattern, i), item(term, i), values);
+    EACH (i, pattern->items) fill_holes(s, item(pattern, i), i < term->items.count ? item(term, i) : NULL, values);
 }
 
 static int bits_known_of(const Term *term, int index) {

@@ -1,5 +1,5 @@
 /* Which names a function or a module binds, by Python's rules. */
-#include "frontend/specialiser.h"
+#include "frontend/classes.h"
 
 typedef struct {
     AstVisitor visitor;
@@ -64,6 +64,23 @@ static void declare(Binder *binder, const Stmt *stmt) {
     }
 }
 
+static void bind_captures(Binder *binder, const Pattern *pattern) {
+    bind(binder, pattern->name);
+    EACH (i, pattern->parts) bind_captures(binder, pattern->parts.items[i]);
+}
+
+/* The variables of a class within a class have their final names already. */
+Name member_variable(Specialiser *s, const Stmt *stmt, Name member) {
+    if (strchr(member, '.')) return member;
+    return intern(s->cx, arena_printf(s->arena, "%s.%s.%u", stmt->class_def.name, member, (unsigned)stmt->span.start));
+}
+
+static void bind_class(Binder *binder, const Stmt *stmt) {
+    bind(binder, stmt->class_def.name);
+    NameList members = binder->nesting ? (NameList){0} : members_of_class(binder->s, stmt);
+    EACH (i, members) bind(binder, member_variable(binder->s, stmt, members.items[i]));
+}
+
 static void visit_stmt(AstVisitor *visitor, const Stmt *stmt) {
     Binder *binder = (Binder *)visitor;
     switch (stmt->kind) {
@@ -83,7 +100,10 @@ static void visit_stmt(AstVisitor *visitor, const Stmt *stmt) {
         EACH (i, stmt->attempt.handlers) bind(binder, stmt->attempt.handlers.items[i].name);
         break;
     case STMT_DEF: bind(binder, stmt->def->name); break;
-    case STMT_CLASS: bind(binder, stmt->class_def.name); break;
+    case STMT_CLASS: bind_class(binder, stmt); break;
+    case STMT_MATCH:
+        EACH (i, stmt->match.cases) bind_captures(binder, stmt->match.cases.items[i].pattern);
+        break;
     case STMT_IMPORT:
     case STMT_IMPORT_FROM:
         EACH (i, stmt->import.names) bind(binder, import_binding(binder->s->cx, &stmt->import.names.items[i]));
@@ -103,6 +123,14 @@ static void analyse(Specialiser *s, Scope *scope, StmtList body) {
     EACH (i, body) visit_stmt(&binder.visitor, body.items[i]);
 }
 
+/* A decorator may keep its arguments in `__options__`. */
+NameList members_of_class(Specialiser *s, const Stmt *stmt) {
+    Scope scope = {.slots = {.arena = s->arena}};
+    scope_add(s, &scope, intern(s->cx, "__options__"));
+    analyse(s, &scope, stmt->class_def.body);
+    return scope.locals;
+}
+
 Scope *scope_of_function(Specialiser *s, const FunctionDef *def, Namespace *home) {
     Scope **known = (Scope **)map_slot(&s->scopes, (const void *)&def, sizeof(FunctionDef *));
     if (*known) return *known;
@@ -119,6 +147,7 @@ Scope *scope_of_module(Specialiser *s, StmtList body) {
     scope_add(s, scope, intern(s->cx, "__name__"));
     scope_add(s, scope, intern(s->cx, "__file__"));
     scope_add(s, scope, intern(s->cx, "__doc__"));
+    scope_add(s, scope, intern(s->cx, "__state__"));
     analyse(s, scope, body);
     return scope;
 }

@@ -19,16 +19,18 @@
 
 typedef struct Term Term;
 typedef struct Origin Origin;
+typedef struct OwnClass OwnClass;
 typedef struct Frame Frame;
 typedef struct Unit Unit;
 typedef struct Namespace Namespace;
 typedef struct Specialiser Specialiser;
 typedef VEC(Term *) TermList;
+typedef VEC(bool *) FlagList;
 
 typedef enum {
     TERM_NONE,
     TERM_ELLIPSIS,
-    TERM_NUMBER,    /* leaves: its one or two parts */
+    TERM_NUMBER,    /* leaves: its one or two parts; class: its IntEnum, or NULL */
     TERM_STRING,    /* text: a template, as runtime/abi.h describes; leaves: its words */
     TERM_TUPLE,     /* items; text: the names of a named tuple and its fields, or NULL */
     TERM_LIST,      /* list; leaves: the object */
@@ -44,8 +46,9 @@ typedef enum {
     TERM_CLASS,
     TERM_MODULE,
     TERM_DTYPE,
-    TERM_MAYBE,   /* a variable that only some paths assign. leaves: whether this one did; items: its value */
-    TERM_PROBLEM, /* an error, if it is ever used */
+    TERM_OPTIONAL, /* None on some paths. leaves: whether it is not; items: its value */
+    TERM_MAYBE,    /* a variable that only some paths assign. leaves: whether this one did; items: its value */
+    TERM_PROBLEM,  /* an error, if it is ever used */
 } TermKind;
 
 enum {
@@ -64,8 +67,9 @@ typedef struct Scope {
     Map slots; /* name to position + 1 */
     NameList locals, globals, nonlocals, mentioned, boxed;
     const Expr *first_yield;
-    Namespace *home;  /* the library module that it is in, or NULL */
-    bool must_expand; /* compiling it on its own has failed */
+    struct Class *owner; /* whose method it is, or NULL */
+    Namespace *home;     /* the library module that it is in, or NULL */
+    bool must_expand;    /* compiling it on its own has failed */
     VEC(Unit *) versions;
 } Scope;
 
@@ -81,11 +85,13 @@ typedef struct ListType {
     bool is_fixed;                      /* numbers are converted to its item type, and do not widen it */
     TermList constants;                 /* those put in it since it was made, in the order of the program's text */
     bool wants_static, must_be_dynamic; /* see containers.c */
+    const char *role;                   /* for messages, if it is the storage of something else */
 } ListType;
 
 typedef struct Class {
     Name name;
-    Namespace *members; /* NULL for a user's exception class */
+    Namespace *members; /* of a library class */
+    OwnClass *own;      /* of a program's own class: see classes.h */
     struct Class *base;
     VEC(const Stmt *) fields;
 } Class;
@@ -112,6 +118,8 @@ typedef struct {
     TermList positional, keyword;
     NameList names; /* of the keyword arguments */
 } Args;
+
+enum { TAKES_OPTIONALS = 1 << 30 }; /* in an intrinsic's variant: its arguments need not be checked for None */
 
 typedef struct {
     const char *name;
@@ -176,6 +184,7 @@ struct Frame {
     Label *on_return, *on_break, *on_continue;
     Consumer *consumer; /* what a generator yields to */
     Term *handled;      /* the exception of the enclosing `except` */
+    Class *defining;    /* the class whose body is running */
 };
 
 /* A variable from outside a unit, which each call passes in. A NULL frame stands for the current CUDA thread. */
@@ -234,6 +243,7 @@ struct Consumer {
     void (*run)(Specialiser *s, Consumer *consumer, Term *item);
     const Stmt *stmt;
     Position at;
+    bool sends_errors; /* to the generator, at its `yield`, as the body of a `with` does */
 };
 
 struct Specialiser {
@@ -245,12 +255,15 @@ struct Specialiser {
     SlotStore store;
     VEC(Edge) edges;
     VEC(Unit *) units;
+    VEC(ListType *) all_list_types;
     VEC(Namespace *) user_modules;
     VEC(Class *) user_exceptions;
     Map modules, scopes, list_types, generators, classes;
     Map skipped;        /* top-level statements that the chosen functions do not need */
     Map seen_arguments; /* for each def, the arguments of its first call */
     bool must_restart;
+    FlagList offered, remedies; /* by the error to come, and by the last one: see remedies.c */
+    bool allows_optionals, has_changed_container;
     enum { MIXED_NONE, MIXED_FROZEN, MIXED_BLAMED, MIXED_WIDENED } mixed_lists; /* see list.c */
     bool error_is_final;      /* the last error stands even where a call's constant arguments would avoid it */
     bool raises_import_error; /* by a `raise` statement, so far */
@@ -348,6 +361,10 @@ _Noreturn void fail(Specialiser *s, const char *kind, const char *hint, const ch
 _Noreturn void unsupported(Specialiser *s, const char *what, const char *hint);
 /* Raises the error that a TERM_PROBLEM stands for. `name` is the variable that held it, or NULL. */
 Term *usable(Specialiser *s, Term *term, Name name);
+/* The same, but a TERM_OPTIONAL stays one. */
+Term *usable_or_none(Specialiser *s, Term *term, Name name);
+/* Runs an action that defines something. Its error becomes a problem, which matters only if that is used. */
+Term *deferring_errors(Specialiser *s, Action action, void *data);
 void locate(Specialiser *s, Span span);
 void check(Specialiser *s, Value *condition, const char *kind, const char *message, ValueList words);
 const Failure *new_failure(Specialiser *s, const char *kind, const char *message);
@@ -387,6 +404,24 @@ void descend_into_call(Specialiser *s);
 void limit_size(Specialiser *s, Term *term);
 void limit_passed_values(Specialiser *s, int count);
 
+/* ---- remedies.c */
+void offer_remedy(Specialiser *s, bool *flag);
+/* Offers what would have let the failed joins in a term succeed. */
+void offer_for_problems(Specialiser *s, const Term *term);
+/* Called as an error is raised, and when the program has failed to compile. */
+void attach_remedies(Specialiser *s);
+void apply_remedies(Specialiser *s);
+
+/* ---- optional.c */
+typedef Term *(*Use)(Specialiser *s, Term *term, void *data);
+Term *present_part(Term *term);
+Term *require_present(Specialiser *s, Term *term, Name name);
+/* The same as eval, but the result may be a TERM_OPTIONAL. */
+Term *eval_or_none(Specialiser *s, const Expr *expr);
+TermList all_present(Specialiser *s, TermList terms);
+/* Uses an optional's value on one path, and None on the other. */
+Term *in_both_cases(Specialiser *s, Term *optional, Use use, void *data);
+
 /* ---- loop.c */
 typedef VEC(int) SlotList;
 typedef struct {
@@ -425,6 +460,12 @@ void scope_add(Specialiser *s, Scope *scope, Name name);
 int scope_slot(const Scope *scope, Name name);
 bool names_contain(NameList names, Name name);
 Frame *frame_push(Specialiser *s, Scope *scope, Term *function);
+/* Adds variables that have no names to the unit, and gives the first one's slot. */
+int push_temporaries(Specialiser *s, int count);
+bool is_box(const Term *term);
+/* A list of at most one item. `role` may be NULL. */
+Term *make_box(Specialiser *s, const void *site, const char *role);
+void fill_box(Specialiser *s, Term *box, Term *value);
 /* Puts those variables of the current frame that need it in boxes. */
 void box_variables(Specialiser *s);
 void exec_declaration(Specialiser *s, const Stmt *stmt);
@@ -437,6 +478,7 @@ Term *read_name(Specialiser *s, Name name);
 /* Checks that a variable is bound and usable. */
 Term *require_bound(Specialiser *s, Term *term, Name name, bool is_global);
 void write_name(Specialiser *s, Name name, Term *value);
+void write_variable(Specialiser *s, Frame *frame, Name name, Term *value);
 void write_slot(Specialiser *s, int slot, Term *value);
 /* Makes the functions in a term carry the variables that they use from a frame which is about to end. */
 Term *close_over(Specialiser *s, Term *term, Frame *frame);
@@ -444,6 +486,7 @@ Term *find_carried(Term *function, Name name);
 
 /* ---- modules.c */
 Namespace *user_module_new(Specialiser *s, Name name, const Source *source, StmtList body);
+Term *docstring(Specialiser *s, StmtList body);
 void run_user_module(Specialiser *s, Namespace *module);
 Namespace *library_module(Specialiser *s, const char *name);
 Term *namespace_find(Specialiser *s, Namespace *namespace, Name name);
@@ -454,10 +497,12 @@ Term *eval_in(Specialiser *s, Namespace *namespace, const Expr *expr);
 Term *module_attribute(Specialiser *s, Namespace *module, Name name);
 void exec_import(Specialiser *s, const Stmt *stmt);
 
-/* ---- stmt.c, attempt.c */
+/* ---- stmt.c, match.c, attempt.c */
 void exec_block(Specialiser *s, StmtList body);
 Term *exec_action(Specialiser *s, void *body);
 void assign(Specialiser *s, const Expr *target, Term *value);
+void exec_match(Specialiser *s, const Stmt *stmt);
+Class *exception_root(Specialiser *s);
 void exec_try(Specialiser *s, const Stmt *stmt);
 void exec_with(Specialiser *s, const Stmt *stmt);
 _Noreturn void exec_raise(Specialiser *s, const Stmt *stmt);
@@ -470,7 +515,7 @@ void attempt_fail_import(Specialiser *s, Name module);
 
 /* ---- expr.c */
 Term *eval(Specialiser *s, const Expr *expr);
-/* The same, but the result may be a TERM_PROBLEM. */
+/* The same, but the result may be a TERM_OPTIONAL or a TERM_PROBLEM. */
 Term *eval_loosely(Specialiser *s, const Expr *expr);
 Value *eval_condition(Specialiser *s, const Expr *expr);
 
@@ -521,7 +566,15 @@ bool retry_as_static(Specialiser *s, ListType *type);
 /* Called when the program has failed to compile. */
 void retry_blamed_lists(Specialiser *s);
 void note_stored(const Term *term, ListType *holder);
-/* Gives a dict or a static list the items of another value. */
+/* Offers to make a dict a hash table. The origin may be NULL. */
+void offer_dynamic(Specialiser *s, const Origin *origin);
+/* Gives the objects that a loop has made origins of their own, since two variables may hold those of two iterations. */
+Term *with_own_origins(Specialiser *s, Term *term);
+/* A term as it stands now, if one of its objects has been changed since it was evaluated. */
+Term *refreshed(Specialiser *s, Term *term);
+/* Why an object cannot be changed here, or NULL. */
+const char *obstacle_to_change(Specialiser *s, const Origin *origin);
+/* Gives a dict, an object or a static list the items of another value. */
 void change_container(Specialiser *s, Term *old, const Term *value);
 
 /* ---- call.c, unit.c */
@@ -574,6 +627,8 @@ Class *class_of(Specialiser *s, const Term *term);
 bool class_derives(const Class *class, const Class *base);
 Term *class_member(Specialiser *s, const Class *class, const char *name);
 Term *construct(Specialiser *s, Class *class, Args args);
+/* A function bound to its receiver, or the value of a library's property. */
+Term *make_method(Specialiser *s, Term *function, Term *receiver);
 Term *get_attribute(Specialiser *s, Term *object, Name name);
 void set_attribute(Specialiser *s, const Expr *target, Term *object, Term *value);
 /* Returns NULL if the object has no such method. */
@@ -611,6 +666,8 @@ ListType *list_type(const Term *list);
 bool merge_list_types(Specialiser *s, ListType *a, ListType *b);
 ListType *list_site(Specialiser *s, const void *site);
 Term *make_list(Specialiser *s, const void *site, TermList items);
+/* An empty list that is never static. */
+Term *make_storage(Specialiser *s, const void *site, const char *role);
 /* Called when the program has failed to compile. */
 void retry_mixed_lists(Specialiser *s);
 Value *list_length(Specialiser *s, Term *list);

@@ -1,5 +1,5 @@
 /* Statements, other than loops, imports and exception handling. */
-#include "frontend/specialiser.h"
+#include "frontend/classes.h"
 
 static void assign_each(Specialiser *s, const Expr *display, Term *value) {
     ExprList targets = display->items;
@@ -19,7 +19,7 @@ static void assign_each(Specialiser *s, const Expr *display, Term *value) {
 
 static void assign_part(Specialiser *s, const Place *place, Term *value) {
     if (is_in_record(s, place))
-        update_record(s, place, NULL, value);
+        update_record(s, place, NULL, usable(s, value, NULL));
     else if (place->expr->kind == EXPR_ATTRIBUTE)
         set_attribute(s, place->expr, place->holder->value, value);
     else
@@ -27,10 +27,11 @@ static void assign_part(Specialiser *s, const Place *place, Term *value) {
 }
 
 void assign(Specialiser *s, const Expr *target, Term *value) {
+    if (s->has_changed_container && !in_library(s)) value = refreshed(s, value);
     switch (target->kind) {
     case EXPR_NAME: write_name(s, target->name, in_library(s) ? value : as_assigned(s, thaw(s, target, value))); break;
     case EXPR_ATTRIBUTE:
-    case EXPR_SUBSCRIPT: assign_part(s, eval_place(s, target), usable(s, value, NULL)); break;
+    case EXPR_SUBSCRIPT: assign_part(s, eval_place(s, target), usable_or_none(s, value, NULL)); break;
     default: assign_each(s, target, usable(s, value, NULL));
     }
 }
@@ -40,7 +41,10 @@ static Term *update(Specialiser *s, const Stmt *stmt, Term *old) {
     Term *operand = eval(s, stmt->aug_assign.value);
     locate(s, stmt->span);
     Operator op = stmt->aug_assign.op;
-    if (old->origin) {
+    old = require_present(s, old, NULL);
+    if (is_object(old))
+        return call_library(s, "_classes", "in_place", ARGS(make_string(s, operator_symbol(op)), old, operand));
+    if (old->origin || (old->kind == TERM_RECORD && class_member(s, old->class, "_changes_in_place"))) {
         try_method(s, old, "__operate_in_place__", ARGS(make_string(s, operator_symbol(op)), operand));
         return NULL;
     }
@@ -76,7 +80,10 @@ static void exec_augmented(Specialiser *s, const Stmt *stmt) {
         place->holder ? usable(s, get_attribute(s, place->holder->value, target->attribute.name), NULL) : place->value;
     if (s->at.prange && target->kind == EXPR_NAME) prange_note_update(s, target->name, stmt->aug_assign.op, old);
     Term *updated = update(s, stmt, old);
-    if (updated) assign(s, target, updated);
+    if (updated && place->holder)
+        assign_part(s, place, usable(s, updated, NULL));
+    else if (updated)
+        assign(s, target, updated);
 }
 
 static Term *fail_assertion(Specialiser *s, void *data) {
@@ -95,42 +102,11 @@ static void exec_delete(Specialiser *s, const Expr *target) {
         EACH (i, target->items) exec_delete(s, target->items.items[i]);
     } else {
         Term *object = target->kind == EXPR_SUBSCRIPT ? eval(s, target->subscript.object) : s->none;
-        if (object->kind != TERM_LIST && !object->origin)
+        if (!class_member(s, class_of(s, object), "__delitem__"))
             unsupported(s, "`del` of anything but a variable or an item of a list or a dict",
                         "make a new value without that part");
         try_method(s, object, "__delitem__", ARGS(eval(s, target->subscript.index)));
     }
-}
-
-static bool has_empty_body(const Stmt *stmt) {
-    EACH (i, stmt->class_def.body) {
-        const Stmt *inner = stmt->class_def.body.items[i];
-        bool is_filler =
-            inner->kind == STMT_EXPR && (inner->value->kind == EXPR_STRING || inner->value->kind == EXPR_ELLIPSIS);
-        if (inner->kind != STMT_PASS && !is_filler) return false;
-    }
-    return true;
-}
-
-/* A user can define only records and plain kinds of exception. Any other class is an error where it is used. */
-static Term *define_class(Specialiser *s, const Stmt *stmt) {
-    Term *record_type = declare_record(s, stmt);
-    if (record_type) return record_type;
-    ExprList bases = stmt->class_def.bases;
-    Term *base = bases.count == 1 && bases.items[0]->kind == EXPR_NAME ? peek_name(s, bases.items[0]->name) : NULL;
-    if (!base || base->kind != TERM_CLASS || !has_empty_body(stmt) ||
-        !class_derives(base->class, library_name(s, "builtins", "BaseException")->class))
-        return make_problem(
-            s, NULL,
-            arena_printf(s->arena, "class '%s' cannot be used: classes are not supported", stmt->class_def.name),
-            "keep its fields in a namedtuple or in arrays, and write its methods as functions");
-    Class **known = (Class **)map_slot(&s->classes, (const void *)&stmt, sizeof(Stmt *));
-    if (!*known) {
-        *known = NEW(s->arena, Class);
-        **known = (Class){.name = stmt->class_def.name, .base = base->class, .fields = base->class->fields};
-        PUSH(s->arena, s->user_exceptions, *known);
-    }
-    return term_new(s, TERM_CLASS, *known);
 }
 
 /* The value is dropped, so the arms of a choice need no common type. */
@@ -161,7 +137,7 @@ _Noreturn static void exec_return(Specialiser *s, const Stmt *stmt) {
 static void exec_assignment(Specialiser *s, ExprList targets, const Expr *source) {
     if (targets.count == 1 && assign_under_mask(s, targets.items[0], source)) return;
     bool is_unpacked =
-        targets.count == 1 && targets.items[0]->kind != EXPR_NAME && targets.items[0]->kind != EXPR_SUBSCRIPT;
+        targets.count == 1 && (targets.items[0]->kind == EXPR_TUPLE || targets.items[0]->kind == EXPR_LIST);
     Term *value = is_unpacked ? eval_frozen(s, source) : eval_loosely(s, source);
     EACH (i, targets) assign(s, targets.items[i], value);
 }
@@ -175,7 +151,7 @@ static void exec_stmt(Specialiser *s, const Stmt *stmt) {
     case STMT_ASSIGN: exec_assignment(s, stmt->assign.targets, stmt->assign.value); break;
     case STMT_AUG_ASSIGN: exec_augmented(s, stmt); break;
     case STMT_ANN_ASSIGN:
-        if (stmt->ann_assign.value) assign(s, stmt->ann_assign.target, eval(s, stmt->ann_assign.value));
+        if (stmt->ann_assign.value) assign(s, stmt->ann_assign.target, eval_or_none(s, stmt->ann_assign.value));
         break;
     case STMT_RETURN: exec_return(s, stmt);
     case STMT_BREAK: jump(s, frame->on_break, s->none);
@@ -196,7 +172,7 @@ static void exec_stmt(Specialiser *s, const Stmt *stmt) {
     case STMT_DELETE:
         EACH (i, stmt->targets) exec_delete(s, stmt->targets.items[i]);
         break;
-    case STMT_MATCH: unsupported(s, "`match`", "write it with if and elif");
+    case STMT_MATCH: exec_match(s, stmt); break;
     case STMT_GLOBAL:
     case STMT_NONLOCAL: exec_declaration(s, stmt); break;
     case STMT_PASS:

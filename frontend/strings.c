@@ -64,7 +64,9 @@ static Term *text_of(Specialiser *s, Term *term, bool is_repr) {
     if (term->kind == TERM_NONE) return make_string(s, "None");
     Term *own = term->kind == TERM_CLASS ? class_member(s, term->class, "_repr") : NULL;
     if (own) return own;
-    if (term->kind == TERM_CLASS) return make_string(s, arena_printf(s->arena, "<class '%s'>", term->class->name));
+    if (term->kind == TERM_CLASS)
+        return make_string(
+            s, arena_printf(s->arena, "<class '%s%s'>", term->class->own ? "__main__." : "", term->class->name));
     if (term->kind == TERM_STRING) return is_repr ? make_field(s, 'r', VALUES(string_object(s, term)), NULL) : term;
     Term *text = is_repr ? NULL : try_method(s, usable(s, term, NULL), "__str__", (Args){0});
     if (!text) text = try_method(s, usable(s, term, NULL), "__repr__", (Args){0});
@@ -74,10 +76,25 @@ static Term *text_of(Specialiser *s, Term *term, bool is_repr) {
     return text;
 }
 
+typedef struct {
+    Term *spec;
+    char conversion;
+} Format;
+
+static Term *format_case(Specialiser *s, Term *term, void *data) {
+    const Format *format = data;
+    if (term->kind == TERM_NONE && format->spec && !format->conversion)
+        raise_error(s, "TypeError", make_string(s, "unsupported format string passed to NoneType.__format__"));
+    return format_term(s, term, format->spec, format->conversion);
+}
+
 Term *format_term(Specialiser *s, Term *term, Term *spec, char conversion) {
     if (spec && spec->kind != TERM_STRING)
         fail(s, "TypeError", NULL, "a format specification must be a str, not %s", describe(s, spec));
     if (spec && !spec->text[0]) spec = NULL;
+    if (term->kind == TERM_OPTIONAL) return in_both_cases(s, term, format_case, &(Format){spec, conversion});
+    if (term->kind == TERM_RECORD && !conversion && class_member(s, term->class, "__format__"))
+        return try_method(s, term, "__format__", ARGS(spec ? spec : make_string(s, "")));
     /* Unlike str(), format() makes a float32 a Python float first. */
     if (term->kind == TERM_NUMBER && !conversion) return format_number(s, as_python_scalars(s, term), spec);
     if (spec && !conversion && term->kind != TERM_STRING)

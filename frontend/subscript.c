@@ -119,6 +119,7 @@ static Term *tuple_item(Specialiser *s, Term *tuple, Term *index) {
     if (!in_library(s) || position->is_constant)
         position = check_index(s, position, length, "tuple index {i} is out of range for length {i}");
     Term *chosen = choose(s, tuple->items, position);
+    if (!position->is_constant) offer_for_problems(s, chosen);
     if (has_problem(chosen) && !position->is_constant)
         fail(s, "TypeError", "use a constant index, or loop over it with `for`",
              "the items of %s have no common type, so its index must be known at compile time", describe(s, tuple));
@@ -173,6 +174,7 @@ void set_item(Specialiser *s, Term *object, Term *index, Term *value) {
         fail(s, "TypeError", "write x = x.at[index].set(y), or use .add(), .multiply() and the like",
              "JAX arrays are immutable and do not support in-place item assignment");
     TermList indices = object->kind == TERM_ARRAY ? scalar_indices(&index, object->rank) : (TermList){0};
+    if (object->kind == TERM_ARRAY) value = usable(s, value, NULL);
     if (object->kind == TERM_LIST && index->kind == TERM_NUMBER)
         list_store(s, object, list_position(s, object, index), value, false);
     else if (is_advanced(s, object, index))

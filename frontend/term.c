@@ -122,6 +122,7 @@ static const char *number_text(const Term *number) {
 }
 
 static const char *record_text(Specialiser *s, const Class *class) {
+    if (class->own) return arena_printf(s->arena, "%s object", class->name);
     const Term *description = class_member(s, class, "_description");
     return description ? description->text : class->name;
 }
@@ -150,6 +151,7 @@ static const char *type_text(Specialiser *s, const Term *term) {
     case TERM_CLASS: return arena_printf(s->arena, "class '%s'", term->class->name);
     case TERM_MODULE: return arena_printf(s->arena, "module '%s'", term->module->name);
     case TERM_DTYPE: return arena_printf(s->arena, "type '%s'", number_text(term));
+    case TERM_OPTIONAL: return arena_printf(s->arena, "%s or None", type_text(s, item(term, 0)));
     case TERM_MAYBE: return type_text(s, item(term, 0));
     default: return "value";
     }

@@ -7,7 +7,8 @@
 /* Numba does not tell Python's numbers from NumPy's, so neither do its versions. */
 static Term *argument_pattern(Specialiser *s, Term *term, Rules rules) {
     Term *pattern = generalise(s, term, false);
-    if (pattern->kind == TERM_NUMBER && !rules.scalars->has_weak_scalars) pattern->dialect = DIALECT_NUMPY;
+    if (pattern->kind == TERM_NUMBER && !pattern->class && !rules.scalars->has_weak_scalars)
+        pattern->dialect = DIALECT_NUMPY;
     return pattern;
 }
 

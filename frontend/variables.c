@@ -5,7 +5,7 @@
  *
  * A function that rebinds such a variable is expanded in place instead. A recursive or a returned one cannot be, so the
  * variable moves to a box, which is a list of at most one item, and the program is specialised again. */
-#include "frontend/specialiser.h"
+#include "frontend/classes.h"
 
 Frame *frame_push(Specialiser *s, Scope *scope, Term *function) {
     Unit *unit = s->at.unit;
@@ -25,13 +25,25 @@ Frame *frame_push(Specialiser *s, Scope *scope, Term *function) {
     return frame;
 }
 
-static bool is_box(const Term *term) {
+int push_temporaries(Specialiser *s, int count) {
+    Scope *scope = NEW(s->arena, Scope);
+    for (int i = 0; i < count; i++) PUSH(s->arena, scope->locals, intern(s->cx, "<temporary>"));
+    return frame_push(s, scope, NULL)->base;
+}
+
+bool is_box(const Term *term) {
     return term && term->kind == TERM_LIST && term->flags == LIST_IS_BOX;
 }
 
-static void fill_box(Specialiser *s, Term *box, Term *value) {
+Term *make_box(Specialiser *s, const void *site, const char *role) {
+    Term *box = make_storage(s, site, role);
+    box->flags = LIST_IS_BOX;
+    return box;
+}
+
+void fill_box(Specialiser *s, Term *box, Term *value) {
     build_runtime(&s->b, RT_list_remove, NULL, VALUES(leaf(box, 0), build_i64(&s->b, 0), list_length(s, box)));
-    if (value) list_store(s, box, build_i64(&s->b, -1), usable(s, value, NULL), true);
+    if (value) list_store(s, box, build_i64(&s->b, -1), usable_or_none(s, value, NULL), true);
 }
 
 void box_variables(Specialiser *s) {
@@ -39,8 +51,7 @@ void box_variables(Specialiser *s) {
     EACH (i, frame->scope->boxed) {
         Name name = frame->scope->boxed.items[i];
         int slot = frame->base + scope_slot(frame->scope, name);
-        Term *box = make_list(s, name, (TermList){0});
-        box->flags = LIST_IS_BOX;
+        Term *box = make_box(s, name, arena_printf(s->arena, "the variable '%s'", name));
         fill_box(s, box, slot_term(s, slot));
         write_slot(s, slot, box);
     }
@@ -122,7 +133,17 @@ static Term *find_in_star_imports(Specialiser *s, const Namespace *module, Name 
 
 static Term *find_builtin(Specialiser *s, Name name) {
     Term *term = namespace_find(s, library_module(s, "builtins"), name);
-    return term && !in_library(s) && (name[0] == '_' || term->kind == TERM_INTRINSIC) ? NULL : term;
+    if (!term || in_library(s)) return term;
+    if (streq(name, "property")) return library_name(s, "_classes", "Property");
+    return name[0] == '_' || term->kind == TERM_INTRINSIC ? NULL : term;
+}
+
+/* In the body of a class, the variable of the member with this name. A read falls back on the name itself. */
+static Name in_class_body(Specialiser *s, Name name, bool is_read) {
+    Frame *frame = s->at.frame;
+    if (!frame->defining || !names_contain(frame->defining->own->members, name)) return name;
+    Name variable = member_variable(s, frame->defining->own->stmt, name);
+    return is_read && !read_slot(s, s->at.unit, frame, scope_slot(frame->scope, variable)) ? name : variable;
 }
 
 static Binding resolve(Specialiser *s, Name name) {
@@ -143,7 +164,7 @@ static Binding resolve(Specialiser *s, Name name) {
 }
 
 Term *peek_name(Specialiser *s, Name name) {
-    Binding binding = resolve(s, name);
+    Binding binding = resolve(s, in_class_body(s, name, true));
     return binding.frame ? read_slot(s, s->at.unit, binding.frame, binding.slot) : binding.term;
 }
 
@@ -160,7 +181,7 @@ _Noreturn static void fail_undefined(Specialiser *s, Name name) {
 }
 
 Term *require_bound(Specialiser *s, Term *term, Name name, bool is_global) {
-    if (term && term->kind != TERM_MAYBE && !is_box(term)) return usable(s, term, name);
+    if (term && term->kind != TERM_MAYBE && !is_box(term)) return usable_or_none(s, term, name);
     const char *message =
         is_global
             ? arena_printf(s->arena, "name '%s' is not defined", name)
@@ -187,7 +208,7 @@ static void use_up(Specialiser *s, Binding binding, Name name) {
 }
 
 Term *read_name(Specialiser *s, Name name) {
-    Binding binding = resolve(s, name);
+    Binding binding = resolve(s, in_class_body(s, name, true));
     if (!binding.frame && !binding.term) fail_undefined(s, name);
     Term *term = binding.frame ? read_slot(s, s->at.unit, binding.frame, binding.slot) : binding.term;
     bool is_global = binding.frame && !binding.frame->scope->def;
@@ -221,8 +242,7 @@ _Noreturn static void fail_to_rebind(Specialiser *s, Binding binding, Name name)
     unsupported(s, arena_printf(s->arena, "rebinding '%s' from this function", name), "keep the value in an array");
 }
 
-void write_name(Specialiser *s, Name name, Term *value) {
-    Binding binding = resolve(s, name);
+static void write_binding(Specialiser *s, Binding binding, Name name, Term *value) {
     Frame *frame = binding.frame;
     if (frame && !frame->scope->def && frame != s->at.frame && !s->at.user_rules.scalars->is_strict)
         fail(s, NULL, "return the value, or keep it in an array", "decorated code cannot rebind the global '%s'", name);
@@ -241,4 +261,13 @@ void write_name(Specialiser *s, Name name, Term *value) {
         name_leaves(value, name);
     }
     write_slot(s, frame->base + binding.slot, value);
+}
+
+void write_name(Specialiser *s, Name name, Term *value) {
+    name = in_class_body(s, name, false);
+    write_binding(s, resolve(s, name), name, value);
+}
+
+void write_variable(Specialiser *s, Frame *frame, Name name, Term *value) {
+    write_binding(s, (Binding){frame, scope_slot(frame->scope, name), NULL}, name, value);
 }

@@ -41,10 +41,7 @@ def test_refused_program(akc, program, sanitize):
         ("prnt(1)", "NameError: name 'prnt' is not defined", "did you mean 'print'?"),
         ("math.sin(np.ones(3))", "TypeError: must be a real number", "NumPy for an array"),
         ("functools.lru_cache(abs)", "functools.lru_cache is not supported", "in an array"),
-        ("x = {i: i for i in range(300)}", "a dict's keys must be known at compile time", "use an array"),
-        ("print({1, 1})", "a set is not supported", "use a tuple"),
-        ("x = b'a'", "a bytes literal is not supported", "uint8 array"),
-        ("open('x')", "open() is not supported", "--arg"),
+        ("open('x')", "open() is not supported", "np.load"),
         ("math.hypot(*np.ones(int('2')))", "TypeError: the number of arguments that `*` gives", "pass a tuple"),
         ("','.join([1, 2])", "TypeError: expected a str, not an int", "str()"),
         ("print(1, file=3)", "TypeError: cannot print to an int", "sys.stdout"),
@@ -97,7 +94,7 @@ def test_mistake(akc, line, words):
     check(akc(stdin=IMPORTS + line), "<stdin>:2", words)
 
 
-@pytest.mark.parametrize("fault", ["a + 'text'", "a[9]", "(a if a[0] else None)[0]"])
+@pytest.mark.parametrize("fault", ["a + 'text'", "a[9]", "(a if a[0] else 1)[0]"])
 def test_an_error_shows_the_calls_that_led_there(akc, fault):
     source = f"""import numba, numpy
 @numba.njit

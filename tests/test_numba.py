@@ -50,7 +50,6 @@ def test_program_prints_what_numba_prints(akc, device, program):
         ("numba.stencil(lambda a: a[2], neighborhood=((0, 1),))(np.ones(3))", "index 3 is out of bounds"),
         ("numba.stencil(lambda a, b: a[0] + b[0])(np.ones(3), np.ones(2))", "has some dimension smaller"),
         ("numba.stencil('wrap')", "Unsupported mode style wrap"),
-        ("numba.typed.Dict()", "numba.typed.Dict is not supported"),
     ],
 )
 def test_mistake_is_reported_at_its_line(akc, tmp_path, statement, message):

@@ -1,16 +1,34 @@
-"""Dicts whose keys are known at compile time: keyword arguments, options, records and trees."""
+"""Dicts whose keys are known at compile time: keyword arguments, options, records and trees.
 
-from _akc import become, describe, has_member, is_constant, kind_of, new_dict, refuse, unrolled
+A dict is first taken to be one of these. If the program does not compile that way, it becomes a table of _tables.py.
+"""
 
-_INSTEAD = "use an array indexed by the key, or a list of tuples"
+from _akc import (
+    become,
+    changing_dict,
+    describe,
+    dict_here,
+    has_member,
+    is_constant,
+    is_instance,
+    kind_of,
+    named_tuple,
+    new_dict,
+    refuse,
+    unrolled,
+)
 
 
 class dict:
     _keys: tuple
     _values: tuple
+    _keeps_arguments = True
 
     def __new__(cls, other=None, /, **named):
         return merge(named) if other is None else merge(other, named)
+
+    def fromkeys(keys, value=None):
+        return merge((key, value) for key in keys)
 
     def __len__(self):
         return len(self._keys)
@@ -34,7 +52,7 @@ class dict:
         self.pop(key)
 
     def __operate__(symbol, left, right):
-        if kind_of(left) != kind_of(right):
+        if not isinstance(left, dict) or not isinstance(right, dict):
             return None
         if symbol == "|":
             return merge(left, right)
@@ -54,46 +72,51 @@ class dict:
         return self[key] if key in self else default
 
     def keys(self):
-        return self._keys
+        return named_tuple(self._keys, "dict_keys")
 
     def values(self):
-        return self._values
+        return named_tuple(self._values, "dict_values")
 
     def items(self):
-        return zip(self._keys, self._values)
+        return named_tuple(zip(self._keys, self._values), "dict_items")
 
     def copy(self):
         return merge(self)
 
+    def clear(self):
+        become(self, new_dict((), ()))
+
     def update(self, other=(), /, **named):
-        become(self, merge(self, other, named))
+        become(self, changing_dict(self, lambda: _merged((self, other, named))))
 
     def setdefault(self, key, default=None):
-        if _known(key) not in self:
+        if changing_dict(self, lambda: _known(key)) not in self:
             self[key] = default
         return self[key]
 
     def pop(self, key, default=...):
-        if _known(key) not in self:
+        if changing_dict(self, lambda: _known(key)) not in self:
             return self[key] if default is ... else default
         value = self[key]
-        become(self, merge(pair for pair in self.items() if pair[0] != key))
+        become(self, _merged((tuple(pair for pair in self.items() if pair[0] != key),)))
         return value
+
+    def popitem(self):
+        if not self:
+            raise KeyError("popitem(): dictionary is empty")
+        return self._keys[-1], self.pop(self._keys[-1])
 
 
 def _known(key):
     if not is_constant(key):
-        refuse(None, "a dict's keys must be known at compile time", _INSTEAD)
+        refuse(None, "the keys of this dict must be known at compile time", "copy it with dict() first")
     return key
 
 
-def merge(*parts):
-    """Each is a dict, or gives pairs. A later value replaces an earlier one with the same key."""
+def _merged(parts):
     keys, values = (), ()
     for part in parts:
-        if kind_of(part) not in ("dict", "tuple", "generator", "list"):
-            refuse(None, f"making a dict from {describe(part)} is not supported", _INSTEAD)
-        for key, value in part.items() if kind_of(part) == "dict" else part:
+        for key, value in part.items() if is_instance(part, dict) else part:
             is_new = has_member(key, "_is_key_by_identity") or _known(key) not in keys
             position = len(keys) if is_new else keys.index(key)
             keys, values = (
@@ -101,3 +124,17 @@ def merge(*parts):
                 (*values[:position], value, *values[position + 1 :]),
             )
     return new_dict(keys, values)
+
+
+def _table(parts):
+    from _tables import Table
+
+    return Table(*parts)
+
+
+def merge(*parts):
+    """Each is a dict, or gives pairs. A later value replaces an earlier one with the same key."""
+    for part in parts:
+        if has_member(part, "_find") or kind_of(part) == "View":
+            return _table(parts)
+    return dict_here(lambda: _merged(parts), lambda: _table(parts))

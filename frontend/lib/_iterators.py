@@ -5,6 +5,7 @@ from _akc import (
     callers_rules,
     describe,
     has_member,
+    integer_storage,
     kind_of,
     list_sample,
     refuse,
@@ -106,6 +107,8 @@ def _backwards(sequence):
 def reversed(sequence):
     if kind_of(sequence) in ("tuple", "range"):
         return sequence[::-1]
+    if kind_of(sequence) == "View" or isinstance(sequence, dict):
+        return _backwards(list(sequence))
     if not has_member(sequence, "_item"):
         refuse(TypeError, f"{describe(sequence)} is not reversible")
     return _backwards(sequence)
@@ -148,9 +151,46 @@ def filter(function, items):
             yield item
 
 
+class Iterator:
+    """What iter() makes of a collection."""
+
+    items: object
+    position: list  # its one item is that of the next
+    _description = "iterator"
+
+    def __iter__(self):
+        while self.position[0] < len(self.items):
+            yield self.__next__()
+
+    def __next__(self):
+        if self.position[0] >= len(self.items):
+            raise StopIteration
+        self.position[0] += 1
+        return self.items._item(self.position[0] - 1)
+
+
+def iter(items, /):
+    if kind_of(items) == "object" and has_member(items, "__iter__"):
+        return items.__iter__()
+    if kind_of(items) in ("generator", "Iterator"):
+        return items
+    position = integer_storage()
+    position.append(0)
+    return Iterator(_by_position(items), position)
+
+
+def _next_or(iterator, default):
+    try:
+        return iterator.__next__()
+    except StopIteration:
+        return default
+
+
 def next(iterator, default=..., /):
+    if has_member(iterator, "__next__"):
+        return iterator.__next__() if default is ... else _next_or(iterator, default)
     if kind_of(iterator) != "generator":
-        refuse(TypeError, f"next() needs a generator, not {describe(iterator)}")
+        refuse(TypeError, f"next() needs an iterator, not {describe(iterator)}", "make one with iter()")
     for item in iterator:
         return item
     if default is ...:

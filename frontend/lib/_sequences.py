@@ -172,6 +172,8 @@ class Tuple(_Sequence):
         return self[position]
 
     def __repr__(self):
+        if _akc.tuple_names(self) in ("dict_keys", "dict_values", "dict_items"):
+            return f"{_akc.tuple_names(self)}([{', '.join(tuple(repr(item) for item in self))}])"
         if _akc.tuple_names(self) is not None:
             names = _akc.words(_akc.tuple_names(self))
             return f"{names[0]}({', '.join(tuple(f'{field}={item!r}' for field, item in zip(names[1:], self)))})"

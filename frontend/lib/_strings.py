@@ -66,8 +66,11 @@ def _consists_of(text, allowed):
 
 
 class String:
+    def encode(self, encoding="utf-8"):
+        return bytes(self, encoding)
+
     def decode(self, encoding="utf-8"):
-        """There are no bytes, so a string stands in where a library gives them, as Numba does a device's name."""
+        """A string stands in where a library gives bytes, as Numba does a device's name."""
         return self
 
     def __len__(self):

@@ -32,7 +32,7 @@ def _keys_of(tree, kind, others):
         if _node_kind(other, None) != kind:
             raise ValueError(f"the trees differ: one has {describe(tree)} where another has {describe(other)}")
         if kind == "dict" and sorted_constants(tree.keys()) != sorted_constants(other.keys()):
-            raise ValueError(f"the trees differ: one has the keys {tree.keys()} where another has {other.keys()}")
+            raise ValueError(f"the trees differ: one has the keys {tree._keys} where another has {other._keys}")
         if tree is not None and len(other) != len(tree):
             raise ValueError(f"the trees differ: one has {len(tree)} children where another has {len(other)}")
     if kind_of(tree) == "tuple":

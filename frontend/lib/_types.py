@@ -85,6 +85,8 @@ def convert(target, *args):
     if len(args) > 1:
         refuse(TypeError, f"calling {describe(target)} with {len(args)} arguments is not supported")
     x = args[0] if args else 0
+    if is_weak(target) and dtype_kind(target) != "b" and _akc.own_class(x) is not None:
+        x = x + 0 if kind_of(x) == "number" else getattr(x, f"__{target.__name__}__")()
     if is_weak(target) and dtype_kind(target) == "b":
         return not not x
     if kind_of(x) == "str":
@@ -262,7 +264,15 @@ def _python_name(dtype):
 class Function:
     @property
     def __name__(self):
-        return _akc.function_name(self)
+        wrapped = _akc.carried(self, "__wrapped__")
+        return _akc.function_name(self) if wrapped is None else wrapped.__name__
+
+    __qualname__ = __name__
+
+    @property
+    def __doc__(self):
+        wrapped = _akc.carried(self, "__wrapped__")
+        return _akc.function_doc(self) if wrapped is None else wrapped.__doc__
 
     def __repr__(self):
         return f"<class '{self.__name__}'>" if self in (str, list, tuple) else f"<function {self.__name__}>"
@@ -304,6 +314,12 @@ def type(value):
         return value.__class__
     if value is None:
         return NoneType
+    if _akc.own_class(value) is not None:
+        return _akc.own_class(value)
+    if kind_of(value) == "tuple" and _akc.tuple_names(value) is not None:
+        from collections import _type_of
+
+        return _type_of(value)
     if _akc.has_member(value, "_type"):
         return value._type()
     for kind in (str, list, tuple, dict):
@@ -342,10 +358,14 @@ def isinstance(value, kind):
         return any(isinstance(value, one) for one in kind)
     if kind is None or kind is NoneType:
         return value is None
+    if _akc.raw_kind_of(value) == "optional":
+        return value is not None and isinstance(_akc.present(value), kind)
     if kind_of(kind) == "dtype":
         return _is_number_of(value, kind)
     if kind_of(kind) == "class" and kind_of(value) == "_Caught":
         return _akc.caught_matches(value, kind)
+    if _akc.is_own_class(kind):
+        return _akc.is_instance(value, kind)
     if kind_of(kind) == "class":
         return kind.includes(value) if _akc.class_has_member(kind, "includes") else _akc.is_instance(value, kind)
     if _akc.has_member(kind, "includes"):

@@ -7,6 +7,19 @@ from _akc import python_complex as complex
 from _akc import python_float as float
 from _akc import python_int as int
 from _arithmetic import absolute, modular_power, round_number
+from _bytes import bytearray, bytes
+from _classes import (
+    NotImplemented,
+    classmethod,
+    getattr,
+    hasattr,
+    issubclass,
+    object,
+    setattr,
+    staticmethod,
+    super,
+    vars,
+)
 from _dicts import dict
 from _exceptions import (
     ArithmeticError,
@@ -47,8 +60,10 @@ from _exceptions import (
     ZeroDivisionError,
     _Caught,
 )
-from _iterators import enumerate, filter, map, next, reversed, sorted, zip
+from _hashing import hash
+from _iterators import enumerate, filter, iter, map, next, reversed, sorted, zip
 from _sequences import concatenate, is_list, list, range, slice, tuple
+from _sets import frozenset, set
 from _strings import bin, chr, format, hex, oct, ord, repr, str
 from _types import isinstance, type
 
@@ -76,10 +91,14 @@ def _line(values, sep):
 def print(*values, sep=" ", end="\n", file=None, flush=False):
     if kind_of(sep) not in ("str", "none") or kind_of(end) not in ("str", "none"):
         refuse(TypeError, "sep and end must be strings or None")
-    if kind_of(file) not in ("_Stream", "none"):
+    if file is not None and not _akc.has_member(file, "write"):
         refuse(TypeError, f"cannot print to {describe(file)}", "use sys.stdout or sys.stderr")
     text = _line(values, " " if sep is None else sep)
-    _akc.write(1 if file is None else file.descriptor, text + ("\n" if end is None else end))
+    text += "\n" if end is None else end
+    if file is None:
+        _akc.write(1, text)
+    else:
+        file.write(text)
     if flush:
         runtime("flush")
 
@@ -144,7 +163,7 @@ def sum(items, /, start=0):
     total = list(start) if is_list(start) else start
     lost, has_arrays = 0.0, False
     for item in items:
-        if kind_of(item) == "array" and kind_of(total) == "number":
+        if kind_of(item) in ("array", "object") and kind_of(total) == "number":
             # The start and the sum have no common type, so the sum needs a variable of its own.
             if not has_arrays:
                 arrays, has_arrays = total + item, True
@@ -182,6 +201,8 @@ def all(items):
 
 
 def round(number, ndigits=None):
+    if _akc.has_member(number, "__round__"):
+        return number.__round__() if ndigits is None else number.__round__(ndigits)
     if kind_of(number) != "number":
         refuse(TypeError, f"round() needs a number, not {describe(number)}", "use np.round for an array")
     return round_number(number, None if ndigits is None else _akc.as_index(ndigits))
@@ -215,16 +236,11 @@ def _refused(name, hint):
     return refused
 
 
-set = frozenset = _refused("set", "use a tuple, a list or a boolean array")
-iter = _refused("iter", "loop over it with `for`, or keep an index")
 open = _refused("open", "read and write arrays with np.load, np.save, np.loadtxt and np.savetxt")
 input = _refused("input", "pass values with --entry and --arg")
 eval = exec = _refused("eval() or exec", "write the code out")
-getattr = hasattr = setattr = _refused(
-    "getattr(), hasattr() or setattr", "write the attribute out, or use isinstance()"
-)
-bytes = bytearray = _refused("bytes() or bytearray", "use a uint8 array")
-hash = id = _refused("hash() or id", "compare with == or `is`")
+id = _refused("id", "compare with `is`")
+globals = locals = _refused("globals() or locals", "keep the values in a dict")
 
 
 def _contains(container, member):

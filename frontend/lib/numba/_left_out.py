@@ -3,8 +3,6 @@
 from numpy._left_out import look_up
 
 _NUMBA = (
-    ("Dict DictType", "use an array indexed by the key, or a list of tuples"),
-    ("experimental jitclass", "keep the fields in arrays or tuples, and write the methods as functions"),
     ("objmode", "call the code directly: compiled functions can print, format and read the clock"),
     ("cfunc overload intrinsic", "write a plain @njit function"),
     ("float16", "use float32"),

@@ -72,6 +72,14 @@ class ListType(_Type):
         return kind_of(value) == "list"
 
 
+class DictType(_Type):
+    key_type: object
+    value_type: object
+
+    def admits(self, value):
+        return isinstance(value, dict)
+
+
 class Optional(_Type):
     type: object
 

@@ -2,11 +2,13 @@
 
 import _akc
 from _akc import kind_of, refuse
+from _tables import Table as _Table
+from _tables import new_index as _new_index
 from numpy._creation import empty
 
 from numba._left_out import advice as _advice
 
-__all__ = ("List",)
+__all__ = ("Dict", "List")
 
 
 def _sample(of):
@@ -20,6 +22,8 @@ def _sample(of):
         return tuple(_sample(part) for part in of.parts)
     if kind == "ListType":
         return List.empty_list(of.item_type)
+    if kind == "DictType":
+        return Dict.empty(of.key_type, of.value_type)
     if kind != "Text":
         refuse(TypeError, f"a typed list cannot hold {_akc.describe(of)}", "name a type, such as numba.float64")
     return ""
@@ -42,3 +46,19 @@ class List:
 
     def includes(value):
         return kind_of(value) == "list" and _akc.is_typed_list(value)
+
+
+class Dict:
+    def __new__(cls, *sources):
+        table = _Table()
+        _akc.make_typed(table._keys, False)
+        _akc.make_typed(table._values, False)
+        for source in sources:
+            table.update(source)
+        return table
+
+    def empty(key_type, value_type, n_keys=0):
+        return _akc.make(_Table, List.empty_list(key_type), List.empty_list(value_type), _new_index())
+
+    def includes(value):
+        return kind_of(value) == "Table" and _akc.is_typed_list(value._keys)

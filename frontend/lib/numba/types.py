@@ -17,7 +17,7 @@ from _akc import (
 )
 
 from numba._left_out import advice as _advice
-from numba._signatures import Array, List, ListType, Optional, Tuple, UniTuple, unicode_type, void
+from numba._signatures import Array, DictType, List, ListType, Optional, Tuple, UniTuple, unicode_type, void
 
 none = void
 optional = Optional

@@ -1,6 +1,6 @@
 """A compile error comes before any output, and no handler sees it."""
 print("first")
 try:
-    seen = {1, 2}  # error: a set is not supported
+    seen = eval("1")  # error: eval() or exec() is not supported
 except Exception:
     pass
