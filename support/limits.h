@@ -12,7 +12,7 @@ enum {
     DEEPEST_CALLS = 500,       /* of the user's functions, each inside the last */
     DEEPEST_EVALUATION = 8000, /* expressions, blocks and calls together; it bounds the stack */
     MOST_NESTED_VERSIONS = 12, /* of a function that calls itself with new types */
-    MOST_LOOP_ROUNDS = 40,     /* to settle the types of a loop's variables */
+    MOST_LOOP_ROUNDS = 40,     /* to settle a loop's types, besides two for each variable that it carries */
     MOST_RESULT_ROUNDS = 20,   /* to settle the result type of a recursive function */
     MOST_RESTARTS = 500,
 
@@ -20,6 +20,8 @@ enum {
     MOST_TERM_PARTS = 1 << 20, /* the items of a tuple or a dict, at every depth */
     MOST_PASSED_VALUES = 1 << 16,
     LONGEST_UNROLLED_TUPLE = 4096,
+    LONGEST_JOINED_STRING = 16384, /* past these two, strings are joined at run time */
+    MOST_STRING_WORDS = 256,
 
     /* The whole compilation's memory, which also bounds its time */
     BASE_BUDGET_MIB = 1024,
