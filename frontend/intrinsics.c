@@ -174,7 +174,10 @@ INTRINSIC(call_runtime) {
                                         : leaf(args[i], 0));
     Value *value = build_runtime(&s->b, call, NULL, values);
     if (value && count > 1 && args[1]->kind == TERM_ARRAY) value->op->runtime.element = dtype_info[args[1]->dtype].type;
-    if (call == RT_list_remove) list_type(args[1])->likely_length = -1;
+    if (call == RT_list_remove) {
+        list_type(args[1])->likely_length = -1;
+        note_item_change(s, list_type(args[1]));
+    }
     if (call == RT_exit) end_unreachable(s);
     switch (runtime_info[call].result[0]) {
     case 'v': return s->none;

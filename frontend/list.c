@@ -62,6 +62,10 @@ bool merge_list_types(Specialiser *s, ListType *a, ListType *b) {
     if (a->likely_length != b->likely_length) a->likely_length = -1;
     a->is_typed |= b->is_typed;
     a->is_fixed |= b->is_fixed;
+    a->is_threads_own &= b->is_threads_own;
+    a->is_read_by_threads |= b->is_read_by_threads;
+    s->must_restart |= a->is_read_by_threads && a->is_changed_by_threads != b->is_changed_by_threads;
+    a->is_changed_by_threads |= b->is_changed_by_threads;
     b->merged_into = a;
     return true;
 }
@@ -117,6 +121,7 @@ Term *make_list(Specialiser *s, const void *site, TermList items) {
     ListType *type = list_site(s, site);
     type->is_numbas = !s->at.user_rules.scalars->has_weak_scalars;
     type->constants.count = 0;
+    if (!type->item) type->is_threads_own = s->at.user_rules.options & OPTION_IN_REGION;
     Term *list = static_list(s, type, items, imports_jax(s) && !in_library(s)), *pattern = NULL;
     if (list) return list;
     list = term_new(s, TERM_LIST, type);
@@ -157,6 +162,25 @@ Term *list_item_as_seen(Specialiser *s, const Term *list, Term *item) {
     return list_type(list)->is_numbas && s->at.user_rules.scalars->has_weak_scalars ? as_python_scalars(s, item) : item;
 }
 
+static bool is_shared_by_threads(const Specialiser *s, const ListType *type) {
+    return (s->at.user_rules.options & OPTION_IN_REGION) && !type->is_threads_own;
+}
+
+void note_item_change(Specialiser *s, ListType *type) {
+    if (!is_shared_by_threads(s, type) || type->is_changed_by_threads) return;
+    type->is_changed_by_threads = true;
+    s->must_restart |= type->is_read_by_threads;
+}
+
+/* A race could otherwise give one array's memory with another's shape, or memory that has been freed. */
+static bool must_copy_item(const Specialiser *s, ListType *type, ValueList words) {
+    bool has_reference = false;
+    EACH (i, words) has_reference |= type_is_reference(words.items[i]->type);
+    if (!has_reference || !is_shared_by_threads(s, type)) return false;
+    type->is_read_by_threads = true;
+    return type->is_changed_by_threads;
+}
+
 Term *list_load(Specialiser *s, Term *list, Value *position) {
     ListType *type = list_type(list);
     if (!type->item) {
@@ -165,10 +189,14 @@ Term *list_load(Specialiser *s, Term *list, Value *position) {
     }
     ValueList words = {0};
     list_holes(s, type->item, &words);
+    Value *source = leaf(list, 0);
+    if (must_copy_item(s, type, words)) {
+        source = build_runtime(&s->b, RT_list_copy_item, NULL, VALUES(source, position));
+        position = build_i64(&s->b, 0);
+    }
     Value *first = build2(&s->b, OP_MUL, position, build_i64(&s->b, item_width(words)));
     EACH (i, words) {
-        Op *load =
-            build_op(&s->b, OP_LIST_LOAD, VALUES(leaf(list, 0), build2(&s->b, OP_ADD, first, build_i64(&s->b, i))));
+        Op *load = build_op(&s->b, OP_LIST_LOAD, VALUES(source, build2(&s->b, OP_ADD, first, build_i64(&s->b, i))));
         words.items[i] = op_add_result(s->b.module, load, words.items[i]->type);
     }
     return list_item_as_seen(s, list, rebuild(s, type->item, &words));
@@ -228,6 +256,7 @@ void list_store(Specialiser *s, Term *list, Value *position, Term *value, bool i
         PUSH(s->arena, args, build_i64(&s->b, item_width(words)));
         PUSH(s->arena, args, build_i64(&s->b, references));
     }
+    if (!inserts || !is_int(position, -1)) note_item_change(s, list_type(list));
     PUSH(s->arena, args, position);
     for (int i = 0; i < item_width(words); i++) PUSH(s->arena, args, words.count ? words.items[i] : position);
     build_runtime(&s->b, inserts ? RT_list_insert : RT_list_replace, NULL, args);

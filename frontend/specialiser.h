@@ -79,11 +79,13 @@ typedef struct ListType {
     Term *item; /* NULL until known */
     bool was_read_blind;
     Region *made_in;
-    int likely_length;                  /* so far, if it has only grown in the region that made it; else -1 */
-    bool is_numbas;                     /* so undecorated code finds Python's numbers in it */
-    bool is_typed;                      /* a numba.typed.List */
-    bool is_fixed;                      /* numbers are converted to its item type, and do not widen it */
-    TermList constants;                 /* those put in it since it was made, in the order of the program's text */
+    int likely_length;   /* so far, if it has only grown in the region that made it; else -1 */
+    bool is_numbas;      /* so undecorated code finds Python's numbers in it */
+    bool is_typed;       /* a numba.typed.List */
+    bool is_fixed;       /* numbers are converted to its item type, and do not widen it */
+    TermList constants;  /* those put in it since it was made, in the order of the program's text */
+    bool is_threads_own; /* it is only ever made inside a parallel region */
+    bool is_read_by_threads, is_changed_by_threads;
     bool wants_static, must_be_dynamic; /* see containers.c */
     const char *role;                   /* for messages, if it is the storage of something else */
 } ListType;
@@ -673,6 +675,8 @@ void retry_mixed_lists(Specialiser *s);
 Value *list_length(Specialiser *s, Term *list);
 /* An item as the current code sees it. */
 Term *list_item_as_seen(Specialiser *s, const Term *list, Term *item);
+/* An item is replaced, moved or removed here. */
+void note_item_change(Specialiser *s, ListType *type);
 Term *list_load(Specialiser *s, Term *list, Value *position);
 void list_store(Specialiser *s, Term *list, Value *position, Term *value, bool inserts);
 

@@ -106,7 +106,13 @@ Term *choose(Specialiser *s, TermList choices, Value *index) {
         EACH (i, choices) PUSH(s->arena, options, all.items[i * width + hole]);
         PUSH(s->arena, chosen, choose_value(s, options, index));
     }
-    return rebuild(s, pattern, &chosen);
+    /* Where the choices agree the value is an old one, and `rebuild` must not claim for it what only holds from here
+     * on. */
+    uint8_t *known_bits = NEW_ARRAY(s->arena, uint8_t, chosen.count);
+    EACH (i, chosen) known_bits[i] = chosen.items[i]->known_bits;
+    Term *term = rebuild(s, pattern, &(ValueList){chosen.items, chosen.count, 0});
+    EACH (i, chosen) chosen.items[i]->known_bits = known_bits[i];
+    return term;
 }
 
 static Term *tuple_item(Specialiser *s, Term *tuple, Term *index) {

@@ -24,7 +24,8 @@ from _akc import (
     unrolled,
 )
 
-_MOST_ITEMS = 1 << 36
+_LARGEST = (1 << 63) - 1
+_MANY_ITEMS = 1 << 24
 _SEQUENCES = ("list", "tuple", "LongTuple")
 
 
@@ -33,7 +34,7 @@ def _count(start, stop, step):
         return larger(stop - start, 0)
     if step > 0:
         return select(stop > start, (stop - start - 1) // step + 1, 0)
-    return select(start > stop, (start - stop - 1) // -step + 1, 0)
+    return select(start > stop, (start - stop - 1) // -larger(step, -_LARGEST) + 1, 0)
 
 
 class range:
@@ -126,6 +127,12 @@ def _likely_length(items):
     return _akc.likely_length(items) if kind_of(items) == "list" else len(items)
 
 
+def _require_room(items):
+    """A list grows by steps, each of which the system would grant until it ends the process. So ask for all at once."""
+    if items > _MANY_ITEMS:
+        runtime("buffer_new", int(smaller(8 * items, 2.0**62)), False)
+
+
 def _operate(symbol, left, right):
     if symbol == "*" and kind_of(left) == "number":
         left, right = right, left
@@ -133,8 +140,7 @@ def _operate(symbol, left, right):
         if _akc.is_static_list(left) and is_constant(right) and right <= 32:
             return _akc.list_of(tuple(item for _ in unrolled(right) for item in left))
         if is_list(left):
-            if as_index(right) > _MOST_ITEMS:
-                raise MemoryError(f"a list of {right} items is too large")
+            _require_room(float(len(left)) * as_index(right))
             repeated = [item for _ in range(right) for item in left]
             once = _likely_length(left)
             _akc.likely_length(repeated, None if once is None else once * right)
