@@ -1,12 +1,15 @@
 /* A stack for compiling on. The specialiser recurses as deeply as the program's calls nest, which the caller's own
  * stack may not allow. Pages that are never touched cost nothing. */
+#include <locale.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
 #include "api/compilation.h"
 
-enum { STACK_BYTES = 256 << 20, GUARD_BYTES = 1 << 20 };
+enum { STACK_BYTES = 256 << 20, GUARD_BYTES = 1 << 20, MOST_BYTES_IN_USE = 4 << 20 };
+
+static _Thread_local uintptr_t outermost_frame; /* on this thread's large stack, or 0 */
 
 typedef struct {
     void (*work)(void *);
@@ -48,13 +51,35 @@ static bool run_on(char *stack, size_t size, Job *job) {
 
 #endif
 
+/* Whatever locale the host program has set, stages print their numbers with a point and messages are in English. */
+static void run_in_plain_locale(void *data) {
+    const Job *job = data;
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), hosts = uselocale(plain);
+    job->work(job->data);
+    uselocale(hosts);
+    if (plain) freelocale(plain);
+}
+
+static void run_as_outermost(void *job) {
+    uintptr_t outer = outermost_frame;
+    outermost_frame = (uintptr_t)__builtin_frame_address(0);
+    run_in_plain_locale(job);
+    outermost_frame = outer;
+}
+
+/* A caller that makes many requests can come here once for all of them, and spare each the faults of a fresh stack. */
 void run_on_large_stack(void (*work)(void *), void *data) {
+    if (outermost_frame - (uintptr_t)__builtin_frame_address(0) < MOST_BYTES_IN_USE) {
+        work(data);
+        return;
+    }
+    Job job = {work, data};
     char *stack =
         mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     /* A huge page would be zeroed whole for the sake of its first few frames. */
     if (stack != MAP_FAILED) madvise(stack, STACK_BYTES, MADV_NOHUGEPAGE);
     bool has_run = stack != MAP_FAILED && mprotect(stack, GUARD_BYTES, PROT_NONE) == 0 &&
-                   run_on(stack + GUARD_BYTES, STACK_BYTES - GUARD_BYTES, &(Job){work, data});
+                   run_on(stack + GUARD_BYTES, STACK_BYTES - GUARD_BYTES, &(Job){run_as_outermost, &job});
     if (stack != MAP_FAILED) munmap(stack, STACK_BYTES);
-    if (!has_run) work(data);
+    if (!has_run) run_in_plain_locale(&job);
 }
