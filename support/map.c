@@ -11,14 +11,30 @@ struct MapEntry {
     void *value;
 };
 
-uint64_t hash_mix(uint64_t seed, uint64_t word) {
-    return XXH64(&word, sizeof word, seed);
+/* Two rounds of multiplying and folding, with the constants of SplitMix64. */
+static uint64_t scramble(uint64_t bits) {
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+    return bits ^ (bits >> 31);
 }
 
-static MapEntry *probe(const Map *map, const void *key, size_t size, uint64_t hash) {
+uint64_t hash_mix(uint64_t seed, uint64_t word) {
+    return scramble((seed + 1) * 0x9e3779b97f4a7c15 + word);
+}
+
+/* Most keys are one pointer. Their hash loses nothing, so it can stand for them. */
+static inline uint64_t hash_of(const void *key, size_t size) {
+    uint64_t word;
+    if (size != sizeof word) return XXH3_64bits(key, size);
+    memcpy(&word, key, sizeof word);
+    return scramble(word);
+}
+
+static inline MapEntry *probe(const Map *map, const void *key, size_t size, uint64_t hash) {
     for (size_t i = hash;; i++) {
         MapEntry *entry = &map->entries[i & (map->capacity - 1)];
-        if (!entry->key || (entry->hash == hash && entry->size == size && memcmp(entry->key, key, size) == 0))
+        if (!entry->key) return entry;
+        if (entry->hash == hash && entry->size == size && (size == sizeof hash || memcmp(entry->key, key, size) == 0))
             return entry;
     }
 }
@@ -35,7 +51,7 @@ static void grow(Map *map) {
 
 static MapEntry *find_or_add(Map *map, const void *key, size_t size) {
     if (2 * map->count >= map->capacity) grow(map);
-    uint64_t hash = XXH3_64bits(key, size);
+    uint64_t hash = hash_of(key, size);
     MapEntry *entry = probe(map, key, size, hash);
     if (!entry->key) {
         *entry = (MapEntry){arena_string(map->arena, key, size), size, hash, NULL};
@@ -45,7 +61,7 @@ static MapEntry *find_or_add(Map *map, const void *key, size_t size) {
 }
 
 void *map_get(const Map *map, const void *key, size_t size) {
-    return map->count ? probe(map, key, size, XXH3_64bits(key, size))->value : NULL;
+    return map->count ? probe(map, key, size, hash_of(key, size))->value : NULL;
 }
 
 void **map_slot(Map *map, const void *key, size_t size) {
