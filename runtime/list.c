@@ -124,14 +124,16 @@ void akc_rt_list_replace(AkcObject *object, int64_t position, const uint64_t *it
     unlock(list);
 }
 
-int32_t akc_rt_list_copy_item(AkcThread *thread, int64_t site, AkcObject *object, int64_t position, AkcObject **result) {
+int32_t akc_rt_list_copy_item(AkcThread *thread, int64_t site, AkcObject *object, int64_t position,
+                              AkcObject **result) {
     List *list = (List *)object;
     AkcObject *copy = NULL;
     if (akc_rt_list_new(thread, site, &copy)) return FAILED;
     lock(list);
-    int32_t status = position < object->length ? akc_rt_list_insert(thread, site, copy, list->width,
-                                                                    (int64_t)list->reference_mask, 0, item_at(list, position))
-                                               : akc_fail(thread, site, "IndexError", "another thread has shortened the list");
+    int32_t status = position < object->length
+                         ? akc_rt_list_insert(thread, site, copy, list->width, (int64_t)list->reference_mask, 0,
+                                              item_at(list, position))
+                         : akc_fail(thread, site, "IndexError", "another thread has shortened the list");
     unlock(list);
     if (status) akc_rt_release(copy);
     *result = status ? NULL : copy;
