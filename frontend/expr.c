@@ -3,7 +3,7 @@
 #include "frontend/specialiser.h"
 
 static Term *eval_action(Specialiser *s, void *expr) {
-    return eval(s, expr);
+    return eval_or_none(s, expr);
 }
 
 static Term *condition_action(Specialiser *s, void *expr) {
@@ -12,7 +12,7 @@ static Term *condition_action(Specialiser *s, void *expr) {
 
 /* Only the truth of `a and b` matters here, so its two sides need no common type. */
 Value *eval_condition(Specialiser *s, const Expr *expr) {
-    if (expr->kind != EXPR_LOGICAL) return truth(s, eval(s, expr));
+    if (expr->kind != EXPR_LOGICAL) return truth(s, eval_or_none(s, expr));
     Value *left = eval_condition(s, expr->binary.left);
     Term *decided = make_constant_bool(s, expr->binary.op == OPR_OR);
     if (expr->binary.op == OPR_OR) return leaf(branch(s, left, just, decided, condition_action, expr->binary.right), 0);
@@ -20,8 +20,9 @@ Value *eval_condition(Specialiser *s, const Expr *expr) {
 }
 
 static Term *eval_logical(Specialiser *s, const Expr *expr) {
-    Term *left = eval(s, expr->binary.left);
-    if (expr->binary.op == OPR_OR) return branch(s, truth(s, left), just, left, eval_action, expr->binary.right);
+    Term *left = eval_or_none(s, expr->binary.left);
+    if (expr->binary.op == OPR_OR)
+        return branch(s, truth(s, left), just, present_part(left), eval_action, expr->binary.right);
     return branch(s, truth(s, left), eval_action, expr->binary.right, just, left);
 }
 
@@ -35,7 +36,7 @@ static Term *compare_chain(Specialiser *s, void *data) {
     const Chain *chain = data;
     const Expr *expr = chain->expr, *operand = expr->compare.operands.items[chain->link + 1];
     Operator op = expr->compare.ops.items[chain->link];
-    Term *right = op == OPR_IN || op == OPR_NOT_IN ? eval_members(s, operand) : eval(s, operand);
+    Term *right = op == OPR_IN || op == OPR_NOT_IN ? eval_members(s, operand) : eval_or_none(s, operand);
     locate(s, expr->span);
     Term *holds = operate(s, op, chain->left, right);
     if (chain->link + 1 == expr->compare.ops.count) return holds;
@@ -43,8 +44,9 @@ static Term *compare_chain(Specialiser *s, void *data) {
 }
 
 static Term *eval_formatted(Specialiser *s, const Expr *expr) {
-    Term *value = eval_frozen(s, expr->formatted.value),
-         *spec = expr->formatted.spec ? eval(s, expr->formatted.spec) : NULL;
+    const Expr *shown = expr->formatted.value;
+    Term *value = shown->kind == EXPR_LIST ? eval_frozen(s, shown) : eval_or_none(s, shown);
+    Term *spec = expr->formatted.spec ? eval(s, expr->formatted.spec) : NULL;
     locate(s, expr->span);
     return format_term(s, value, spec, expr->formatted.conversion);
 }
@@ -121,12 +123,16 @@ static Term *eval_subscript(Specialiser *s, const Expr *expr) {
     return get_item(s, index->kind == TERM_NUMBER || in_library(s) ? object : thaw(s, expr, object), index);
 }
 
+static Term *eval_bytes(Specialiser *s, const Expr *expr) {
+    TermList codes = {0};
+    for (size_t i = 0; i < expr->string.length; i++)
+        PUSH(s->arena, codes, make_constant_int(s, (unsigned char)expr->string.bytes[i]));
+    return call_library(s, "_bytes", "literal", ARGS(make_tuple(s, codes)));
+}
+
 _Noreturn static void refuse_expression(Specialiser *s, const Expr *expr) {
     locate(s, expr->span);
     switch (expr->kind) {
-    case EXPR_BYTES: unsupported(s, "a bytes literal", "use a uint8 array");
-    case EXPR_SET:
-    case EXPR_SET_COMP: unsupported(s, "a set", "use a tuple, a list or a boolean array");
     case EXPR_AWAIT: unsupported(s, "`await`", "call the function directly");
     case EXPR_YIELD:
     case EXPR_YIELD_FROM: unsupported(s, "using the value of `yield`", "write `yield` as a statement");
@@ -147,12 +153,15 @@ static Term *eval_any(Specialiser *s, const Expr *expr) {
         if (strlen(expr->string.bytes) != expr->string.length)
             unsupported(s, "a NUL character in a string", "use chr(0)");
         return make_string(s, expr->string.bytes);
+    case EXPR_BYTES: return eval_bytes(s, expr);
     case EXPR_FSTRING: return eval_fstring(s, expr);
     case EXPR_FORMATTED: return eval_formatted(s, expr);
     case EXPR_TUPLE:
     case EXPR_LIST:
+    case EXPR_SET:
     case EXPR_DICT: return eval_display(s, expr);
     case EXPR_GENERATOR:
+    case EXPR_SET_COMP:
     case EXPR_DICT_COMP:
     case EXPR_LIST_COMP: return eval_comprehension(s, expr);
     case EXPR_UNARY: return eval_unary(s, expr);
@@ -160,12 +169,12 @@ static Term *eval_any(Specialiser *s, const Expr *expr) {
     case EXPR_ATTRIBUTE: return eval_attribute(s, expr);
     case EXPR_SUBSCRIPT: return eval_subscript(s, expr);
     case EXPR_LOGICAL: return eval_logical(s, expr);
-    case EXPR_COMPARE: return compare_chain(s, &(Chain){expr, 0, eval(s, expr->compare.operands.items[0])});
+    case EXPR_COMPARE: return compare_chain(s, &(Chain){expr, 0, eval_or_none(s, expr->compare.operands.items[0])});
     case EXPR_CONDITIONAL:
         return branch(s, eval_condition(s, expr->conditional.test), eval_action, expr->conditional.then, eval_action,
                       expr->conditional.otherwise);
     case EXPR_NAMED: {
-        Term *value = eval(s, expr->named.value);
+        Term *value = eval_or_none(s, expr->named.value);
         assign(s, expr->named.target, value);
         return value;
     }
@@ -188,7 +197,8 @@ Term *eval_loosely(Specialiser *s, const Expr *expr) {
 }
 
 Term *eval(Specialiser *s, const Expr *expr) {
-    Term *term = eval_loosely(s, expr);
-    if (term->kind == TERM_PROBLEM) locate(s, expr->span);
-    return usable(s, term, NULL);
+    Term *term = eval_or_none(s, expr);
+    if (term->kind != TERM_OPTIONAL) return term;
+    locate(s, expr->span);
+    return require_present(s, term, expr->kind == EXPR_NAME && !in_library(s) ? expr->name : NULL);
 }
