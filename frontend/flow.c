@@ -318,7 +318,9 @@ Term *branch(Specialiser *s, Value *condition, Action then, void *then_data, Act
     for (int arm = 0; arm < 2; arm++) {
         restore_slots(s, before);
         build_enter(&s->b, op);
+        descend(s);
         Term *value = arm ? run_path(s, otherwise, otherwise_data) : run_path(s, then, then_data);
+        s->at.depth--;
         if (value) add_edge(s, end, value);
     }
     EdgeList edges = take_edges(s, end);

@@ -89,6 +89,8 @@ Specialiser *specialiser_new(Context *cx, const Source *source, StmtList body, c
                        .list_types = empty,
                        .generators = empty,
                        .classes = empty,
+                       .failed_loops = empty,
+                       .list_makers = empty,
                        .skipped = empty};
     s->b.module->report = options->report;
     s->none = term_new(s, TERM_NONE, NULL);

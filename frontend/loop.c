@@ -141,7 +141,7 @@ static bool note_retyped(Specialiser *s, const Loop *loop, const Checkpoint *ent
 Op *run_loop(Specialiser *s, Loop *loop) {
     Checkpoint entry = checkpoint(s);
     Slots *remembered = recall_patterns(s, loop, entry.slots);
-    for (int round = 0; round < MOST_LOOP_ROUNDS; round++) {
+    for (int round = 0; round < MOST_LOOP_ROUNDS + 2 * loop->carried.count; round++) {
         Op *op = open_loop(s, loop, entry.slots);
         Iteration iteration = {loop, loop->start ? param(s->b.region, 0) : NULL};
         enter_body(s, loop);
@@ -303,6 +303,19 @@ static void unroll(Specialiser *s, Consumer *consumer, TermList items) {
     s->at.path = path;
 }
 
+/* An error that neither way avoids is met twice as often at each level of a nest, so a loop that keeps failing both
+ * ways stops trying the first. */
+static void try_or_unroll(Specialiser *s, Action loop, void *data, Consumer *consumer, TermList items) {
+    enum { MOST_FAILURES = 32 };
+    int **entry = (int **)map_slot(&s->failed_loops, (const void *)&consumer->stmt, sizeof(Stmt *));
+    int *failures = *entry = *entry ? *entry : NEW(s->arena, int);
+    Term *unused;
+    if (*failures < MOST_FAILURES && try_action(s, loop, data, &unused)) return;
+    *failures += !in_library(s);
+    unroll(s, consumer, items);
+    *failures = 0;
+}
+
 /* The body of a loop such as `for axis in range(a.ndim)` may turn out to need its index as a constant. */
 static void run_or_unroll(Specialiser *s, Loop *loop, Consumer *consumer) {
     enum { MOST_TRIPS = 8, MOST_LAYERS = 64 };
@@ -314,11 +327,10 @@ static void run_or_unroll(Specialiser *s, Loop *loop, Consumer *consumer) {
         if (loop->step->integer > 0 ? i >= loop->stop->integer : i <= loop->stop->integer) break;
         PUSH(s->arena, indices, make_constant_int(s, (int64_t)i));
     }
-    Term *unused;
     if (!indices.count || indices.count > most)
         run_or_peel(s, &(Peeling){.loop = loop});
-    else if (!try_action(s, loop_action, loop, &unused))
-        unroll(s, consumer, indices);
+    else
+        try_or_unroll(s, loop_action, loop, consumer, indices);
 }
 
 static void iterate_range(Specialiser *s, Walk *walk) {
@@ -364,13 +376,13 @@ static bool is_homogeneous(Specialiser *s, const Term *tuple) {
 static void iterate_tuple(Specialiser *s, Walk *walk) {
     const FunctionDef *def = s->at.frame->scope->def;
     bool is_statement = !in_library(s) && !(def && def->name[0] == '<');
-    Term *tuple = walk->iterable, *unused;
+    Term *tuple = walk->iterable;
     /* As under JAX's tracing, each layer of a network gets code of its own, with its shapes. */
     bool is_traced = def && imports_jax(s) && (holds_kind(tuple, TERM_ARRAY) || holds_kind(tuple, TERM_STRING));
-    if (is_statement && !is_traced && tuple->items.count > 1 && is_homogeneous(s, tuple) &&
-        try_action(s, loop_over_tuple, walk, &unused))
-        return;
-    unroll(s, walk->consumer, tuple->items);
+    if (is_statement && !is_traced && tuple->items.count > 1 && is_homogeneous(s, tuple))
+        try_or_unroll(s, loop_over_tuple, walk, walk->consumer, tuple->items);
+    else
+        unroll(s, walk->consumer, tuple->items);
 }
 
 void iterate(Specialiser *s, Term *iterable, Consumer *consumer) {

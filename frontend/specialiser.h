@@ -261,6 +261,8 @@ struct Specialiser {
     VEC(Namespace *) user_modules;
     VEC(Class *) user_exceptions;
     Map modules, scopes, list_types, generators, classes;
+    Map failed_loops;   /* see try_or_unroll */
+    Map list_makers;    /* by path: units that return lists, which no other path may share */
     Map skipped;        /* top-level statements that the chosen functions do not need */
     Map seen_arguments; /* for each def, the arguments of its first call */
     bool must_restart;

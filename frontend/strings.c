@@ -35,7 +35,12 @@ Value *string_object(Specialiser *s, const Term *string) {
     return const_string(s->b.module, text, strlen(text));
 }
 
+/* Each concatenation copies the template, so one that has grown long goes on at run time. */
 Term *string_concat(Specialiser *s, const Term *left, const Term *right) {
+    bool is_long = strlen(left->text) + strlen(right->text) > LONGEST_JOINED_STRING ||
+                   left->leaves.count + right->leaves.count > MOST_STRING_WORDS;
+    if (is_long && left->text[0] && right->text[0])
+        return make_template(s, "{s}{s}", VALUES(string_object(s, left), string_object(s, right)));
     Term *both = make_template(s, arena_printf(s->arena, "%s%s", left->text, right->text), left->leaves);
     EACH (i, right->leaves) PUSH(s->arena, both->leaves, leaf(right, i));
     return both;

@@ -36,8 +36,6 @@ static bool unit_fits(Specialiser *s, const Unit *unit, const Unit *wanted) {
         unit->rules.options != wanted->rules.options || unit->starts_x64 != s->is_x64)
         return false;
     if (s->uses_jax && unit->is_derived != wanted->is_derived) return false;
-    /* A caller may go on to widen the type of a list that it gets, which must not touch those of other callers. */
-    if (unit->is_finished && unit->path != wanted->path && holds_list(unit->result)) return false;
     EACH (i, wanted->patterns)
         if (!same_pattern(unit->patterns.items[i], wanted->patterns.items[i])) return false;
     EACH (i, unit->captures) {
@@ -142,11 +140,17 @@ static void build_unit(Specialiser *s, Unit *unit) {
 }
 
 /* A rollback drops the newest units. */
-static void forget_dropped_versions(const Specialiser *s, Scope *scope) {
-    for (; scope->versions.count; scope->versions.count--) {
-        const Unit *last = scope->versions.items[scope->versions.count - 1];
-        if (last->position < s->units.count && s->units.items[last->position] == last) return;
-    }
+static bool is_dropped(const Specialiser *s, const Unit *unit) {
+    return unit->position >= s->units.count || s->units.items[unit->position] != unit;
+}
+
+/* A caller may go on to widen the type of a list that it gets, which must not touch those of other callers. */
+static void keep_for_its_path(Specialiser *s, Scope *scope, Unit *unit) {
+    int i = scope->versions.count - 1;
+    while (scope->versions.items[i] != unit) i--;
+    for (scope->versions.count--; i < scope->versions.count; i++)
+        scope->versions.items[i] = scope->versions.items[i + 1];
+    *map_slot(&s->list_makers, &unit->path, sizeof unit->path) = unit;
 }
 
 Unit *unit_for(Specialiser *s, Term *function, TermList args) {
@@ -165,7 +169,10 @@ Unit *unit_for(Specialiser *s, Term *function, TermList args) {
     unit->path = hash_mix(unit->hash, s->at.path);
     int nested = 0;
     Scope *scope = function->scope;
-    forget_dropped_versions(s, scope);
+    Unit *maker = map_get(&s->list_makers, &unit->path, sizeof unit->path);
+    if (maker && !is_dropped(s, maker) && unit_fits(s, maker, unit)) return maker;
+    while (scope->versions.count && is_dropped(s, scope->versions.items[scope->versions.count - 1]))
+        scope->versions.count--;
     EACH (i, scope->versions) {
         Unit *other = scope->versions.items[i];
         if (!other->is_finished && other->hash == unit->hash) settle_arguments(s, other, unit);
@@ -180,6 +187,7 @@ Unit *unit_for(Specialiser *s, Term *function, TermList args) {
     PUSH(s->arena, s->units, unit);
     PUSH(s->arena, scope->versions, unit);
     build_unit(s, unit);
+    if (holds_list(unit->result)) keep_for_its_path(s, scope, unit);
     return unit;
 }
 

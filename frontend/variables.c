@@ -231,14 +231,16 @@ static void name_leaves(Term *term, Name name) {
     if (!leaf(term, 0)->is_constant && !leaf(term, 0)->name) leaf(term, 0)->name = name;
 }
 
-/* The error makes the caller expand this function in place, or makes the program start again with a box. */
-_Noreturn static void fail_to_rebind(Specialiser *s, Binding binding, Name name) {
+/* The error makes the caller expand this function in place, unless it cannot. The program then starts again with a box,
+ * but first goes on, to find the other variables that need one. */
+static void fail_to_rebind(Specialiser *s, Binding binding, Name name) {
     Scope *owner = binding.frame ? binding.frame->scope : binding_scope(s->at.frame->scope, name);
     bool cannot_expand = !binding.frame || (s->at.unit->caller && s->at.unit->patterns.items[0]->scope->must_expand);
     if (cannot_expand && owner && !names_contain(owner->boxed, name)) {
         PUSH(s->arena, owner->boxed, name);
         s->must_restart = true;
     }
+    if (cannot_expand && owner && s->must_restart) return;
     unsupported(s, arena_printf(s->arena, "rebinding '%s' from this function", name), "keep the value in an array");
 }
 
@@ -251,7 +253,10 @@ static void write_binding(Specialiser *s, Binding binding, Name name, Term *valu
         fill_box(s, binding.term, value);
         return;
     }
-    if (!frame || frame->unit != s->at.unit) fail_to_rebind(s, binding, name);
+    if (!frame || frame->unit != s->at.unit) {
+        fail_to_rebind(s, binding, name);
+        return;
+    }
     if (frame->has_ended) refuse_ended_frame(s);
     if (!in_library(s)) {
         if (value && value->kind == TERM_STRING && !is_constant(value))

@@ -56,7 +56,9 @@ Term *own_constant(Specialiser *s, const Term *constant) {
 
 /* The classes are those of numba/_signatures.py and numba/_stencil.py. */
 static bool is_record(const Term *term, const char *class_name) {
-    return term->kind == TERM_RECORD && streq(term->class->name, class_name);
+    if (term->kind != TERM_RECORD || !streq(term->class->name, class_name)) return false;
+    const Namespace *members = term->class->members;
+    return members && members->parent && strncmp(members->parent->name, "numba.", strlen("numba.")) == 0;
 }
 
 Term *sample_of_type(Specialiser *s, const Term *type) {
@@ -65,8 +67,10 @@ Term *sample_of_type(Specialiser *s, const Term *type) {
     if (is_record(type, "TupleType")) return sample_of_type(s, item(type, 0));
     if (!is_record(type, "ArrayType")) return NULL;
     enum { DTYPE, NDIM, IS_CONTIGUOUS };
-    if (item(type, DTYPE)->kind != TERM_DTYPE || !is_constant(type)) return NULL;
-    return sample_array(s, item(type, DTYPE)->dtype, (int)leaf(item(type, NDIM), 0)->integer,
+    if (item(type, DTYPE)->kind != TERM_DTYPE || !is_constant(type) || !is_integer(item(type, NDIM))) return NULL;
+    int64_t rank = leaf(item(type, NDIM), 0)->integer;
+    if (rank < 0 || rank > MAX_RANK) return NULL;
+    return sample_array(s, item(type, DTYPE)->dtype, (int)rank,
                         leaf(item(type, IS_CONTIGUOUS), 0)->integer ? LAYOUT_C : LAYOUT_ANY);
 }
 
