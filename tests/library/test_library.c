@@ -1,18 +1,21 @@
-/* akc.h as a C program uses it. */
+/* akc.h as a C program uses it, and the faults that such a program must outlive. */
 #include <pthread.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/time.h>
 
 #include <cmocka.h>
 
 #include "api/akc.h"
+#include "api/pipeline.h"
 
 static const char program[] = "import numpy as np\n"
-                              "from numba import cuda, njit\n"
+                              "from numba import cuda, njit, prange\n"
                               "@njit\n"
                               "def pick(a, i):\n"
                               "    return a[i]\n"
@@ -27,6 +30,21 @@ static const char program[] = "import numpy as np\n"
                               "    items.append(0.5)\n"
                               "def total(a, axis):\n"
                               "    return a.sum(axis=axis)\n"
+                              "@njit\n"
+                              "def juggle(flags):\n"
+                              "    a, b, names = np.ones(3), np.ones(50_000), [str(flags[1])]\n"
+                              "    flags[0] = 1\n"
+                              "    while a[0] + b[0] + len(names):\n"
+                              "        a, b = b, a\n"
+                              "@njit(parallel=True)\n"
+                              "def juggle_on_threads(flags):\n"
+                              "    kept = np.ones(9)\n"
+                              "    for i in prange(8):\n"
+                              "        juggle(flags)\n"
+                              "    return kept\n"
+                              "@njit\n"
+                              "def descend(a):\n"
+                              "    return descend(a + 1)[::-1] if a[0] >= 0 else a[::1]\n"
                               "print('top level')\n";
 
 static akc_module *module;
@@ -150,8 +168,76 @@ static void threads_compile_at_once(void **state) {
     assert_memory_equal(axes, ((int64_t[]){4, 3, 4, 3}), sizeof axes);
 }
 
+/* ---- Faults. The sanitised build also finds what they leak. */
+
+static volatile double flags[2];
+
+static void interrupt_once_running(int number) {
+    (void)number;
+    if (flags[0]) akc_interrupt();
+}
+
+static void an_interrupt_releases_what_the_call_owned(void **state) {
+    (void)state;
+    akc_value argument = vector((double *)flags, (int64_t[]){2});
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt_once_running, .sa_flags = SA_RESTART}, NULL);
+    for (int round = 0; round < 10; round++) {
+        flags[0] = 0;
+        setitimer(ITIMER_REAL, &(struct itimerval){{0, 2000}, {0, 2000}}, NULL);
+        assert_int_equal(akc_call(function(round % 2 ? "juggle" : "juggle_on_threads"), &argument, 1, NULL, NULL),
+                         AKC_RAISED);
+        setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+        assert_string_equal(akc_last_error()->kind, "KeyboardInterrupt");
+    }
+}
+
+static void *descend(void *has_raised) {
+    akc_value argument = vector((double[]){0}, (int64_t[]){1});
+    akc_function *endless;
+    *(bool *)has_raised = !akc_lookup(module, "descend", &endless) &&
+                          akc_call(endless, &argument, 1, NULL, NULL) == AKC_RAISED &&
+                          strcmp(akc_last_error()->kind, "RecursionError") == 0;
+    return NULL;
+}
+
+static void a_small_stack_runs_out_cleanly(void **state) {
+    (void)state;
+    bool has_raised = false;
+    pthread_t thread;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 64 << 10);
+    assert_int_equal(pthread_create(&thread, &attributes, descend, &has_raised), 0);
+    pthread_join(thread, NULL);
+    pthread_attr_destroy(&attributes);
+    assert_true(has_raised);
+}
+
+void report_fatal_error(const char *reason, bool crashes) __asm__("_ZN4llvm18report_fatal_errorEPKcb");
+
+static void fail_as_llvm_does(const char *dump) {
+    (void)dump;
+    report_fatal_error("Cannot select", true);
+}
+
+/* No program is known to cause one, so it is raised from a call that the pipeline makes. */
+static void a_fatal_error_in_llvm_is_a_status(void **state) {
+    akc_source source = {"print(1)", strlen("print(1)"), "program.py", NULL};
+    Compilation *compilation =
+        compilation_new(&(CompileOptions){.frontend = {.goal = GOAL_SCRIPT, .sources = &source, .source_count = 1},
+                                          .print_after = "simplify",
+                                          .print = fail_as_llvm_does});
+    assert_int_equal(compilation_read(compilation, NULL), STATUS_OK);
+    assert_int_equal(compilation_build(compilation, &(Executable){0}), 70);
+    const char *message = compilation_error(compilation)->message;
+    assert_true(strstr(message, "LLVM ") && strstr(message, akc_version()) && strstr(message, "Cannot select"));
+    compilation_free(compilation);
+    kernels_are_launched(state);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_fatal_error_in_llvm_is_a_status),
         cmocka_unit_test(errors_have_a_kind_and_a_place),
         cmocka_unit_test(results_are_views_or_new),
         cmocka_unit_test(arrays_may_overlap_or_be_read_only),
@@ -159,6 +245,8 @@ int main(void) {
         cmocka_unit_test(changed_lists_come_back),
         cmocka_unit_test(the_top_level_runs_and_stages_print),
         cmocka_unit_test(threads_compile_at_once),
+        cmocka_unit_test(an_interrupt_releases_what_the_call_owned),
+        cmocka_unit_test(a_small_stack_runs_out_cleanly),
     };
     if (akc_compile(&(akc_source){program, .path = "program.py"}, 1, NULL, &module)) return 1;
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "runtime/cpus.h"
+#include "runtime/pool.h"
 #include "tests/unit/harness.h"
 
 static const int thread_counts[] = {1, 2, 3, 7};
@@ -113,6 +114,57 @@ TEST(callers_may_be_concurrent) {
     for (int i = 0; i < 3; i++) assert_ok(pthread_create(&callers[i], NULL, launch_often, &right[i]));
     for (int i = 0; i < 3; i++) pthread_join(callers[i], NULL);
     assert_true(right[0] && right[1] && right[2]);
+}
+
+static void count_item(void *counts, int64_t item, int index) {
+    (void)index;
+    ((int *)counts)[item]++;
+}
+
+TEST(shared_items_are_done_once_by_workers_that_sleep_and_wake) {
+    enum { ROUNDS = 40, ITEMS = 300 };
+    int counts[ITEMS] = {0};
+    for (int round = 0; round < ROUNDS; round++) {
+        akc_pool_share(2 + round % 4, ITEMS, count_item, counts);
+        usleep(400 + 10 * round); /* about when a worker falls asleep */
+    }
+    for (int i = 0; i < ITEMS; i++) assert_int_equal(counts[i], ROUNDS);
+}
+
+/* ---- Objects. Each thread frees buffers that others have made. */
+
+static int32_t swap_buffer(AkcThread *thread, AkcObject *list, int64_t size) {
+    AkcObject *own[2] = {0};
+    int32_t status = akc_rt_buffer_new(thread, SITE_RUNTIME, size, false, &own[0]) ||
+                     akc_rt_list_insert(thread, SITE_RUNTIME, list, 2, 1, -1, (uint64_t[]){WORD(own[0]), size}) ||
+                     akc_rt_list_copy_item(thread, SITE_RUNTIME, list, 0, &own[1]);
+    if (!status) {
+        const uint64_t *item = (const uint64_t *)own[1]->data;
+        status = word_as_object(item[0])->length != (int64_t)item[1];
+        akc_rt_list_replace(list, 0, item);
+        akc_rt_list_remove(list, 0, 1);
+    }
+    akc_rt_release_slots(own, 2);
+    return status;
+}
+
+CHUNK(swap_buffers) {
+    for (int64_t i = begin; i < end; i++)
+        if (swap_buffer(thread, word_as_object(captures[0]), i % 16 ? i : 200 * KIB)) return FAILED;
+    return OK;
+}
+
+ENTRY(share_a_list) {
+    AkcObject *list;
+    assert_ok(akc_rt_list_new(thread, SITE_RUNTIME, &list));
+    int32_t status = launch(thread, (uint64_t[]){3000, WORD(swap_buffers), 0, WORD(list)});
+    assert_int_equal(list->length, 0);
+    akc_rt_release(list);
+    return status;
+}
+
+TEST(threads_may_share_a_list_of_buffers) {
+    assert_outcome(run_on_cpu(share_a_list, NULL, (AkcRegion){0}, 4), 0, NULL);
 }
 
 /* ---- Reductions */
@@ -250,6 +302,8 @@ int main(void) {
         cmocka_unit_test(small_regions_stay_on_the_caller),
         cmocka_unit_test(nested_launches_stay_on_their_thread),
         cmocka_unit_test(callers_may_be_concurrent),
+        cmocka_unit_test(shared_items_are_done_once_by_workers_that_sleep_and_wake),
+        cmocka_unit_test(threads_may_share_a_list_of_buffers),
         cmocka_unit_test(reductions_have_one_shape),
         cmocka_unit_test(the_first_failure_is_reported_and_ends_the_region),
         cmocka_unit_test(a_cuda_launch_is_traced),
