@@ -250,6 +250,7 @@ Compilation *compilation_new(const CompileOptions *options) {
     Compilation *c = calloc(1, sizeof *c);
     if (!c) return NULL;
     context_init(&c->cx);
+    if (options->lender) context_borrow(&c->cx, options->lender);
     c->observer.after = after_pass;
     c->report.arena = &c->cx.arena;
     c->options = *options;

@@ -2,22 +2,37 @@
 
 #include <ctype.h>
 
+#include "frontend/library.h"
 #include "frontend/parse.h"
 
 typedef struct {
     const char *start, *end;
-    const char *name; /* in the header of a def or a class, else NULL */
+    const char *name;                    /* in the header of a def or a class, else NULL */
+    const char *names_start, *names_end; /* around all the names that it may bind */
+    uint64_t name_bits;                  /* the union of their word_bit */
     bool is_class;
-    const Stmt *stmt; /* once parsed */
+    const Stmt *stmt;     /* once parsed */
+    Definitions *members; /* of a class, once split */
 } Piece;
 
 struct Definitions {
-    Context *cx;
-    const char *path;
+    Context *cx; /* the lasting one */
+    const char *path, *text, *end;
+    const char *exports, *exports_end; /* the list in `__all__`, or NULL */
+    size_t indent;
+    bool is_split, has_fields;
     VEC(Piece) pieces;
     NameList star_imports;
-    const char *text;
+    StmtList fields;
+    Map answers; /* by name */
 };
+
+/* What is known of one name. */
+typedef struct {
+    const Stmt *stmt;
+    Name star_source;
+    bool has_stmt, has_star_source;
+} Answer;
 
 static bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
@@ -40,13 +55,42 @@ static void note_star_import(Definitions *definitions, const char *line) {
         PUSH(&definitions->cx->arena, definitions->star_imports, intern_bytes(definitions->cx, module, length));
 }
 
-static Definitions *split(Context *cx, const char *path, const char *text, const char *end, size_t indent) {
-    Definitions *definitions = NEW(&cx->arena, Definitions);
-    *definitions = (Definitions){.cx = cx, .path = path, .text = text};
+static uint64_t word_bit(const char *word, size_t length) {
+    return UINT64_C(1) << (((size_t)word[0] + 7 * (size_t)word[length - 1] + 13 * length) & 63);
+}
+
+static size_t word_length(const char *at) {
+    size_t length = 0;
+    while (is_in_word(at[length])) length++;
+    return length;
+}
+
+/* The names that an assignment binds come before the last " = " of its first line. */
+static void find_names(Piece *piece) {
+    piece->names_start = piece->names_end = piece->name ? piece->name : piece->start;
+    if (piece->name) {
+        piece->names_end += word_length(piece->name);
+    } else if (starts_with(piece->start, "from ") || starts_with(piece->start, "import ")) {
+        piece->names_end = piece->end;
+    } else {
+        for (const char *at = piece->start; at < piece->end && *at != '\n'; at++)
+            if (at[0] == ' ' && at[1] == '=' && at[2] == ' ') piece->names_end = at;
+    }
+    for (const char *at = piece->names_start; at < piece->names_end; at++) {
+        size_t length = word_length(at);
+        if (length) piece->name_bits |= word_bit(at, length);
+        at += length;
+    }
+}
+
+static void split(Definitions *definitions) {
+    if (definitions->is_split) return;
+    definitions->is_split = true;
+    const char *end = definitions->end;
     bool follows_decorator = false;
-    for (const char *line = text; line < end; line = next_line(line, end)) {
-        const char *first = line + strspn(line, " ");
-        if (first != line + indent || strchr("\n#)]", *first)) continue;
+    for (const char *line = definitions->text; line < end; line = next_line(line, end)) {
+        const char *first = line + definitions->indent;
+        if (strspn(line, " ") != definitions->indent || strchr("\n#)]", *first)) continue;
         if (!follows_decorator && definitions->pieces.count) {
             Piece *previous = &definitions->pieces.items[definitions->pieces.count - 1];
             if (previous->end == end) previous->end = line;
@@ -55,28 +99,77 @@ static Definitions *split(Context *cx, const char *path, const char *text, const
             line = strstr(first + 3, "\"\"\"");
             continue;
         }
-        if (!follows_decorator) PUSH(&cx->arena, definitions->pieces, (Piece){.start = line, .end = end});
+        if (!follows_decorator) PUSH(&definitions->cx->arena, definitions->pieces, (Piece){.start = line, .end = end});
         Piece *piece = &definitions->pieces.items[definitions->pieces.count - 1];
         piece->is_class = starts_with(first, "class ");
         if (piece->is_class || starts_with(first, "def ")) piece->name = strchr(first, ' ') + 1;
         follows_decorator = *first == '@';
         note_star_import(definitions, first);
     }
+    EACH (i, definitions->pieces) find_names(&definitions->pieces.items[i]);
+}
+
+static Definitions *definitions_new(Context *cx, const char *path, const char *text, const char *end, size_t indent) {
+    Definitions *definitions = NEW(&cx->arena, Definitions);
+    *definitions = (Definitions){cx, path, text, end, .indent = indent, .answers.arena = &cx->arena};
     return definitions;
 }
 
-Definitions *definitions_new(Context *cx, const char *path, const char *text, size_t length) {
-    return split(cx, path, text, text + length, 0);
+/* The table is sorted by path. */
+static const LibraryFile *library_file(const char *path) {
+    for (int low = 0, high = library_file_count; low < high;) {
+        int middle = (low + high) / 2, order = strcmp(path, library_files[middle].path);
+        if (!order) return &library_files[middle];
+        order < 0 ? (high = middle) : (low = middle + 1);
+    }
+    return NULL;
 }
 
-static const Stmt *parse_piece(const Definitions *definitions, Piece *piece) {
-    if (piece->stmt) return piece->stmt;
+static const LibraryFile *file_of_module(const char *module) {
+    static const char package_suffix[] = "/__init__.py";
+    char path[128];
+    size_t length = strlen(module);
+    if (length + sizeof package_suffix > sizeof path) return NULL;
+    for (size_t i = 0; i < length; i++) path[i] = module[i] == '.' ? '/' : module[i];
+    memcpy(path + length, ".py", sizeof ".py");
+    const LibraryFile *file = library_file(path);
+    memcpy(path + length, package_suffix, sizeof package_suffix);
+    return file ? file : library_file(path);
+}
+
+/* It is not split yet, since many modules are only asked what they export. */
+Definitions *definitions_of_module(Context *cx, const char *module) {
+    Definitions *definitions = map_get(&cx->lasting->library, module, strlen(module));
+    const LibraryFile *file = definitions ? NULL : file_of_module(module);
+    if (!file) return definitions;
+    definitions = definitions_new(cx->lasting, file->path, file->text, file->text + file->length, 0);
+    definitions->exports = strstr(file->text, "\n__all__ = (");
+    if (definitions->exports) definitions->exports_end = strchr(definitions->exports, ')');
+    return *map_slot(&cx->lasting->library, module, strlen(module)) = definitions;
+}
+
+typedef struct {
+    const Definitions *definitions;
+    Piece *piece;
+} Parsing;
+
+static void parse(void *data) {
+    const Definitions *definitions = ((Parsing *)data)->definitions;
+    Piece *piece = ((Parsing *)data)->piece;
     Arena *arena = &definitions->cx->arena;
     const char *end = piece->is_class ? next_line(piece->name, piece->end) : piece->end;
     const char *text = arena_string(arena, piece->start, (size_t)(end - piece->start));
     if (piece->is_class) text = arena_printf(arena, "%s pass", text);
     Source *source = arena_copy(arena, &(Source){definitions->path, text, strlen(text), true}, sizeof(Source));
-    return piece->stmt = parse_module(definitions->cx, source).items[0];
+    piece->stmt = parse_module(definitions->cx, source).items[0];
+}
+
+/* An error is raised in the context that is compiling, which the arena names as its owner. */
+static const Stmt *parse_piece(const Definitions *definitions, Piece *piece) {
+    if (piece->stmt || context_try(definitions->cx, parse, &(Parsing){definitions, piece})) return piece->stmt;
+    Context *borrower = definitions->cx->arena.owner;
+    borrower->diag = definitions->cx->diag;
+    diag_raise(borrower);
 }
 
 Name import_binding(Context *cx, const ImportName *import) {
@@ -94,46 +187,49 @@ static void add_bindings(Context *cx, const Stmt *stmt, NameList *names) {
         EACH (i, stmt->import.names) PUSH(&cx->arena, *names, import_binding(cx, &stmt->import.names.items[i]));
 }
 
-/* The end of the names that an assignment binds, which come before the last " = " of its first line. */
-static const char *end_of_targets(const Piece *piece) {
-    const char *line_end = next_line(piece->start, piece->end), *end = piece->start;
-    for (const char *at = end; (at = memmem(at, (size_t)(line_end - at), " = ", 3)); at++) end = at;
-    return end;
-}
-
-static bool may_bind(const Piece *piece, Name name, size_t length) {
-    if (piece->name)
-        return piece->name[0] == name[0] && strncmp(piece->name, name, length) == 0 && !is_in_word(piece->name[length]);
-    bool is_import = starts_with(piece->start, "from ") || starts_with(piece->start, "import ");
-    const char *end = is_import ? piece->end : end_of_targets(piece);
-    for (const char *at = piece->start; (at = memmem(at, (size_t)(end - at), name, length)); at += length)
-        if ((at == piece->start || !is_in_word(at[-1])) && !is_in_word(at[length])) return true;
-    return false;
-}
-
-bool text_exports(const char *text, Name name) {
-    const char *list = strstr(text, "\n__all__ = (");
-    if (!list) return true;
-    const char *end = strchr(list, ')');
-    size_t length = strlen(name);
-    for (const char *at = list; (at = memmem(at, (size_t)(end - at), name, length)); at += length)
-        if (at[-1] == '"' && at[length] == '"') return true;
+static bool has_word(const char *start, const char *end, Name name, size_t length) {
+    for (const char *at = start; (at = memchr(at, name[0], (size_t)(end - at))); at++)
+        if ((at == start || !is_in_word(at[-1])) && strncmp(at, name, length) == 0 && !is_in_word(at[length]))
+            return true;
     return false;
 }
 
 bool definitions_export(const Definitions *definitions, Name name) {
-    return text_exports(definitions->text, name);
+    const char *list = definitions->exports;
+    return !list || (!streq(name, "__all__") && has_word(list, definitions->exports_end, name, strlen(name)));
 }
 
-NameList definitions_star_imports(const Definitions *definitions) {
+NameList definitions_star_imports(Definitions *definitions) {
+    split(definitions);
     return definitions->star_imports;
 }
 
-const Stmt *definitions_find(Definitions *definitions, Name name) {
+static Answer *answer_for(Definitions *definitions, Name name) {
+    Answer **answer = (Answer **)map_slot(&definitions->answers, (const void *)&name, sizeof name);
+    if (!*answer) *answer = NEW(&definitions->cx->arena, Answer);
+    return *answer;
+}
+
+Name definitions_star_source(Definitions *definitions, Name name) {
+    NameList modules = definitions_star_imports(definitions);
+    if (!modules.count) return NULL;
+    Answer *answer = answer_for(definitions, name);
+    for (int i = 0; i < modules.count && !answer->has_star_source && !answer->star_source; i++) {
+        const Definitions *module = definitions_of_module(definitions->cx, modules.items[i]);
+        if (!module) ICE(definitions->cx->arena.owner, "the library has no module %s", modules.items[i]);
+        if (definitions_export(module, name)) answer->star_source = modules.items[i];
+    }
+    answer->has_star_source = true;
+    return answer->star_source;
+}
+
+static const Stmt *search(Definitions *definitions, Name name) {
     size_t length = strlen(name);
+    uint64_t bit = length ? word_bit(name, length) : 0;
+    split(definitions);
     for (int i = definitions->pieces.count - 1; i >= 0; i--) {
         Piece *piece = &definitions->pieces.items[i];
-        if (!may_bind(piece, name, length)) continue;
+        if (!(piece->name_bits & bit) || !has_word(piece->names_start, piece->names_end, name, length)) continue;
         NameList names = {0};
         add_bindings(definitions->cx, parse_piece(definitions, piece), &names);
         EACH (k, names)
@@ -142,26 +238,38 @@ const Stmt *definitions_find(Definitions *definitions, Name name) {
     return NULL;
 }
 
+const Stmt *definitions_find(Definitions *definitions, Name name) {
+    Answer *answer = answer_for(definitions, name);
+    if (!answer->has_stmt) answer->stmt = search(definitions, name);
+    answer->has_stmt = true;
+    return answer->stmt;
+}
+
 Definitions *definitions_of_class(const Definitions *module, const Stmt *class_stmt) {
     enum { MEMBER_INDENT = 4 };
-    const Piece *piece = module->pieces.items;
+    Piece *piece = module->pieces.items;
     while (piece->stmt != class_stmt) piece++;
-    return split(module->cx, module->path, next_line(piece->name, piece->end), piece->end, MEMBER_INDENT);
+    if (!piece->members)
+        piece->members =
+            definitions_new(module->cx, module->path, next_line(piece->name, piece->end), piece->end, MEMBER_INDENT);
+    return piece->members;
 }
 
 StmtList definitions_fields(Definitions *definitions) {
-    StmtList fields = {0};
-    EACH (i, definitions->pieces) {
+    split(definitions);
+    for (int i = 0; i < definitions->pieces.count && !definitions->has_fields; i++) {
         Piece *piece = &definitions->pieces.items[i];
-        const char *after_name = piece->start + strspn(piece->start, " ");
-        while (is_in_word(*after_name)) after_name++;
-        if (*after_name == ':') PUSH(&definitions->cx->arena, fields, (Stmt *)parse_piece(definitions, piece));
+        const char *first = piece->start + definitions->indent;
+        if (first[word_length(first)] == ':')
+            PUSH(&definitions->cx->arena, definitions->fields, (Stmt *)parse_piece(definitions, piece));
     }
-    return fields;
+    definitions->has_fields = true;
+    return definitions->fields;
 }
 
 NameList definitions_names(Definitions *definitions) {
     NameList names = {0};
+    split(definitions);
     EACH (i, definitions->pieces)
         add_bindings(definitions->cx, parse_piece(definitions, &definitions->pieces.items[i]), &names);
     return names;

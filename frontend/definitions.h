@@ -9,7 +9,8 @@
 
 typedef struct Definitions Definitions;
 
-Definitions *definitions_new(Context *cx, const char *path, const char *text, size_t length);
+/* NULL if the library has no such module. What is read of it lasts as the context's names do. */
+Definitions *definitions_of_module(Context *cx, const char *module);
 /* The statement that binds a name, or NULL. A class comes without its body. */
 const Stmt *definitions_find(Definitions *definitions, Name name);
 Definitions *definitions_of_class(const Definitions *module, const Stmt *class_stmt);
@@ -17,10 +18,11 @@ Definitions *definitions_of_class(const Definitions *module, const Stmt *class_s
 StmtList definitions_fields(Definitions *definitions);
 NameList definitions_names(Definitions *definitions);
 /* The modules named in `from module import *`. */
-NameList definitions_star_imports(const Definitions *definitions);
-/* Whether a module's `__all__` lists a name, or it has no `__all__`. The second spares splitting the module's text. */
+NameList definitions_star_imports(Definitions *definitions);
+/* The first of those that exports a name, or NULL. */
+Name definitions_star_source(Definitions *definitions, Name name);
+/* Whether a module's `__all__` lists a name, or it has no `__all__`. */
 bool definitions_export(const Definitions *definitions, Name name);
-bool text_exports(const char *text, Name name);
 
 /* The name that an import binds. */
 Name import_binding(Context *cx, const ImportName *import);

@@ -10,7 +10,8 @@ typedef struct {
     size_t length;
 } LibraryFile;
 
-/* Ends with a NULL path. */
+/* Sorted by path, and followed by a NULL one. */
 extern const LibraryFile library_files[];
+extern const int library_file_count;
 
 #endif

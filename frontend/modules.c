@@ -4,7 +4,6 @@
  * user's module runs where it is first imported, with its variables in the program's own unit. */
 #include <unistd.h>
 
-#include "frontend/library.h"
 #include "frontend/parse.h"
 #include "frontend/specialiser.h"
 
@@ -21,24 +20,14 @@ static char *path_of(Specialiser *s, const char *name) {
     return path;
 }
 
-static const LibraryFile *library_file(Specialiser *s, const char *name) {
-    const char *path = path_of(s, name);
-    size_t length = strlen(path);
-    for (const LibraryFile *file = library_files; file->path; file++) {
-        if (strncmp(file->path, path, length) != 0) continue;
-        if (streq(file->path + length, ".py") || streq(file->path + length, "/__init__.py")) return file;
-    }
-    return NULL;
-}
-
 Namespace *library_module(Specialiser *s, const char *name) {
     Namespace *known = map_get(&s->modules, name, strlen(name));
     if (known) return known->frame ? NULL : known;
     if (streq(name, "_akc")) return namespace_new(s, intern(s->cx, name), NULL, (StmtList){0});
-    const LibraryFile *file = library_file(s, name);
-    if (!file) return NULL;
+    Definitions *definitions = definitions_of_module(s->cx, name);
+    if (!definitions) return NULL;
     Namespace *module = namespace_new(s, intern(s->cx, name), NULL, (StmtList){0});
-    module->definitions = definitions_new(s->cx, file->path, file->text, file->length);
+    module->definitions = definitions;
     return module;
 }
 
@@ -86,14 +75,9 @@ static Term *evaluate_definition(Specialiser *s, Namespace *namespace, const Stm
     }
 }
 
-static Term *find_in_star_imports(Specialiser *s, const Definitions *definitions, Name name) {
-    NameList modules = definitions_star_imports(definitions);
-    EACH (i, modules) {
-        const LibraryFile *file = library_file(s, modules.items[i]);
-        if (!file) ICE(s->cx, "the library has no module %s", modules.items[i]);
-        if (text_exports(file->text, name)) return namespace_find(s, library_module(s, modules.items[i]), name);
-    }
-    return NULL;
+static Term *find_in_star_imports(Specialiser *s, Definitions *definitions, Name name) {
+    Name module = definitions_star_source(definitions, name);
+    return module ? namespace_find(s, library_module(s, module), name) : NULL;
 }
 
 Term *namespace_find(Specialiser *s, Namespace *namespace, Name name) {

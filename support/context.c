@@ -20,7 +20,13 @@ static void out_of_memory(void *owner) {
 void context_init(Context *cx) {
     *cx = (Context){0};
     cx->arena = cx->scratch = (Arena){.on_exhausted = out_of_memory, .owner = cx};
-    cx->names.arena = cx->notes.arena = &cx->arena;
+    cx->names.arena = cx->library.arena = cx->notes.arena = &cx->arena;
+    cx->lasting = cx;
+}
+
+void context_borrow(Context *cx, Context *lender) {
+    cx->lasting = lender;
+    lender->arena.owner = lender->scratch.owner = cx;
 }
 
 void context_free(Context *cx) {
@@ -38,7 +44,7 @@ void add_to_budget(Context *cx, size_t source_bytes) {
 }
 
 Name intern_bytes(Context *cx, const char *text, size_t length) {
-    return map_intern(&cx->names, text, length);
+    return map_intern(&cx->lasting->names, text, length);
 }
 
 Name intern(Context *cx, const char *text) {

@@ -20,10 +20,12 @@ typedef struct {
     const char *message, *hint;
 } Diag;
 
-typedef struct {
+typedef struct Context {
     Arena arena;   /* lives as long as the compilation */
     Arena scratch; /* released by whoever marked it */
     Map names;
+    Map library;             /* what has been read of it, by module */
+    struct Context *lasting; /* holds those two maps: this context, unless it has borrowed another's */
     jmp_buf *on_error;
     Diag diag;          /* the error that was raised */
     Text notes;         /* remarks for standard error */
@@ -33,6 +35,9 @@ typedef struct {
 
 void context_init(Context *cx);
 void context_free(Context *cx);
+/* Spares a new context reading the library again, by sharing names with one that outlives it. The lender serves one
+ * borrower at a time, grows with each, and is not to be lent again once one has run out of memory. */
+void context_borrow(Context *cx, Context *lender);
 /* Limits the memory that the compilation may take from now on. Each byte of the user's source adds to the budget. */
 void renew_budget(Context *cx);
 void add_to_budget(Context *cx, size_t source_bytes);

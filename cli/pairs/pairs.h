@@ -11,8 +11,11 @@
 #include "cli/cli.h"
 #include "cli/generator/generator.h"
 #include "frontend/fingerprint.h"
+#include "frontend/interface.h"
 
-/* ---- settings.c */
+/* ---- settings.c, files.c */
+
+typedef VEC(Stage) StageList;
 
 typedef struct {
     WordList files; /* of existing code */
@@ -20,7 +23,7 @@ typedef struct {
     SampleRequest request;
     uint64_t count;
     uint64_t shard, shard_count; /* from 0 */
-    VEC(Stage) stages;
+    StageList stages;
     int arch, cpu_level, jobs;
     Device device;
     bool validates, resumes, help;
@@ -30,6 +33,7 @@ typedef struct {
 Settings read_settings(Context *cx, int count, char **words);
 void print_pairs_help(Context *cx);
 bool emits(const Settings *settings, Stage stage);
+WordList find_files(Context *cx, WordList words);
 
 /* ---- supply.c */
 
@@ -44,6 +48,14 @@ typedef struct {
     Sample sample; /* an extent of -1 is known only at run time */
     Fingerprint fingerprint;
     const char *signature; /* as --sig takes it, or NULL if the source gives the types */
+    Context *lender; /* in a worker: it has the library, as far as earlier pairs have read it */
+
+    /* The rest is for existing code. */
+    const char *path, *file_text;
+    unsigned line;
+    int function_count;  /* of its file */
+    Interface interface; /* once it is compiled */
+    const char *excuse;  /* why it gives no record, or NULL */
 } Pair;
 
 typedef struct {
@@ -55,12 +67,19 @@ typedef struct {
     const Settings *settings;
     Task next;
     uint64_t position; /* of the next pair, among those of all shards */
-    KeySet seen;
+    KeySet seen;       /* the outlines of generated functions */
+    Map places;        /* of existing ones, by their meanings */
+    int repeats;       /* in a row */
     bool has_run_dry;
 } Supply;
 
-/* Gives the shard's next pair, in the context's memory. Returns false after the last. */
-bool supply_next(Supply *supply, Context *cx, Pair *pair);
+/* One is unwanted if it is generated again, or belongs to another shard. */
+typedef enum { DRAW_WANTED, DRAW_UNWANTED, DRAW_END } Draw;
+
+/* The pair is in the context's memory. */
+Draw supply_next(Supply *supply, Context *cx, Pair *pair);
+/* How far along the pairs before the last `pending` of this shard are, from 0 to 1. */
+double supply_fraction(const Supply *supply, uint64_t pending);
 void supply_free(Supply *supply);
 Pair pair_of_task(Context *cx, const Settings *settings, Task task);
 
@@ -71,6 +90,8 @@ typedef struct {
     const char *ir[STAGE_COUNT];
     const char *inputs, *outputs, *changed; /* JSON */
     const char *error;                      /* the first failure's report */
+    const char *reason;                     /* a compiler's failure in one line */
+    bool is_bug;
 } Findings;
 
 typedef struct {
@@ -78,11 +99,29 @@ typedef struct {
     const char *remark; /* whole lines for standard error, or "" */
 } Outcome;
 
-Outcome work_on(Context *cx, const Settings *settings, Task task);
+Outcome work_on(Context *cx, Context *lender, const Settings *settings, Task task);
 /* For a task that its worker did not survive. */
 Outcome give_up_on(Context *cx, const Settings *settings, Task task, const char *report);
+
+/* The name that the IR and the errors give a record's source. */
+#define PAIR_PATH "source.py"
 akc_source pair_source(const Pair *pair);
+typedef VEC(akc_source) SourceList;
+/* Its own, then the modules that it imports. */
+SourceList pair_sources(Arena *arena, const Pair *pair);
+/* With a path, it compiles the pair's entry in that file. */
+Findings compile_pair(Context *cx, const Settings *settings, Pair *pair, const char *path);
 void validate(Context *cx, const Settings *settings, const Pair *pair, Findings *findings);
+
+/* ---- existing.c */
+
+Pair existing_pair(Context *cx, const Settings *settings, Task task);
+/* Gives the pair its arguments, or an excuse. */
+void compile_existing(Context *cx, const Settings *settings, Pair *pair, Findings *findings);
+/* Gives a copy of the pair's sample whole shapes and values. Returns why it cannot, or NULL. */
+const char *make_up_inputs(Arena *arena, const Pair *pair, Sample *sample);
+const char *reason_of(Arena *arena, const Diag *diag);
+const char *skip_remark(Arena *arena, const Pair *pair, const char *reason);
 
 /* ---- record.c, json.c */
 

@@ -36,6 +36,10 @@ static void add_head(Text *out, const Settings *settings, const Pair *pair) {
     if (emits(settings, STAGE_LLVM_GPU) || emits(settings, STAGE_PTX))
         add_string(out, "arch", arena_printf(out->arena, "sm_%d", settings->arch));
     add_string(out, "dialect", sample_dialect_name(pair->sample.dialect));
+    if (pair->path) {
+        add_string(out, "path", pair->path);
+        text_printf(out, ",\"line\":%u", pair->line);
+    }
     add_string(out, "source", pair->sample.source);
     add_string(out, "entry", pair->sample.entry);
     add_key(out, "category");
@@ -48,9 +52,11 @@ static void add_arguments(Text *out, const Pair *pair) {
         const SampleArgument *argument = &pair->sample.arguments.items[i];
         text_puts(out, i ? ",{\"name\":" : "{\"name\":");
         json_string(out, argument->name);
-        add_string(out, "dtype", dtype_name(argument->dtype));
+        const char *type = pair->path ? pair->interface.parameters.items[i].type : NULL;
+        add_string(out, "dtype", type ? NULL : dtype_name(argument->dtype));
         add_key(out, "shape");
-        json_integers(out, argument->shape, argument->rank);
+        type ? text_puts(out, "null") : json_integers(out, argument->shape, argument->rank);
+        if (type) add_string(out, "type", type);
         if (argument->element) add_string(out, "element", argument->element);
         text_puts(out, "}");
     }
@@ -66,6 +72,20 @@ static void add_extents(Text *out, const char *name, const int64_t extents[3]) {
     json_integers(out, extents, count);
 }
 
+/* A package without an __init__.py is only a folder. */
+static void add_modules(Text *out, const Interface *interface) {
+    int count = 0;
+    EACH (i, interface->modules) {
+        const akc_source *module = &interface->modules.items[i];
+        if (!strchr(module->path, '.')) continue;
+        text_puts(out, count++ ? "," : ",\"modules\":{");
+        json_string(out, module->path);
+        text_puts(out, ":");
+        json_string(out, module->text);
+    }
+    if (count) text_puts(out, "}");
+}
+
 static void add_description(Text *out, const Pair *pair) {
     const Sample *sample = &pair->sample;
     json_string(out, sample->category);
@@ -77,6 +97,7 @@ static void add_description(Text *out, const Pair *pair) {
         json_string(out, sample->ops.items[i]);
     }
     text_puts(out, "]");
+    add_modules(out, &pair->interface);
     add_arguments(out, pair);
     add_extents(out, "grid", sample->grid);
     add_extents(out, "block", sample->block);
@@ -124,10 +145,18 @@ static bool accept_string_or_null(const char **at) {
     return accept(at, "\"");
 }
 
-bool is_record_of(Arena *arena, const Settings *settings, const Pair *pair, const char *line) {
+/* Only compiling tells whether an existing function's source is its excerpt or its whole file. */
+static bool accept_head(Arena *arena, const Settings *settings, Pair pair, const char **at) {
     Text head = {.arena = arena};
-    add_head(&head, settings, pair);
-    if (!accept(&line, text_string(&head)) || !(line = record_field(line, "ir"))) return false;
+    add_head(&head, settings, &pair);
+    if (accept(at, text_string(&head))) return true;
+    if (!pair.path || pair.sample.source == pair.file_text) return false;
+    pair.sample.source = pair.file_text;
+    return accept_head(arena, settings, pair, at);
+}
+
+bool is_record_of(Arena *arena, const Settings *settings, const Pair *pair, const char *line) {
+    if (!accept_head(arena, settings, *pair, &line) || !(line = record_field(line, "ir"))) return false;
     EACH (i, settings->stages) {
         const char *key = arena_printf(arena, "%s\"%s\":", i ? "," : "{", stage_name(settings->stages.items[i]));
         if (!accept(&line, key) || !accept_string_or_null(&line)) return false;

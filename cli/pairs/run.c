@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "api/compilation.h"
 #include "cli/pairs/pairs.h"
 
 /* How far the others may run ahead of a slow pair. It bounds the records that are held in memory. */
@@ -24,7 +25,7 @@ typedef struct {
     Summary summary;
     Slot *slots;
     uint64_t slot_count, issued, delivered;
-    bool is_exhausted, has_lost_reader;
+    bool is_exhausted, has_lost_reader, has_returned;
 } Run;
 
 volatile sig_atomic_t is_interrupted;
@@ -74,8 +75,13 @@ static void receive(void *data, uint64_t number, Outcome outcome) {
 static void issue_next(Context *cx, void *data) {
     Run *run = data;
     Pair pair;
-    run->is_exhausted = !supply_next(&run->supply, cx, &pair);
-    if (run->is_exhausted) return;
+    Draw draw = supply_next(&run->supply, cx, &pair);
+    run->is_exhausted = draw == DRAW_END;
+    if (draw != DRAW_WANTED) return;
+    if (pair.excuse) {
+        receive(run, run->issued++, (Outcome){"", skip_remark(&cx->arena, &pair, pair.excuse)});
+        return;
+    }
     const char *old = output_old_record(&run->output);
     if (old && is_record_of(&cx->arena, run->settings, &pair, old)) {
         count_record(&run->summary, old);
@@ -108,12 +114,6 @@ static void deliver(Run *run, Slot *slot) {
     run->delivered++;
 }
 
-static double fraction_done(const Run *run) {
-    double pending = (double)(run->issued - run->delivered) * (double)run->settings->shard_count;
-    double done = (double)run->supply.position - pending;
-    return done > 0 ? done / (double)run->settings->count : 0;
-}
-
 static void produce(void *data) {
     Run *run = data;
     output_open(&run->output, run->cx, run->settings);
@@ -130,8 +130,14 @@ static void produce(void *data) {
             output_finish(&run->output);
             return;
         }
-        show_progress(&run->summary, fraction_done(run));
+        show_progress(&run->summary, supply_fraction(&run->supply, run->issued - run->delivered));
     }
+}
+
+/* Reading a file recurses as deeply as compiling it does. */
+static void try_to_produce(void *data) {
+    Run *run = data;
+    run->has_returned = context_try(run->cx, produce, run);
 }
 
 /* ---- Before and after */
@@ -177,6 +183,8 @@ static int conclude(Run *run) {
     if (run->summary.failed)
         refuse(run->cx, STATUS_ERROR, "the field \"error\" of each one's record says why",
                "%" PRIu64 " of the pairs failed", run->summary.failed);
+    if (!settings->generates && !run->summary.records && settings->shard_count == 1)
+        refuse(run->cx, STATUS_ERROR, NULL, "every function was skipped");
     return STATUS_OK;
 }
 
@@ -187,17 +195,18 @@ int make_pairs(Context *cx, int count, char **words) {
         return STATUS_OK;
     }
     if (settings.device == DEVICE_GPU && !has_gpu(cx)) find_gpu(cx); /* which says why */
-    Run run = {cx, &settings, .supply.settings = &settings, .slot_count = SLOTS_FOR_EACH_JOB * (uint64_t)settings.jobs};
+    Run run = {cx, &settings, .supply = {&settings, .places.arena = &cx->arena},
+               .slot_count = SLOTS_FOR_EACH_JOB * (uint64_t)settings.jobs};
     run.slots = NEW_ARRAY(&cx->arena, Slot, run.slot_count);
     run.workers = workers_new(cx, &settings);
     run.summary = summary_new(&cx->arena, &settings);
     catch_interrupts();
-    bool has_returned = context_try(cx, produce, &run);
+    run_on_large_stack(try_to_produce, &run);
     workers_stop(run.workers);
     output_close(&run.output);
     supply_free(&run.supply);
     for (uint64_t i = 0; i < run.slot_count; i++) empty_slot(&run.slots[i]);
     show_remark(&run.summary, "");
-    if (!has_returned) diag_raise(cx);
+    if (!run.has_returned) diag_raise(cx);
     return conclude(&run);
 }

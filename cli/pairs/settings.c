@@ -139,8 +139,14 @@ static void settle_generator(Context *cx, Settings *settings, const bool *given)
 }
 
 static void settle_files(Context *cx, Settings *settings, const bool *given) {
-    (void)given;
-    refuse(cx, STATUS_USAGE, NULL, "unexpected '%s'", settings->files.items[0]);
+    const OptionId of_generator[] = {OPT_COUNT, OPT_SEED, OPT_DIALECT, OPT_CATEGORY, OPT_SIZE};
+    for (int i = 0; i < COUNT_OF(of_generator); i++)
+        if (given[of_generator[i]])
+            refuse(cx, STATUS_USAGE, "to write the records to a file, use -o",
+                   "%s is for generated functions, but '%s' asks for existing ones", option_info[of_generator[i]].name,
+                   settings->files.items[0]);
+    settings->files = find_files(cx, settings->files);
+    EACH (i, settings->files) protect_source(cx, &(Options){.path = settings->files.items[i]}, settings->output);
 }
 
 Settings read_settings(Context *cx, int count, char **words) {

@@ -55,23 +55,55 @@ static Pair draw_pair(Context *cx, const Settings *settings, Task task) {
 }
 
 Pair pair_of_task(Context *cx, const Settings *settings, Task task) {
+    if (!settings->generates) return existing_pair(cx, settings, task);
     Pair pair = draw_pair(cx, settings, task);
     pair.signature = signature_of(&cx->arena, &pair.sample);
     return pair;
 }
 
-bool supply_next(Supply *supply, Context *cx, Pair *pair) {
+static bool next_generated(Supply *supply, Context *cx, Pair *pair) {
+    supply->has_run_dry = supply->repeats == MOST_REPEATS;
+    if (supply->position == supply->settings->count || supply->has_run_dry) return false;
+    *pair = draw_pair(cx, supply->settings, supply->next);
+    supply->next.index++;
+    supply->repeats = add_if_new(cx, &supply->seen, pair->fingerprint.outline) ? 0 : supply->repeats + 1;
+    return true;
+}
+
+/* ---- Existing functions. Those that are skipped take their turns too, so that one shard reports each. */
+
+static void excuse_if_repeat(Supply *supply, Context *cx, Pair *pair) {
+    const uint64_t *key = pair->fingerprint.meaning;
+    const char **first = (const char **)map_slot(&supply->places, key, sizeof pair->fingerprint.meaning);
+    if (*first)
+        pair->excuse = arena_printf(&cx->arena, "apart from names and constants, it is the same as %s", *first);
+    else
+        *first = arena_printf(supply->places.arena, "%s (%s:%u)", pair->sample.entry, pair->path, pair->line);
+}
+
+static bool next_existing(Supply *supply, Context *cx, Pair *pair) {
+    if (supply->next.file == supply->settings->files.count) return false;
+    *pair = existing_pair(cx, supply->settings, supply->next);
+    if (++supply->next.index >= (uint64_t)pair->function_count) supply->next = (Task){0, supply->next.file + 1};
+    if (!pair->excuse) excuse_if_repeat(supply, cx, pair);
+    return true;
+}
+
+/* ---- Either */
+
+Draw supply_next(Supply *supply, Context *cx, Pair *pair) {
     const Settings *settings = supply->settings;
-    ArenaMark mark = arena_mark(&cx->arena);
-    for (int repeats = 0; supply->position < settings->count && !supply->has_run_dry && !is_interrupted;) {
-        arena_release(&cx->arena, mark);
-        *pair = draw_pair(cx, settings, supply->next);
-        supply->next.index++;
-        repeats = add_if_new(cx, &supply->seen, pair->fingerprint.outline) ? 0 : repeats + 1;
-        supply->has_run_dry = repeats == MOST_REPEATS;
-        if (!repeats && supply->position++ % settings->shard_count == settings->shard) return true;
-    }
-    return false;
+    if (!(settings->generates ? next_generated : next_existing)(supply, cx, pair)) return DRAW_END;
+    if (supply->repeats) return DRAW_UNWANTED;
+    return supply->position++ % settings->shard_count == settings->shard ? DRAW_WANTED : DRAW_UNWANTED;
+}
+
+double supply_fraction(const Supply *supply, uint64_t pending) {
+    const Settings *settings = supply->settings;
+    double done = (double)supply->position - (double)pending * (double)settings->shard_count;
+    if (done <= 0) return 0;
+    if (settings->generates) return done / (double)settings->count;
+    return done / (double)supply->position * supply->next.file / settings->files.count;
 }
 
 void supply_free(Supply *supply) {

@@ -122,13 +122,14 @@ static void run_trial(const Trial *trial, const Settings *settings, const Pair *
     akc_options options = {sizeof options, settings->device == DEVICE_GPU ? AKC_GPU : AKC_CPU, AKC_NO_CACHE,
                            .threads = 1};
     bool needs_launcher = is_warp_kernel(sample);
-    akc_source sources[] = {pair_source(pair),
-                            {needs_launcher ? warp_launcher(trial->arena, sample) : "", .path = "<launch>"}};
+    SourceList sources = pair_sources(trial->arena, pair);
+    if (needs_launcher)
+        PUSH(trial->arena, sources, (akc_source){warp_launcher(trial->arena, sample), .path = "<launch>"});
     akc_call_options how = launch_of(sample);
     akc_module *module = NULL;
     akc_function *function = NULL;
     akc_value result = {.kind = AKC_NONE};
-    akc_status status = akc_compile(sources, 1 + needs_launcher, &options, &module);
+    akc_status status = akc_compile(sources.items, (size_t)sources.count, &options, &module);
     if (!status) status = akc_lookup(module, needs_launcher ? WARP_LAUNCHER : sample->entry, &function);
     if (!status) status = akc_call(function, trial->arguments, (size_t)sample->arguments.count, &how, &result);
     if (status)
@@ -140,11 +141,18 @@ static void run_trial(const Trial *trial, const Settings *settings, const Pair *
 }
 
 void validate(Context *cx, const Settings *settings, const Pair *pair, Findings *findings) {
-    const Sample *sample = &pair->sample;
+    Sample copy = pair->sample, *sample = &copy;
+    if (pair->path && findings->error) return;
+    const char *obstacle = pair->path ? make_up_inputs(&cx->arena, pair, sample) : NULL;
+    if (obstacle) {
+        findings->error = arena_printf(&cx->arena, "akc: error: %s\n", obstacle);
+        return;
+    }
     Trial trial = {&cx->arena, sample, NEW_ARRAY(&cx->arena, akc_value, sample->arguments.count)};
     Text inputs = {.arena = &cx->arena};
     EACH (i, sample->arguments) {
         trial.arguments[i] = value_of(&cx->arena, sample, &sample->arguments.items[i]);
+        if (pair->path && pair->interface.parameters.items[i].is_weak) trial.arguments[i].flags = AKC_WEAK;
         list_tensor(&inputs, sample->arguments.items[i].name, &trial.arguments[i]);
     }
     findings->inputs = text_string(&inputs);

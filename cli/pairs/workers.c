@@ -54,11 +54,12 @@ typedef struct {
     const Settings *settings;
     int socket;
     Task task;
+    Context lender;
 } Shift;
 
 static void answer(Context *cx, void *data) {
-    const Shift *shift = data;
-    Outcome outcome = work_on(cx, shift->settings, shift->task);
+    Shift *shift = data;
+    Outcome outcome = work_on(cx, &shift->lender, shift->settings, shift->task);
     Envelope envelope = {strlen(outcome.record) + 1, strlen(outcome.remark) + 1};
     Text message = {.arena = &cx->arena};
     text_append(&message, (const char *)&envelope, sizeof envelope);
@@ -70,6 +71,7 @@ static void answer(Context *cx, void *data) {
 /* The limit is on CPU time, so that a busy machine gives the same records. */
 static void answer_all(void *data) {
     Shift *shift = data;
+    context_init(&shift->lender);
     while (read_exactly(shift->socket, &shift->task, sizeof shift->task)) {
         setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = MOST_CPU_SECONDS}, NULL);
         with_new_context(shift->cx, answer, shift);
