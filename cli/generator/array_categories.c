@@ -4,6 +4,7 @@
 typedef struct {
     Role role; /* of the first parameter */
     int least_rank;
+    int weight; /* how many plain steps one of its own counts for */
     const char *verbs, *nouns; /* for the entry's name */
     Step *const *families[4];  /* of the steps that mark the category; the first is always taken */
 } Theme;
@@ -26,24 +27,32 @@ static Dims first_dims(ArrayWriter *writer, int least_rank) {
     return dims;
 }
 
+static Step *const *any_filler(ArrayWriter *writer, Tensor x) {
+    static Step *const *const elementwise[] = {arithmetic_steps, arithmetic_steps, maths_steps, choice_steps};
+    static Step *const *const others[] = {reduction_steps, normalising_steps, layout_steps, broadcasting_steps};
+    if (holds_integers(x) && CHANCE(writer, 70)) return integer_steps;
+    return CHANCE(writer, 85) ? DRAW_FROM(writer->draft, elementwise) : DRAW_FROM(writer->draft, others);
+}
+
 static Step *const *any_family(ArrayWriter *writer, const Theme *theme) {
-    static Step *const *const fillers[] = {
-        arithmetic_steps, arithmetic_steps, arithmetic_steps, maths_steps, maths_steps, choice_steps,
-    };
     int count = 0;
     while (count < COUNT_OF(theme->families) && theme->families[count]) count++;
-    if (theme->role != ROLE_INTEGER && CHANCE(writer, 45)) return DRAW_FROM(writer->draft, fillers);
     return theme->families[draw_below(writer->draft, count)];
 }
 
 static Tensor write_chain(ArrayWriter *writer, const Theme *theme) {
     SampleSize size = writer->draft->sample.size;
-    Tensor x = new_input(writer, theme->role, first_dims(writer, theme->least_rank));
-    int count = BETWEEN(writer, plans[size].least_steps, plans[size].most_steps);
-    int marked = BETWEEN(writer, 0, count > 3 ? 2 : count - 1);
-    for (int taken = 0, tries = 0; taken < count && require(writer, tries < 3 * count); tries++) {
-        if (!try_steps(writer, &x, taken == marked ? theme->families[0] : any_family(writer, theme))) continue;
-        if (++taken == count) break;
+    Role role = theme->role == ROLE_REAL && theme->weight == 1 && CHANCE(writer, 8) ? ROLE_INTEGER : theme->role;
+    Tensor x = new_input(writer, role, first_dims(writer, theme->least_rank));
+    int left = BETWEEN(writer, plans[size].least_steps, plans[size].most_steps);
+    /* The category's own step comes first, or after one or two others. */
+    int until_marked = CHANCE(writer, 50) ? 0 : BETWEEN(writer, 1, size == SAMPLE_SMALL ? 1 : 2);
+    for (int tries = 3 * left; (left > 0 || until_marked >= 0) && require(writer, tries > 0); tries--) {
+        bool is_themed = until_marked == 0 || (left >= theme->weight && CHANCE(writer, 50));
+        Step *const *family = is_themed ? any_family(writer, theme) : any_filler(writer, x);
+        if (!try_steps(writer, &x, until_marked == 0 ? theme->families[0] : family)) continue;
+        left -= is_themed ? theme->weight : 1;
+        if (--until_marked < 0 && left <= 0) break;
         if (holds_floats(x) && spread_reach(x.spread) > 100 && CHANCE(writer, 50)) x = confined(writer, x, 4);
         if (CHANCE(writer, 45)) x = named(writer, x);
     }
@@ -53,10 +62,10 @@ static Tensor write_chain(ArrayWriter *writer, const Theme *theme) {
 static void write_return(ArrayWriter *writer, Tensor x) {
     const Definition *definition = &writer->definition;
     const char *results = x.text;
-    for (int i = definition->local_count - 1, extra = CHANCE(writer, 25) ? 2 : 0; i >= 0 && extra > 0; i--) {
-        if (streq(definition->locals[i].text, x.text) || CHANCE(writer, 50)) continue;
-        results = SPELL(writer, "%s, %s", results, definition->locals[i].text);
-        extra -= BETWEEN(writer, 1, 2);
+    EACH (i, definition->extra_results) results = SPELL(writer, "%s, %s", results, definition->extra_results.items[i]);
+    if (results == x.text && definition->local_count && CHANCE(writer, 20)) {
+        const char *extra = definition->locals[draw_below(writer->draft, definition->local_count)].text;
+        if (!streq(extra, x.text)) results = SPELL(writer, "%s, %s", results, extra);
     }
     write_statement(writer, "return %s", results);
 }
@@ -64,9 +73,10 @@ static void write_return(ArrayWriter *writer, Tensor x) {
 static void add_arguments(ArrayWriter *writer) {
     for (int i = 0; i < writer->definition.parameter_count; i++) {
         const Tensor *parameter = &writer->definition.parameters[i];
+        Spread spread = writer->definition.inputs[i];
         SampleArgument argument = {.name = parameter->text, .dtype = parameter->dtype, .rank = parameter->dims.rank};
         for (int axis = 0; axis < argument.rank; axis++) argument.shape[axis] = parameter->dims.lengths[axis];
-        add_argument(writer->draft, argument, (int)parameter->spread.low, (int)parameter->spread.high);
+        add_argument(writer->draft, argument, (int)spread.low, (int)spread.high);
     }
 }
 
@@ -77,7 +87,7 @@ static void write_file(ArrayWriter *writer, const Theme *theme) {
     Text body = {.arena = writer->draft->arena}, file = body;
     EACH (i, writer->helpers) text_printf(&body, "\n\n%s", writer->helpers.items[i]);
     text_printf(&body, "\n\n%s", writer->jax && CHANCE(writer, 40) ? "@jax.jit\n" : "");
-    text_puts(&body, definition_text(writer, sample->entry));
+    text_puts(&body, definition_text(writer, &writer->definition, sample->entry));
     const char *code = text_string(&body);
     if (strstr(code, "jax.")) text_puts(&file, "import jax\n");
     text_puts(&file, writer->jax ? "import jax.numpy as jnp\n" : "import numpy as np\n");
@@ -106,23 +116,60 @@ static void write_sample(Draft *draft, const Theme *theme) {
         write_sample(draft, &theme);                                                                                   \
     }
 
-THEME(arithmetic, ROLE_REAL, 0, "blend scale adjust combine mix update", "signal values inputs terms levels prices",
-      {arithmetic_steps})
-THEME(maths, ROLE_REAL, 0, "warp shape evaluate compress modulate", "wave curve response potential signal",
-      {maths_steps})
-THEME(conditional, ROLE_REAL, 0, "clamp select gate threshold clean", "outliers scores values readings signal",
-      {choice_steps})
-THEME(integer, ROLE_INTEGER, 0, "hash pack bucket encode tally", "codes ids counts cells keys",
-      {integer_steps, integer_steps, integer_steps, reduction_steps})
-THEME(reduction, ROLE_REAL, 1, "pool summarise normalise score measure", "features rows batch errors samples",
-      {reduction_steps, normalising_steps, running_steps})
+THEME(arithmetic, ROLE_REAL, 0, 1, "blend scale adjust combine mix update", "signal values inputs terms levels prices", {arithmetic_steps})
+THEME(maths, ROLE_REAL, 0, 1, "warp shape evaluate compress modulate", "wave curve response potential signal", {maths_steps})
+THEME(conditional, ROLE_REAL, 0, 1, "clamp select gate threshold clean", "outliers scores values readings signal", {choice_steps})
+THEME(integer, ROLE_INTEGER, 0, 1, "hash pack bucket encode tally", "codes ids counts cells keys", {integer_steps, integer_steps, integer_steps, reduction_steps})
+THEME(broadcasting, ROLE_REAL, 1, 1, "compare spread align offset expand", "pairs points rows channels grid", {broadcasting_steps, broadcasting_steps, normalising_steps})
+THEME(reduction, ROLE_REAL, 1, 1, "pool summarise normalise score measure", "features rows batch errors samples", {reduction_steps, reduction_steps, normalising_steps, running_steps})
+THEME(product, ROLE_REAL, 1, 1, "project mix attend embed rotate", "features tokens points states inputs", {product_steps})
+THEME(layout, ROLE_REAL, 1, 1, "crop rearrange fold stitch resample", "image blocks frames patches grid", {layout_steps})
+THEME(indexing, ROLE_REAL, 1, 1, "gather lookup pick route sample", "rows entries neighbours tokens scores", {indexing_steps})
+THEME(in_place, ROLE_REAL, 1, 1, "update shift patch advance apply", "buffer boundary field grid cells", {in_place_steps, in_place_steps, in_place_steps, mask_steps})
+THEME(mask, ROLE_REAL, 1, 1, "filter replace censor repair suppress", "outliers gaps pixels readings noise", {mask_steps, mask_steps, choice_steps})
+THEME(branch, ROLE_REAL, 0, 2, "choose adapt guard rescale regulate", "mode gain response signal step", {branch_steps})
+THEME(loop, ROLE_REAL, 0, 2, "simulate integrate smooth relax accumulate", "system series rows field path", {loop_steps, loop_steps, branch_steps, in_place_steps})
+THEME(update, ROLE_REAL, 1, 1, "update scatter patch deposit apply", "buffer boundary field grid cells", {at_steps, at_steps, indexing_steps})
+THEME(cond, ROLE_REAL, 0, 2, "choose adapt guard rescale regulate", "mode gain response signal step", {cond_steps})
+THEME(lax_loop, ROLE_REAL, 0, 2, "simulate integrate refine relax accumulate", "system series rows field path", {lax_loop_steps, lax_loop_steps, cond_steps})
+THEME(scan, ROLE_REAL, 0, 2, "unroll filter track smooth run", "sequence series cell states path", {scan_steps})
+THEME(grad, ROLE_REAL, 0, 4, "train fit differentiate probe descend", "step model weights energy params", {gradient_steps})
+THEME(vmap, ROLE_REAL, 1, 4, "batch map apply evaluate score", "examples rows model points inputs", {vmap_steps})
+THEME(grad_vmap, ROLE_REAL, 1, 4, "batch explain probe trace attribute", "gradients examples forces slopes saliency", {chain_steps, chain_steps, gradient_steps, vmap_steps})
 
 const Category numpy_categories[] = {
-    {"arithmetic", write_arithmetic}, {"maths", write_maths},         {"conditional", write_conditional},
-    {"integer", write_integer},       {"reduction", write_reduction}, {NULL, NULL},
+    {"arithmetic", write_arithmetic},
+    {"maths", write_maths},
+    {"conditional", write_conditional},
+    {"integer", write_integer},
+    {"broadcasting", write_broadcasting},
+    {"reduction", write_reduction},
+    {"product", write_product},
+    {"layout", write_layout},
+    {"indexing", write_indexing},
+    {"in_place", write_in_place},
+    {"mask", write_mask},
+    {"branch", write_branch},
+    {"loop", write_loop},
+    {NULL, NULL},
 };
 
 const Category jax_categories[] = {
-    {"arithmetic", write_arithmetic}, {"maths", write_maths},         {"conditional", write_conditional},
-    {"integer", write_integer},       {"reduction", write_reduction}, {NULL, NULL},
+    {"arithmetic", write_arithmetic},
+    {"maths", write_maths},
+    {"conditional", write_conditional},
+    {"integer", write_integer},
+    {"broadcasting", write_broadcasting},
+    {"reduction", write_reduction},
+    {"product", write_product},
+    {"layout", write_layout},
+    {"indexing", write_indexing},
+    {"update", write_update},
+    {"cond", write_cond},
+    {"loop", write_lax_loop},
+    {"scan", write_scan},
+    {"grad", write_grad},
+    {"vmap", write_vmap},
+    {"grad_vmap", write_grad_vmap},
+    {NULL, NULL},
 };

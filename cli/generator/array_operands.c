@@ -38,6 +38,38 @@ Tensor new_input(ArrayWriter *writer, Role role, Dims dims) {
     return new_parameter(writer, like, dims.rank ? nouns : input_nouns[role].scalars);
 }
 
+Tensor new_count(ArrayWriter *writer, int most) {
+    Tensor like = {.nouns = "n", .dtype = usual_integer(writer), .spread = {CHANCE(writer, 15) ? 0 : 1, most, 0}};
+    return new_parameter(writer, like, "steps n_iter rounds");
+}
+
+Tensor argument_for(ArrayWriter *writer, Tensor parameter) {
+    for (int i = 1; i < writer->definition.parameter_count; i++) {
+        Tensor own = writer->definition.parameters[i];
+        if (streq(own.text, parameter.text) && own.dtype == parameter.dtype && same_dims(own.dims, parameter.dims) &&
+            spread_within(own.spread, parameter.spread))
+            return own;
+    }
+    return new_parameter(writer, parameter, parameter.text);
+}
+
+static Tensor new_array(ArrayWriter *writer, Tensor x, const char *function, const char *arguments) {
+    x = result_like(writer, x, function, SPELL(writer, "$.%s(%s)", function, arguments));
+    x.weak = false;
+    x.spread = (Spread){0};
+    x.nouns = "out history trace result";
+    return x;
+}
+
+Tensor zeros(ArrayWriter *writer, Tensor x, const char *function) {
+    const char *dtype = x.dtype == usual_float(writer) ? "" : SPELL(writer, ", dtype=%s", dtype_text(x.dtype));
+    return new_array(writer, x, function, SPELL(writer, "%s%s", dims_text(writer, x.dims), dtype));
+}
+
+Tensor zeros_like(ArrayWriter *writer, Tensor x, const char *function) {
+    return new_array(writer, x, function, x.text);
+}
+
 static bool suits_role(Tensor x, Role role) {
     switch (role) {
     case ROLE_EXACT: return holds_exact(x) && x.dtype != AKC_B8;
@@ -49,8 +81,7 @@ static bool suits_role(Tensor x, Role role) {
     }
 }
 
-/* Cuts a view of the wanted shape out of a variable, with integers, slices and new axes. */
-static bool cut_view(ArrayWriter *writer, Tensor *x, Dims dims) {
+bool cut_view(ArrayWriter *writer, Tensor *x, Dims dims) {
     const char *indices[2 * HIGHEST_RANK];
     int count = 0, axis = 0, wanted = 0;
     while (axis < x->dims.rank || wanted < dims.rank) {
@@ -78,10 +109,7 @@ static bool cut_view(ArrayWriter *writer, Tensor *x, Dims dims) {
 static bool adapt(ArrayWriter *writer, Tensor *x, Dims dims, bool cuts) {
     if (same_dims(x->dims, dims) && (!cuts || CHANCE(writer, 70))) return true;
     if (dims.rank == 2 && same_dims(x->dims, (Dims){2, {dims.lengths[1], dims.lengths[0]}})) {
-        int storage = x->storage;
-        *x = result_like(writer, *x, "transpose", SPELL(writer, "%s.T", x->text));
-        x->storage = storage;
-        x->dims = dims;
+        *x = transposed(writer, *x);
         return true;
     }
     return cuts && cut_view(writer, x, dims);

@@ -1,7 +1,7 @@
 /* Names, statements and suites, and the trying and undoing of steps. */
 #include "cli/generator/array_writer.h"
 
-enum { MOST_TRIES = 12, LONG_TEXT = 44, LONGEST_LINE = 120, DEEPEST_CHAIN = 3 };
+enum { MOST_TRIES = 12, LONG_TEXT = 44, LONGEST_LINE = 120, DEEPEST_CHAIN = 4 };
 
 bool require(ArrayWriter *writer, bool condition) {
     writer->failed |= !condition;
@@ -55,12 +55,17 @@ void write_statement(ArrayWriter *writer, const char *format, ...) {
     PUSH(writer->draft->arena, writer->definition.lines, text_string(&line));
 }
 
+/* JAX's arrays are never written, so their memory is not followed. */
+static Tensor with_storage(ArrayWriter *writer, Tensor x) {
+    if (!writer->jax && !x.storage && require(writer, writer->storage_count < 63)) x.storage = ++writer->storage_count;
+    return x;
+}
+
 Tensor placeholder(ArrayWriter *writer, Tensor like, const char *nouns) {
     like.text = unused_name(writer, nouns);
     like.binds = BINDS_AS_NAME;
     like.literal = false;
-    if (!like.storage && require(writer, writer->storage_count < 63)) like.storage = ++writer->storage_count;
-    return like;
+    return with_storage(writer, like);
 }
 
 Tensor offer(ArrayWriter *writer, Tensor variable) {
@@ -87,8 +92,9 @@ Tensor new_parameter(ArrayWriter *writer, Tensor like, const char *nouns) {
     like.weak = false;
     like.dense = true;
     Tensor parameter = checked(writer, placeholder(writer, like, nouns));
-    if (require(writer, definition->parameter_count < MOST_PARAMETERS))
-        definition->parameters[definition->parameter_count++] = parameter;
+    if (!require(writer, definition->parameter_count < MOST_PARAMETERS)) return parameter;
+    definition->inputs[definition->parameter_count] = parameter.spread;
+    definition->parameters[definition->parameter_count++] = parameter;
     return parameter;
 }
 
@@ -103,8 +109,29 @@ void close_suite(ArrayWriter *writer, int mark) {
     writer->definition.local_count = mark;
 }
 
-const char *definition_text(ArrayWriter *writer, const char *name) {
-    const Definition *definition = &writer->definition;
+void move_last_statement(ArrayWriter *writer, int line) {
+    if (writer->failed) return;
+    const char **lines = writer->definition.lines.items, *last = lines[writer->definition.lines.count - 1];
+    for (int i = writer->definition.lines.count - 1; i > line; i--) lines[i] = lines[i - 1];
+    lines[line] = last;
+}
+
+Tensor frozen(ArrayWriter *writer, Tensor x) {
+    x = with_storage(writer, x);
+    if (x.storage) writer->frozen |= UINT64_C(1) << x.storage;
+    return x;
+}
+
+Tensor absorbed(ArrayWriter *writer, Tensor x, Tensor extra) {
+    if (writer->depth == 0 && writer->definition.extra_results.count < 2 && CHANCE(writer, 50)) {
+        PUSH(writer->draft->arena, writer->definition.extra_results, extra.text);
+        return x;
+    }
+    if (!same_dims(x.dims, extra.dims)) extra = scalar_summary(writer, extra);
+    return infix(writer, x, (Infix)BETWEEN(writer, PLUS, TIMES), extra);
+}
+
+const char *definition_text(ArrayWriter *writer, const Definition *definition, const char *name) {
     Text text = {.arena = writer->draft->arena};
     text_printf(&text, "def %s(", name);
     for (int i = 0; i < definition->parameter_count; i++)
@@ -121,7 +148,7 @@ static bool try_acceptable_steps(ArrayWriter *writer, Tensor *x, Step *const *st
     int count = 0, op_count = writer->draft->sample.ops.count;
     while (steps[count]) count++;
     const ArrayWriter snapshot = *writer;
-    for (int tries = MOST_TRIES >> writer->depth; tries >= 0; tries--) {
+    for (int tries = writer->depth ? 3 : MOST_TRIES; tries > 0; tries--) {
         Step *step = steps[draw_below(writer->draft, count)];
         Tensor result = step(writer, brief(writer, *x));
         result = checked(writer, result);
@@ -139,15 +166,19 @@ bool try_steps(ArrayWriter *writer, Tensor *x, Step *const *steps) {
     return try_acceptable_steps(writer, x, steps, NULL);
 }
 
-static Tensor take_inner_steps(ArrayWriter *writer, Tensor x, int step_count, Acceptance *accepts) {
-    static Step *const *const families[] = {
-        arithmetic_steps, arithmetic_steps, maths_steps,   maths_steps,
-        choice_steps,     reduction_steps,  running_steps, normalising_steps,
+static Step *const *any_pure_family(ArrayWriter *writer) {
+    static Step *const *const elementwise[] = {arithmetic_steps, arithmetic_steps, maths_steps, maths_steps, choice_steps};
+    static Step *const *const others[] = {
+        reduction_steps, running_steps, normalising_steps, product_steps, layout_steps, broadcasting_steps, indexing_steps,
     };
+    return CHANCE(writer, 65) ? DRAW_FROM(writer->draft, elementwise) : DRAW_FROM(writer->draft, others);
+}
+
+static Tensor take_inner_steps(ArrayWriter *writer, Tensor x, int step_count, Acceptance *accepts) {
     if (!require(writer, writer->depth < DEEPEST_CHAIN)) return x;
     writer->depth++;
     for (int tries = 4 * step_count; tries > 0 && step_count > 0; tries--)
-        step_count -= try_acceptable_steps(writer, &x, DRAW_FROM(writer->draft, families), accepts);
+        step_count -= try_acceptable_steps(writer, &x, any_pure_family(writer), accepts);
     writer->depth--;
     require(writer, step_count == 0);
     return brief(writer, x);

@@ -53,9 +53,10 @@ typedef struct {
 
 /* The top-level function being written. Those nested in it share its names. */
 typedef struct {
-    VEC(const char *) lines, names;
+    VEC(const char *) lines, names, extra_results;
     int indent, parameter_count, local_count;
     Tensor parameters[MOST_PARAMETERS], locals[MOST_LOCALS];
+    Spread inputs[MOST_PARAMETERS]; /* of the parameters, before any write */
 } Definition;
 
 typedef struct ArrayWriter ArrayWriter;
@@ -66,6 +67,7 @@ struct ArrayWriter {
     Draft *draft;
     bool jax, failed;
     bool differentiated; /* a kink is then a jump */
+    bool reverses;       /* in reverse mode, for which JAX must know the trips of each loop */
     akc_dtype real;      /* the sample's usual float */
     int depth;           /* of chains within steps */
     int usual_lengths[3];
@@ -100,7 +102,12 @@ Tensor new_parameter(ArrayWriter *writer, Tensor like, const char *nouns);
 /* Indents what follows the header, and returns what close_suite needs to forget the suite's variables. */
 int open_suite(ArrayWriter *writer, const char *header);
 void close_suite(ArrayWriter *writer, int mark);
-const char *definition_text(ArrayWriter *writer, const char *name);
+void move_last_statement(ArrayWriter *writer, int line);
+const char *definition_text(ArrayWriter *writer, const Definition *definition, const char *name);
+/* Forbids writes to the memory of x. */
+Tensor frozen(ArrayWriter *writer, Tensor x);
+/* Keeps a second variable alive: the entry returns it, or it is mixed into x. */
+Tensor absorbed(ArrayWriter *writer, Tensor x, Tensor extra);
 /* Tries steps from a list that ends with NULL, until one does not give up. If all do, it changes nothing. */
 bool try_steps(ArrayWriter *writer, Tensor *x, Step *const *steps);
 /* Takes pure steps within another step. `vary` keeps the shape, and gives floats. */
@@ -184,6 +191,15 @@ Tensor made_positive(ArrayWriter *writer, Tensor x);
 typedef enum { ROLE_REAL, ROLE_EXACT, ROLE_POSITIVE, ROLE_WEIGHT, ROLE_INTEGER, ROLE_MASK } Role;
 
 Tensor new_input(ArrayWriter *writer, Role role, Dims dims);
+/* A number of trips, from 0 to `most`. */
+Tensor new_count(ArrayWriter *writer, int most);
+/* A variable or a new parameter that a helper's parameter can take. */
+Tensor argument_for(ArrayWriter *writer, Tensor parameter);
+/* An array of x's shape and type from `zeros`, `empty_like` or such, to which the interval of zeros applies. */
+Tensor zeros(ArrayWriter *writer, Tensor x, const char *function);
+Tensor zeros_like(ArrayWriter *writer, Tensor x, const char *function);
+/* Cuts a view of the wanted shape out of x, with integers, slices and new axes, if it can. */
+bool cut_view(ArrayWriter *writer, Tensor *x, Dims dims);
 /* A variable, a view of one or a new parameter, of just this shape. It is not `other`, which may be NULL. */
 Tensor find_operand(ArrayWriter *writer, Role role, Dims dims, const char *other);
 /* A value that broadcasts to the shape of x. */
@@ -200,8 +216,39 @@ Tensor find_condition(ArrayWriter *writer, Tensor x, Dims dims);
 extern Step *const arithmetic_steps[], *const maths_steps[], *const choice_steps[], *const integer_steps[];
 extern Step *const reduction_steps[], *const normalising_steps[], *const running_steps[];
 
+extern Step *const product_steps[], *const layout_steps[], *const broadcasting_steps[], *const indexing_steps[];
+/* NumPy's alone. */
+extern Step *const in_place_steps[], *const mask_steps[], *const loop_steps[], *const branch_steps[];
+/* JAX's alone. */
+extern Step *const at_steps[], *const cond_steps[], *const lax_loop_steps[], *const scan_steps[];
+extern Step *const gradient_steps[], *const vmap_steps[], *const chain_steps[];
+
+/* What steps lend to those of other files. */
+
+typedef struct {
+    const char *subscript;
+    Dims dims;
+    int index_count; /* of the array of indices in the subscript, which may repeat; or 0 */
+} Part;
+
 /* The sum or the mean of all the elements, or the like. */
 Tensor scalar_summary(ArrayWriter *writer, Tensor x);
 Tensor reduced_along(ArrayWriter *writer, Tensor x, int axis);
+Tensor transposed(ArrayWriter *writer, Tensor x);
+/* x[before:-after] along an axis. */
+Tensor shifted_window(ArrayWriter *writer, Tensor x, int axis, int before, int after);
+Tensor row_at(ArrayWriter *writer, Tensor x, int axis, const char *index);
+Part any_window(ArrayWriter *writer, Tensor x);
+Part any_gathered_part(ArrayWriter *writer, Tensor x);
+/* A variable that may be written, which is a copy if need be. */
+Tensor writable(ArrayWriter *writer, Tensor x);
+/* Widens all that may share the target's memory, and returns the target. */
+Tensor note_write(ArrayWriter *writer, Tensor target, Tensor value);
+/* x.at[part].method(value) */
+Tensor updated_at(ArrayWriter *writer, Tensor x, Part part, const char *method, Tensor value);
+/* What a loop over such items starts with. */
+Tensor first_state(ArrayWriter *writer, Tensor item);
+/* Writes a loop's body, and widens the state to hold for every trip. The item may be NULL. */
+Tensor next_state(ArrayWriter *writer, Tensor *state, const Tensor *item, int trips);
 
 #endif
