@@ -55,7 +55,7 @@ static bool fits(const Version *version, const Call *call) {
         return false;
     for (int i = 0; i < boundary->keyword_count; i++)
         if (!streq(boundary->keywords[i], call->options.keywords[i])) return false;
-    return form_admits(&boundary->given, &call->form);
+    return form_admits(&boundary->given, &call->form) && (!boundary->files || files_are_unchanged(boundary));
 }
 
 static bool may_take_long(const Op *op, void *unused) {
@@ -121,6 +121,7 @@ static akc_status build_version(Version *version, const Call *call) {
         if (level == FIX_INTEGERS && !asks_for_constant(compilation_error(version->compilation))) break;
         if (!fix_constants(&version->boundary.given, level) && level != FIX_NOTHING) continue;
         compilation_free(version->compilation);
+        version->boundary.files = NULL;
         Compilation *c = version->compilation = compilation_new(&options);
         if (!c) return record_no_memory();
         Executable built;

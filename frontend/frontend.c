@@ -4,6 +4,7 @@
 
 #include "frontend/parse.h"
 #include "frontend/specialiser.h"
+#include "support/unicode.h"
 
 bool file_read(const char *path, Text *bytes) {
     FILE *file = path ? fopen(path, "rb") : stdin;
@@ -120,6 +121,7 @@ Program specialise(Context *cx, const Source *source, const FrontendOptions *opt
     StmtList body = with_later_texts(cx, options, 0, parse_module(cx, source));
     renew_budget(cx);
     FrontendOptions chosen = *options;
+    if (chosen.entry) chosen.entry = intern_identifier(cx, chosen.entry, strlen(chosen.entry));
     Specialiser *s = specialiser_new(cx, source, body, &chosen);
     if (chosen.goal != GOAL_SCRIPT && !prepare_entries(s)) chosen.goal = GOAL_SCRIPT;
     Program program;

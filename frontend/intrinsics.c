@@ -4,6 +4,7 @@
 
 #include "frontend/classes.h"
 #include "frontend/parse.h"
+#include "frontend/suggestions.h"
 
 INTRINSIC(kind_of) {
     static const char *const names[TERM_PROBLEM + 1] = {
@@ -73,7 +74,8 @@ INTRINSIC(describe_term) {
 
 INTRINSIC(refuse) {
     const char *kind = args[0]->kind == TERM_CLASS ? args[0]->class->name : NULL;
-    fail(s, kind, count > 2 ? string_text(s, args[2]) : NULL, "%s", string_text(s, args[1]));
+    fail(s, kind, count > 2 && args[2]->kind != TERM_NONE ? string_text(s, args[2]) : NULL, "%s",
+         string_text(s, args[1]));
 }
 
 INTRINSIC(make_record) {
@@ -282,7 +284,7 @@ Term *find_intrinsic(Specialiser *s, Name name) {
     const Intrinsic *const tables[] = {
         intrinsics,          container_intrinsics, transform_intrinsics, number_intrinsics, sequence_intrinsics,
         function_intrinsics, array_intrinsics,     kernel_intrinsics,    derive_intrinsics, jax_intrinsics,
-        record_intrinsics,   warp_intrinsics,      class_intrinsics,     object_intrinsics};
+        record_intrinsics,   warp_intrinsics,      class_intrinsics,     object_intrinsics, file_intrinsics, suggestion_intrinsics};
     for (int i = 0; i < COUNT_OF(tables); i++)
         for (const Intrinsic *intrinsic = tables[i]; intrinsic->name; intrinsic++)
             if (streq(intrinsic->name, name)) return term_new(s, TERM_INTRINSIC, intrinsic);

@@ -6,6 +6,7 @@
 
 #include "frontend/parse.h"
 #include "frontend/specialiser.h"
+#include "frontend/suggestions.h"
 
 static Namespace *namespace_new(Specialiser *s, Name name, const Source *source, StmtList body) {
     Namespace *module = NEW(s->arena, Namespace);
@@ -163,7 +164,7 @@ void run_user_module(Specialiser *s, Namespace *module) {
                                                                 (s->options->unchecked ? OPTION_UNCHECKED : 0)};
     box_variables(s);
     write_slot(s, frame->base, make_string(s, module->name));
-    write_slot(s, frame->base + 1, make_string(s, module->source->path));
+    write_slot(s, frame->base + 1, make_string(s, absolute_path(s, module->source->path)));
     write_slot(s, frame->base + 2, docstring(s, module->body));
     write_variable(s, frame, intern(s->cx, "__state__"), s->none);
     Term *unused;
@@ -195,9 +196,7 @@ static Term *missing_attribute(Specialiser *s, Namespace *module, Name name) {
     if (advice->kind == TERM_STRING)
         return make_problem(s, NULL, arena_printf(s->arena, "%s.%s is not supported", module->name, name),
                             string_text(s, advice));
-    Suggestion suggestion = {.word = name};
-    suggest_names(s, &suggestion, module);
-    const char *hint = suggestion.best ? arena_printf(s->arena, "did you mean '%s'?", suggestion.best) : NULL;
+    const char *hint = hint_for_module_attribute(s, module, name);
     if (module->frame)
         return make_problem(s, "AttributeError",
                             arena_printf(s->arena, "module '%s' has no attribute '%s'", module->name, name), hint);
@@ -232,10 +231,12 @@ static Term *import_module(Specialiser *s, Name name) {
     const char *dot = strrchr(name, '.');
     Namespace *package = dot ? library_module(s, intern_bytes(s->cx, name, (size_t)(dot - name))) : NULL;
     if (package) return missing_attribute(s, package, intern(s->cx, dot + 1));
+    const char *hint = hint_for_import(s, name);
     return make_problem(
         s, "ModuleNotFoundError",
         arena_printf(s->arena, "module '%s' is neither part of akc nor a file beside this one", name),
-        s->options->goal == GOAL_SCRIPT
+        hint ? hint
+        : s->options->goal == GOAL_SCRIPT
             ? "akc runs no Python packages; use --entry or --emit to compile only the functions that do not need it"
             : "akc runs no Python packages; keep this use out of the functions that it compiles");
 }

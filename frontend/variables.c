@@ -6,6 +6,7 @@
  * A function that rebinds such a variable is expanded in place instead. A recursive or a returned one cannot be, so the
  * variable moves to a box, which is a list of at most one item, and the program is specialised again. */
 #include "frontend/classes.h"
+#include "frontend/suggestions.h"
 
 Frame *frame_push(Specialiser *s, Scope *scope, Term *function) {
     Unit *unit = s->at.unit;
@@ -168,18 +169,6 @@ Term *peek_name(Specialiser *s, Name name) {
     return binding.frame ? read_slot(s, s->at.unit, binding.frame, binding.slot) : binding.term;
 }
 
-_Noreturn static void fail_undefined(Specialiser *s, Name name) {
-    if (streq(name, "np") || (name[0] != '_' && library_module(s, name)))
-        fail(s, "NameError", arena_printf(s->arena, "add `import %s`", streq(name, "np") ? "numpy as np" : name),
-             "name '%s' is not defined", name);
-    Suggestion suggestion = {.word = name};
-    for (const Frame *frame = s->at.frame; frame; frame = frame->parent)
-        EACH (i, frame->scope->locals) suggest(&suggestion, frame->scope->locals.items[i]);
-    suggest_names(s, &suggestion, library_module(s, "builtins"));
-    fail(s, "NameError", suggestion.best ? arena_printf(s->arena, "did you mean '%s'?", suggestion.best) : NULL,
-         "name '%s' is not defined", name);
-}
-
 Term *require_bound(Specialiser *s, Term *term, Name name, bool is_global) {
     if (term && term->kind != TERM_MAYBE && !is_box(term)) return usable_or_none(s, term, name);
     const char *message =
@@ -209,7 +198,8 @@ static void use_up(Specialiser *s, Binding binding, Name name) {
 
 Term *read_name(Specialiser *s, Name name) {
     Binding binding = resolve(s, in_class_body(s, name, true));
-    if (!binding.frame && !binding.term) fail_undefined(s, name);
+    if (!binding.frame && !binding.term)
+        fail(s, "NameError", hint_for_variable(s, name), "name '%s' is not defined", name);
     Term *term = binding.frame ? read_slot(s, s->at.unit, binding.frame, binding.slot) : binding.term;
     bool is_global = binding.frame && !binding.frame->scope->def;
     if (!term && is_global) term = find_in_star_imports(s, binding.frame->namespace, name);

@@ -65,14 +65,19 @@ static int least(int a, int b) {
     return a < b ? a : b;
 }
 
-/* Edit distance, where swapping two neighbours counts as one edit. */
+static char lower(char c) {
+    return c >= 'A' && c <= 'Z' ? (char)(c | 0x20) : c;
+}
+
+/* Edit distance, where case costs nothing and swapping two neighbours counts as one edit. */
 static int edit_distance(const char *a, int m, const char *b, int n) {
     int cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = {{0}};
     for (int i = 0; i <= m; i++) cost[i][0] = i;
     for (int j = 0; j <= n; j++) cost[0][j] = j;
     for (int i = 1; i <= m; i++) {
         for (int j = 1; j <= n; j++) {
-            int best = least(least(cost[i - 1][j], cost[i][j - 1]) + 1, cost[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+            int best = least(least(cost[i - 1][j], cost[i][j - 1]) + 1,
+                             cost[i - 1][j - 1] + (lower(a[i - 1]) != lower(b[j - 1])));
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
                 best = least(best, cost[i - 2][j - 2] + 1);
             cost[i][j] = best;
@@ -81,11 +86,17 @@ static int edit_distance(const char *a, int m, const char *b, int n) {
     return cost[m][n];
 }
 
+/* Of equally near ones it takes that with the longest start in common. An option may also be cut short or drawn out. */
 void suggest(Suggestion *suggestion, const char *candidate) {
-    size_t m = strlen(suggestion->word), n = strlen(candidate);
-    if (m > LONGEST_WORD || n > LONGEST_WORD) return;
-    int distance = edit_distance(suggestion->word, (int)m, candidate, (int)n);
-    if (distance == 0 || distance > least(2, (int)m / 3)) return;
+    enum { MOST_EDITS = 2, SHORTEST_OPTION = sizeof "--out" - 1 };
+    const char *word = suggestion->word;
+    size_t m = strlen(word), n = strlen(candidate);
+    if (m > LONGEST_WORD || n > LONGEST_WORD || streq(word, candidate)) return;
+    int shared = 0, edits = edit_distance(word, (int)m, candidate, (int)n);
+    while (word[shared] && word[shared] == candidate[shared]) shared++;
+    bool is_same_option = word[0] == '-' && shared >= SHORTEST_OPTION && shared == least((int)m, (int)n);
+    if (edits > least(MOST_EDITS, (int)m / 3) && !is_same_option) return;
+    int distance = (edits + 1) * LONGEST_WORD - shared;
     if (suggestion->best && distance >= suggestion->distance) return;
     suggestion->best = candidate;
     suggestion->distance = distance;

@@ -85,7 +85,7 @@ class Runtime:
     def __init__(self, build):
         self.library = ctypes.CDLL(str(build / "unit/libakcrt.so"))
         self.library.akc_run.restype = Outcome
-        self.library.akc_npy_load.restype = self.library.akc_npy_save.restype = c_bool
+        self.library.akc_npy_load.restype = self.library.akc_npy_save_all.restype = c_bool
         self.library.akc_write_file.restype = c_bool
 
     @staticmethod

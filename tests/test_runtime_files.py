@@ -47,7 +47,7 @@ def test_save(runtime, tmp_path, dtype):
     header_lengths = [(1,) * rank + (length,) for rank in range(10, 18) for length in (1, 10, 100)]
     for view in views + [sample(dtype, shape) for shape in SHAPES + header_lengths]:
         paths, why = ctypes.c_char_p(bytes(tmp_path / "a.npy")), ctypes.create_string_buffer(512)
-        assert runtime.library.akc_npy_save_all(ctypes.byref(paths), ctypes.byref(describe(view)), 1, why) & 0xFF
+        assert runtime.library.akc_npy_save_all(ctypes.byref(paths), ctypes.byref(describe(view)), 1, why)
         assert (tmp_path / "a.npy").read_bytes() == saved(view)
 
 

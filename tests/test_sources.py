@@ -37,7 +37,7 @@ FORMS = {
     "indented": textwrap.indent(INDENTED, "    ").encode(),
     "fenced": f"```python\n{CLEAN}```\n".encode(),
     "names": CLEAN.replace("total", "总和").replace("size", "größe").encode(),
-    "notebook export": f"# In[1]:\n\n\nget_ipython().run_line_magic('matplotlib', 'inline')\n{CLEAN}\n# In[ ]:\n".encode(),
+    "notebook export": f"# In[1]:\n\nget_ipython().run_line_magic('matplotlib', 'inline')\n{CLEAN}".encode(),
     "notebook cell": f"%%time\n!pip install \\\n  numba\n%load_ext autoreload\n{CLEAN}".encode(),
 }
 

@@ -28,7 +28,7 @@ TOPICS = {
     "Sorting, searching and sets": "_sorting _searching _sets",
     "Samples and polynomials": "_calculus _signals _polynomials _fitting",
     "Products": "_products _einsum",
-    "Printing": "_printing",
+    "Printing and files": "_printing _files",
 }
 
 INTRODUCTION = """\

@@ -183,8 +183,18 @@ static bool changes_argument(Walker *w, const Expr *callee, int position, Name k
     return root && callee->kind != EXPR_ATTRIBUTE && (is_local(w, root) || find_assigned(w->survey->statements, root));
 }
 
+/* A global that is loaded from a file needs the saves before it. */
+static void note_use_of_files(Walker *w, const Expr *callee) {
+    Name root = root_name(callee), name = last_name(callee), files = intern(w->survey->s->cx, FILES_NAME);
+    bool is_numpys = root && is_one_of(root, "np numpy jnp");
+    if (is_one_of(name, "mkdir makedirs") || (is_numpys && is_one_of(name, "save savetxt")))
+        record(w, &w->effects->changes, files);
+    if (is_numpys && !w->scope && is_one_of(name, "load loadtxt")) record(w, &w->effects->reads, files);
+}
+
 static void walk_call(Walker *w, const Expr *expr) {
     const Expr *callee = expr->call.callee;
+    note_use_of_files(w, callee);
     EACH (i, expr->call.args)
         if (changes_argument(w, callee, i, NULL)) change(w, expr->call.args.items[i]);
     EACH (i, expr->call.keywords) {

@@ -182,6 +182,7 @@ void slice_module(Survey *survey, NameList wanted) {
     Slicer slicer = {.survey = survey, .needs = {.arena = s->arena}, .grew = true};
     add_nodes(&slicer, main_module(s)->body, NULL);
     need_of(&slicer, survey->random_state)->has_contents = true;
+    need_of(&slicer, intern(s->cx, FILES_NAME))->has_contents = true;
     EACH (i, wanted) need(&slicer, wanted.items[i], INT_MAX);
     while (slicer.grew) {
         slicer.grew = false;

@@ -4,15 +4,15 @@ import sys
 from types import ModuleType
 
 PACKAGES = frozenset(
-    "akc builtins cmath collections functools heapq itertools jax math numba numpy random sys time timeit typing "
-    "warnings warp".split()
+    "akc builtins cmath collections functools glob heapq itertools jax math numba numpy os pathlib random sys time "
+    "timeit typing warnings warp".split()
 )
 
 # Where to look for an object that does not say where it is public.
 _HOMES = (
     "builtins math cmath numpy numpy.random numpy.linalg numpy.fft numpy.lib.stride_tricks random time heapq functools "
     "itertools collections jax jax.numpy jax.nn jax.lax jax.random jax.numpy.linalg jax.scipy.special jax.scipy.linalg "
-    "jax.tree_util jax.tree warp numba numba.typed numba.cuda numba.cuda.random"
+    "jax.tree_util jax.tree warp numba numba.typed numba.cuda numba.cuda.random os.path os"
 ).split()
 
 

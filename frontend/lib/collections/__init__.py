@@ -2,7 +2,7 @@
 
 from collections._containers import Counter, OrderedDict, defaultdict, deque
 
-from _akc import kind_of, make, named_tuple, refuse, tuple_names, words
+from _akc import did_you_mean, kind_of, make, named_tuple, refuse, tuple_names, words
 
 __all__ = ("Counter", "OrderedDict", "defaultdict", "deque", "namedtuple")
 
@@ -74,7 +74,6 @@ def _field(record, name):
     if name == "_asdict":
         return lambda: dict(zip(names[1:], record))
     if name not in names[1:]:
-        refuse(
-            AttributeError, f"'{names[0]}' object has no attribute '{name}'", f"its fields are {', '.join(names[1:])}"
-        )
+        hint = did_you_mean(name, names[1:], f"its fields are {', '.join(names[1:])}")
+        refuse(AttributeError, f"'{names[0]}' object has no attribute '{name}'", hint)
     return record[names[1:].index(name)]

@@ -13,6 +13,7 @@ from numpy._creation import *
 from numpy._dtypes import *
 from numpy._einsum import *
 from numpy._elementwise import *
+from numpy._files import *
 from numpy._fitting import *
 from numpy._functional import *
 from numpy._grids import *

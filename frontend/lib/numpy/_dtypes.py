@@ -64,7 +64,10 @@ def _named(spec):
         for code in (f"{dtype_kind(known)}{dtype_size(known)}", *_akc.characters(letters)):
             if f" {spec} " in f" {code} <{code} ={code} |{code} ":
                 return known
-    refuse(TypeError, f"'{spec}' is not a data type that akc supports", hint)
+    names = " ".join(tuple(f"{dtype_name(known)} {others}" for known, _, others in _SPELLINGS))
+    refuse(
+        TypeError, f"'{spec}' is not a data type that akc supports", _akc.did_you_mean(spec, _akc.words(names), hint)
+    )
 
 
 def require_fits(x, dtype):

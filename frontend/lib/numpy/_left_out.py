@@ -3,6 +3,9 @@
 import _akc
 
 _ADVICE = (
+    ("float float_", "NumPy has dropped this alias; write float or np.float64"),
+    ("int", "NumPy has dropped this alias; write int or np.int64"),
+    ("complex complex_", "NumPy has dropped this alias; write complex or np.complex128"),
     ("longdouble float128 clongdouble complex256", "use np.float64 or np.complex128"),
     ("str_ bytes_ char strings object_", "keep strings in a list, or their codes in an integer array"),
     ("void record recarray rec", "use an array for each field"),
@@ -21,10 +24,9 @@ _ADVICE = (
     ("histogramdd", "use np.bincount of np.ravel_multi_index of the bins that np.digitize finds"),
     ("format_float_positional format_float_scientific", 'use an f-string, such as f"{x:.3f}" or f"{x:.3e}"'),
     ("binary_repr base_repr", 'use an f-string, such as f"{n:08b}"'),
-    (
-        "load save savez savez_compressed loadtxt savetxt genfromtxt fromfile memmap",
-        "pass .npy files in and out with --entry, --arg and --out",
-    ),
+    ("savez savez_compressed", "use np.save, with a file for each array"),
+    ("genfromtxt", "use np.loadtxt, with skiprows= and usecols= for what is not a number"),
+    ("fromfile memmap", "keep the array in a .npy file, and use np.load and np.save"),
 )
 
 

@@ -3,6 +3,7 @@
 from _akc import (
     caller_is_warp,
     class_of,
+    did_you_mean,
     field_names,
     fields_of,
     is_instance,
@@ -30,7 +31,8 @@ def position_of(record, name):
     if kind_of(name) != "str":
         refuse(TypeError, f"the struct {kind_of(record)} is not subscriptable", "name one of its fields")
     if name not in field_names(record):
-        refuse(AttributeError, f"the struct {kind_of(record)} has no field '{name}'")
+        hint = did_you_mean(name, field_names(record), f"its fields are {', '.join(field_names(record))}")
+        refuse(AttributeError, f"the struct {kind_of(record)} has no field '{name}'", hint)
     return field_names(record).index(name)
 
 

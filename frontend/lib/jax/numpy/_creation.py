@@ -52,6 +52,7 @@ __all__ = (
     "ix_",
     "kaiser",
     "linspace",
+    "load",
     "logspace",
     "meshgrid",
     "mgrid",
@@ -61,6 +62,7 @@ __all__ = (
     "r_",
     "ravel_multi_index",
     "s_",
+    "save",
     "tri",
     "tril",
     "tril_indices",
@@ -236,3 +238,10 @@ hamming = narrowing(np.hamming)
 hanning = narrowing(np.hanning)
 kaiser = narrowing(np.kaiser)
 iterable = np.iterable
+
+
+def load(file, mmap_mode=None, allow_pickle=False):
+    return asarray(np.load(file, mmap_mode, allow_pickle))
+
+
+save = np.save

@@ -11,7 +11,6 @@ _ADVICE = (
     ("from_dlpack frombuffer fromfile fromstring", "make a NumPy array, and pass it to jnp.asarray"),
     ("frompyfunc", "use jax.vmap"),
     ("apply_over_axes", "give the reduction a tuple of axes and keepdims=True"),
-    ("load save savez", "pass .npy files in and out with --entry, --arg and --out"),
 )
 
 
