@@ -39,7 +39,7 @@ typedef struct {
     bool is_ahead_of_time;    /* it may run on a machine with other devices */
     bool verifies;            /* check the IR after the front end and after each pass */
     bool guards_writes;       /* some argument is a read-only array */
-    Context *lender; /* see context_borrow; or NULL */
+    Context *lender;          /* see context_borrow; or NULL */
     bool keeps_report;
     bool skips_cache;        /* neither read nor write the disk cache */
     const char *print_after; /* a pass, "all" or NULL */

@@ -282,9 +282,10 @@ static Term *find_constant(Specialiser *s, Name name) {
 
 Term *find_intrinsic(Specialiser *s, Name name) {
     const Intrinsic *const tables[] = {
-        intrinsics,          container_intrinsics, transform_intrinsics, number_intrinsics, sequence_intrinsics,
-        function_intrinsics, array_intrinsics,     kernel_intrinsics,    derive_intrinsics, jax_intrinsics,
-        record_intrinsics,   warp_intrinsics,      class_intrinsics,     object_intrinsics, file_intrinsics, suggestion_intrinsics};
+        intrinsics,          container_intrinsics, transform_intrinsics, number_intrinsics,
+        sequence_intrinsics, function_intrinsics,  array_intrinsics,     kernel_intrinsics,
+        derive_intrinsics,   jax_intrinsics,       record_intrinsics,    warp_intrinsics,
+        class_intrinsics,    object_intrinsics,    file_intrinsics,      suggestion_intrinsics};
     for (int i = 0; i < COUNT_OF(tables); i++)
         for (const Intrinsic *intrinsic = tables[i]; intrinsic->name; intrinsic++)
             if (streq(intrinsic->name, name)) return term_new(s, TERM_INTRINSIC, intrinsic);

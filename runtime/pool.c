@@ -37,7 +37,7 @@ typedef struct {
 static struct {
     atomic_bool busy;
     atomic_int started; /* workers; changed only by the caller that made the pool busy */
-    atomic_uint alarm; /* sleeping workers wait on this, so that one system call wakes them all */
+    atomic_uint alarm;  /* sleeping workers wait on this, so that one system call wakes them all */
     Worker workers[MOST_THREADS - 1];
 } pool;
 

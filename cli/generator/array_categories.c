@@ -4,7 +4,7 @@
 typedef struct {
     Role role; /* of the first parameter */
     int least_rank;
-    int weight; /* how many plain steps one of its own counts for */
+    int weight;                /* how many plain steps one of its own counts for */
     const char *verbs, *nouns; /* for the entry's name */
     Step *const *families[4];  /* of the steps that mark the category; the first is always taken */
 } Theme;
@@ -116,26 +116,42 @@ static void write_sample(Draft *draft, const Theme *theme) {
         write_sample(draft, &theme);                                                                                   \
     }
 
-THEME(arithmetic, ROLE_REAL, 0, 1, "blend scale adjust combine mix update", "signal values inputs terms levels prices", {arithmetic_steps})
-THEME(maths, ROLE_REAL, 0, 1, "warp shape evaluate compress modulate", "wave curve response potential signal", {maths_steps})
-THEME(conditional, ROLE_REAL, 0, 1, "clamp select gate threshold clean", "outliers scores values readings signal", {choice_steps})
-THEME(integer, ROLE_INTEGER, 0, 1, "hash pack bucket encode tally", "codes ids counts cells keys", {integer_steps, integer_steps, integer_steps, reduction_steps})
-THEME(broadcasting, ROLE_REAL, 1, 1, "compare spread align offset expand", "pairs points rows channels grid", {broadcasting_steps, broadcasting_steps, normalising_steps})
-THEME(reduction, ROLE_REAL, 1, 1, "pool summarise normalise score measure", "features rows batch errors samples", {reduction_steps, reduction_steps, normalising_steps, running_steps})
-THEME(product, ROLE_REAL, 1, 1, "project mix attend embed rotate", "features tokens points states inputs", {product_steps})
-THEME(layout, ROLE_REAL, 1, 1, "crop rearrange fold stitch resample", "image blocks frames patches grid", {layout_steps})
-THEME(indexing, ROLE_REAL, 1, 1, "gather lookup pick route sample", "rows entries neighbours tokens scores", {indexing_steps})
-THEME(in_place, ROLE_REAL, 1, 1, "update shift patch advance apply", "buffer boundary field grid cells", {in_place_steps, in_place_steps, in_place_steps, mask_steps})
-THEME(mask, ROLE_REAL, 1, 1, "filter replace censor repair suppress", "outliers gaps pixels readings noise", {mask_steps, mask_steps, choice_steps})
+THEME(arithmetic, ROLE_REAL, 0, 1, "blend scale adjust combine mix update", "signal values inputs terms levels prices",
+      {arithmetic_steps})
+THEME(maths, ROLE_REAL, 0, 1, "warp shape evaluate compress modulate", "wave curve response potential signal",
+      {maths_steps})
+THEME(conditional, ROLE_REAL, 0, 1, "clamp select gate threshold clean", "outliers scores values readings signal",
+      {choice_steps})
+THEME(integer, ROLE_INTEGER, 0, 1, "hash pack bucket encode tally", "codes ids counts cells keys",
+      {integer_steps, integer_steps, integer_steps, reduction_steps})
+THEME(broadcasting, ROLE_REAL, 1, 1, "compare spread align offset expand", "pairs points rows channels grid",
+      {broadcasting_steps, broadcasting_steps, normalising_steps})
+THEME(reduction, ROLE_REAL, 1, 1, "pool summarise normalise score measure", "features rows batch errors samples",
+      {reduction_steps, reduction_steps, normalising_steps, running_steps})
+THEME(product, ROLE_REAL, 1, 1, "project mix attend embed rotate", "features tokens points states inputs",
+      {product_steps})
+THEME(layout, ROLE_REAL, 1, 1, "crop rearrange fold stitch resample", "image blocks frames patches grid",
+      {layout_steps})
+THEME(indexing, ROLE_REAL, 1, 1, "gather lookup pick route sample", "rows entries neighbours tokens scores",
+      {indexing_steps})
+THEME(in_place, ROLE_REAL, 1, 1, "update shift patch advance apply", "buffer boundary field grid cells",
+      {in_place_steps, in_place_steps, in_place_steps, mask_steps})
+THEME(mask, ROLE_REAL, 1, 1, "filter replace censor repair suppress", "outliers gaps pixels readings noise",
+      {mask_steps, mask_steps, choice_steps})
 THEME(branch, ROLE_REAL, 0, 2, "choose adapt guard rescale regulate", "mode gain response signal step", {branch_steps})
-THEME(loop, ROLE_REAL, 0, 2, "simulate integrate smooth relax accumulate", "system series rows field path", {loop_steps, loop_steps, branch_steps, in_place_steps})
-THEME(update, ROLE_REAL, 1, 1, "update scatter patch deposit apply", "buffer boundary field grid cells", {at_steps, at_steps, indexing_steps})
+THEME(loop, ROLE_REAL, 0, 2, "simulate integrate smooth relax accumulate", "system series rows field path",
+      {loop_steps, loop_steps, branch_steps, in_place_steps})
+THEME(update, ROLE_REAL, 1, 1, "update scatter patch deposit apply", "buffer boundary field grid cells",
+      {at_steps, at_steps, indexing_steps})
 THEME(cond, ROLE_REAL, 0, 2, "choose adapt guard rescale regulate", "mode gain response signal step", {cond_steps})
-THEME(lax_loop, ROLE_REAL, 0, 2, "simulate integrate refine relax accumulate", "system series rows field path", {lax_loop_steps, lax_loop_steps, cond_steps})
+THEME(lax_loop, ROLE_REAL, 0, 2, "simulate integrate refine relax accumulate", "system series rows field path",
+      {lax_loop_steps, lax_loop_steps, cond_steps})
 THEME(scan, ROLE_REAL, 0, 2, "unroll filter track smooth run", "sequence series cell states path", {scan_steps})
-THEME(grad, ROLE_REAL, 0, 4, "train fit differentiate probe descend", "step model weights energy params", {gradient_steps})
+THEME(grad, ROLE_REAL, 0, 4, "train fit differentiate probe descend", "step model weights energy params",
+      {gradient_steps})
 THEME(vmap, ROLE_REAL, 1, 4, "batch map apply evaluate score", "examples rows model points inputs", {vmap_steps})
-THEME(grad_vmap, ROLE_REAL, 1, 4, "batch explain probe trace attribute", "gradients examples forces slopes saliency", {chain_steps, chain_steps, gradient_steps, vmap_steps})
+THEME(grad_vmap, ROLE_REAL, 1, 4, "batch explain probe trace attribute", "gradients examples forces slopes saliency",
+      {chain_steps, chain_steps, gradient_steps, vmap_steps})
 
 const Category numpy_categories[] = {
     {"arithmetic", write_arithmetic},

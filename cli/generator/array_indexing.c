@@ -12,7 +12,8 @@ Part any_window(ArrayWriter *writer, Tensor x) {
             indices[axis] = SPELL(writer, "%d", BETWEEN(writer, -1, length > 2 ? 2 : length - 1));
             continue;
         }
-        if (cuts && length > 1) count = CHANCE(writer, 40) ? (length + 1) / 2 : length - BETWEEN(writer, 1, length > 2 ? 2 : 1);
+        if (cuts && length > 1)
+            count = CHANCE(writer, 40) ? (length + 1) / 2 : length - BETWEEN(writer, 1, length > 2 ? 2 : 1);
         indices[axis] = cuts ? window_text(writer, length, count) : ":";
         part.dims.lengths[part.dims.rank++] = count;
     }
@@ -24,10 +25,12 @@ Part any_window(ArrayWriter *writer, Tensor x) {
 Part any_gathered_part(ArrayWriter *writer, Tensor x) {
     int axis = CHANCE(writer, 50) ? 0 : any_axis(writer, x);
     if (!require(writer, x.dims.rank > 0 && x.dims.lengths[axis] > 1)) return (Part){.subscript = ":"};
-    Tensor indices = find_indices(writer, any_dims(writer, (int)ONE_OF(writer, 0, 1, 1, 1, 1, 2)), x.dims.lengths[axis], true);
+    Tensor indices =
+        find_indices(writer, any_dims(writer, (int)ONE_OF(writer, 0, 1, 1, 1, 1, 2)), x.dims.lengths[axis], true);
     Part part = {subscript_along(writer, x.dims.rank, axis, indices.text), without_axis(x.dims, axis),
                  indices.dims.rank ? dims_size(indices.dims) : 0};
-    for (int i = 0; i < indices.dims.rank; i++) part.dims = with_axis(writer, part.dims, axis + i, indices.dims.lengths[i]);
+    for (int i = 0; i < indices.dims.rank; i++)
+        part.dims = with_axis(writer, part.dims, axis + i, indices.dims.lengths[i]);
     return part;
 }
 
@@ -70,7 +73,8 @@ static Tensor picked_by_label(ArrayWriter *writer, Tensor x) {
 static Tensor with_table_entry(ArrayWriter *writer, Tensor x) {
     Dims dims = narrower_dims(writer, x.dims);
     int row_rank = dims.rank > 1 && CHANCE(writer, 60), length = any_length(writer) + 1;
-    Tensor table = find_operand(writer, ROLE_REAL, (Dims){1 + row_rank, {length, dims.lengths[row_rank ? dims.rank - 1 : 0]}}, NULL);
+    Tensor table = find_operand(writer, ROLE_REAL,
+                                (Dims){1 + row_rank, {length, dims.lengths[row_rank ? dims.rank - 1 : 0]}}, NULL);
     Tensor indices = find_indices(writer, row_rank ? without_axis(dims, dims.rank - 1) : dims, length, true);
     Tensor entry = as_gather(writer, table, SPELL(writer, "%s[%s]", table.text, indices.text), dims);
     return infix(writer, x, (Infix)BETWEEN(writer, PLUS, TIMES), entry);
@@ -87,8 +91,9 @@ static Tensor dynamic_window(ArrayWriter *writer, Tensor x) {
         return subscripted(writer, x, subscript_along(writer, dims.rank, axis, slice), dims);
     }
     const char *rest = SPELL(writer, "%s, %d, axis=%d", start.text, count, axis);
-    Tensor result = dims.rank > 1 ? call_function(writer, "lax.dynamic_slice_in_dim", x, rest)
-                                  : call_function(writer, "lax.dynamic_slice", x, SPELL(writer, "(%s,), (%d,)", start.text, count));
+    Tensor result =
+        dims.rank > 1 ? call_function(writer, "lax.dynamic_slice_in_dim", x, rest)
+                      : call_function(writer, "lax.dynamic_slice", x, SPELL(writer, "(%s,), (%d,)", start.text, count));
     result.dims = dims;
     result.nouns = "window segment chunk";
     return result;
@@ -121,6 +126,6 @@ static Tensor sorted(ArrayWriter *writer, Tensor x) {
 }
 
 Step *const indexing_steps[] = {
-    gathered,         gathered,       gathered,      taken,  picked_by_label, with_table_entry,
-    with_table_entry, dynamic_window, times_one_hot, sorted, NULL,
+    gathered,       gathered,      gathered, taken, picked_by_label, with_table_entry, with_table_entry,
+    dynamic_window, times_one_hot, sorted,   NULL,
 };

@@ -48,7 +48,8 @@ static Tensor cond(ArrayWriter *writer, Tensor x) {
     like.spread = (Spread){INT32_MAX, INT32_MIN, 0};
     const char *first = write_branch(writer, x, "on_true boost when_high", &like.spread);
     const char *second = write_branch(writer, x, "on_false damp when_low", &like.spread);
-    return named(writer, lax_call(writer, like, "cond", SPELL(writer, "%s, %s, %s, %s", condition.text, first, second, x.text)));
+    return named(
+        writer, lax_call(writer, like, "cond", SPELL(writer, "%s, %s, %s, %s", condition.text, first, second, x.text)));
 }
 
 static Tensor switched(ArrayWriter *writer, Tensor x) {
@@ -57,7 +58,8 @@ static Tensor switched(ArrayWriter *writer, Tensor x) {
     Tensor index = find_indices(writer, (Dims){0}, 3, false);
     const char *branches[3];
     for (int i = 0; i < 3; i++) branches[i] = write_branch(writer, x, "gentle steep plain sharp", &like.spread);
-    const char *arguments = SPELL(writer, "%s, [%s, %s, %s], %s", index.text, branches[0], branches[1], branches[2], x.text);
+    const char *arguments =
+        SPELL(writer, "%s, [%s, %s, %s], %s", index.text, branches[0], branches[1], branches[2], x.text);
     return named(writer, lax_call(writer, like, "switch", arguments));
 }
 
@@ -75,7 +77,8 @@ static Tensor fori_call(ArrayWriter *writer, Tensor like, const char *limit, con
 static Tensor fori_iterated(ArrayWriter *writer, Tensor x) {
     x = brief(writer, as_floats(writer, x));
     int trips = BETWEEN(writer, 2, 5);
-    const char *limit = !writer->reverses && CHANCE(writer, 25) ? new_count(writer, trips).text : SPELL(writer, "%d", trips);
+    const char *limit =
+        !writer->reverses && CHANCE(writer, 25) ? new_count(writer, trips).text : SPELL(writer, "%d", trips);
     Tensor state = new_carry(writer, x);
     Nested nested = open_nested(writer, "body step advance", SPELL(writer, "_, %s", state.text));
     Tensor next = next_state(writer, &state, NULL, trips);
@@ -103,7 +106,8 @@ static Tensor fori_filled(ArrayWriter *writer, Tensor x) {
     Tensor state = new_carry(writer, x);
     const char *index = unused_name(writer, "i j t");
     Nested nested = open_nested(writer, "body fill update_row", SPELL(writer, "%s, %s", index, state.text));
-    Tensor row = row_at(writer, CHANCE(writer, 50) ? state : x, axis, index), value = vary(writer, row, body_length(writer));
+    Tensor row = row_at(writer, CHANCE(writer, 50) ? state : x, axis, index),
+           value = vary(writer, row, body_length(writer));
     Part part = {subscript_along(writer, x.dims.rank, axis, index), row.dims, 0};
     Tensor next = updated_at(writer, state, part, any_word(writer, "set set add"), value);
     const char *body = close_nested(writer, nested, next.text);
@@ -132,12 +136,14 @@ static Tensor while_large(ArrayWriter *writer, Tensor x) {
     require(writer, !writer->reverses && holds_floats(x) && holds_exact(x) && spread_reach(x.spread) > 1);
     Tensor state = new_carry(writer, x), size = absolute(writer, state);
     const char *peak = x.dims.rank ? call_method(writer, "max", size, "").text : size.text;
-    const char *arguments = SPELL(writer, "lambda %s: %s > 1.0, lambda %s: %s / 2, %s", state.text, peak, state.text, state.text, x.text);
+    const char *arguments =
+        SPELL(writer, "lambda %s: %s > 1.0, lambda %s: %s / 2, %s", state.text, peak, state.text, state.text, x.text);
     state.spread = (Spread){x.spread.low < 0 ? -1 : 0, 1, x.spread.grain + 11};
     return named(writer, checked(writer, lax_call(writer, state, "while_loop", arguments)));
 }
 
-Step *const lax_loop_steps[] = {fori_iterated, fori_iterated, fori_folded, fori_filled, while_loop, while_loop, while_large, NULL};
+Step *const lax_loop_steps[] = {fori_iterated, fori_iterated, fori_folded, fori_filled,
+                                while_loop,    while_loop,    while_large, NULL};
 
 static Tensor new_row(ArrayWriter *writer, Tensor x) {
     x.dims = without_axis(x.dims, 0);
@@ -156,7 +162,8 @@ static Tensor finish_scan(ArrayWriter *writer, Nested nested, Tensor first, Tens
     const char *body = close_nested(writer, nested, results);
     if (emits) output.dims = with_axis(writer, output.dims, 0, trips);
     require(writer, holds_floats(output));
-    Tensor last = placeholder(writer, next, "last final end_state"), history = placeholder(writer, output, "history trajectory ys outputs");
+    Tensor last = placeholder(writer, next, "last final end_state"),
+           history = placeholder(writer, output, "history trajectory ys outputs");
     const char *call = lax_call(writer, next, "scan", SPELL(writer, "%s, %s, %s", body, first.text, rest)).text;
     write_statement(writer, "%s, %s = %s", keeps_last ? last.text : "_", emits ? history.text : "_", call);
     if (!emits) return offer(writer, last);
@@ -169,7 +176,9 @@ static Tensor scanned(ArrayWriter *writer, Tensor x) {
     x = brief(writer, as_floats(writer, x));
     bool is_pair = CHANCE(writer, 30);
     Tensor item = new_row(writer, x), first = first_state(writer, item), state = new_carry(writer, first);
-    Tensor gates = is_pair ? find_operand(writer, ROLE_WEIGHT, CHANCE(writer, 50) ? x.dims : (Dims){1, {x.dims.lengths[0]}}, x.text) : x;
+    Tensor gates = is_pair ? find_operand(writer, ROLE_WEIGHT,
+                                          CHANCE(writer, 50) ? x.dims : (Dims){1, {x.dims.lengths[0]}}, x.text)
+                           : x;
     const char *parameter = is_pair ? unused_name(writer, "inputs pair") : item.text;
     Nested nested = open_nested(writer, "step cell body", SPELL(writer, "%s, %s", state.text, parameter));
     if (is_pair) {

@@ -164,14 +164,16 @@ static Tensor joined(ArrayWriter *writer, Tensor x) {
         Dims dims = x.dims;
         if (!stacks && CHANCE(writer, 50)) dims.lengths[axis] = any_length(writer);
         Tensor part = other_part(writer, x, dims);
-        parts = CHANCE(writer, 75) ? SPELL(writer, "%s, %s", parts, part.text) : SPELL(writer, "%s, %s", part.text, parts);
+        parts =
+            CHANCE(writer, 75) ? SPELL(writer, "%s, %s", parts, part.text) : SPELL(writer, "%s, %s", part.text, parts);
         if (!stacks) result.dims.lengths[axis] += dims.lengths[axis];
         part.dims = result.dims;
         result = either(writer, result, part);
     }
     result.text = SPELL(writer, "[%s]", parts);
     result.nouns = stacks ? "stacked pair channels" : "joined both extended";
-    if (!stacks && x.dims.rank == 2 && CHANCE(writer, 30)) return call_function(writer, axis ? "hstack" : "vstack", result, "");
+    if (!stacks && x.dims.rank == 2 && CHANCE(writer, 30))
+        return call_function(writer, axis ? "hstack" : "vstack", result, "");
     return call_function(writer, stacks ? "stack" : "concatenate", result, axis ? axis_text(writer, result, axis) : "");
 }
 
@@ -180,7 +182,8 @@ static Tensor halves(ArrayWriter *writer, Tensor x) {
     if (!require(writer, x.dims.lengths[axis] % 2 == 0)) return x;
     Tensor half = as_view(call_function(writer, "split", x, along(writer, "2", x, axis)), x, x.nouns);
     half.dims.lengths[axis] /= 2;
-    Tensor first = placeholder(writer, half, "left lower content"), second = placeholder(writer, first, "right upper gate");
+    Tensor first = placeholder(writer, half, "left lower content"),
+           second = placeholder(writer, first, "right upper gate");
     write_statement(writer, "%s, %s = %s", first.text, second.text, half.text);
     offer(writer, first);
     offer(writer, second);
@@ -192,8 +195,9 @@ static Tensor repeated(ArrayWriter *writer, Tensor x) {
     int axis = any_axis(writer, x), count = BETWEEN(writer, 2, 3);
     Dims counts = {x.dims.rank, {1, 1, 1, 1}};
     counts.lengths[axis] = count;
-    Tensor result = CHANCE(writer, 50) ? call_function(writer, "tile", x, dims_text(writer, counts))
-                                       : call_function(writer, "repeat", x, along(writer, SPELL(writer, "%d", count), x, axis));
+    Tensor result = CHANCE(writer, 50)
+                        ? call_function(writer, "tile", x, dims_text(writer, counts))
+                        : call_function(writer, "repeat", x, along(writer, SPELL(writer, "%d", count), x, axis));
     result.dims.lengths[axis] *= count;
     result.nouns = "upsampled tiled copies";
     return result;
@@ -216,10 +220,9 @@ static Tensor diagonal(ArrayWriter *writer, Tensor x) {
 }
 
 Step *const layout_steps[] = {
-    permuted, permuted, merged_axes, merged_axes,    split_axis,     split_axis, squeezed, sliced,
-    sliced,   sliced,   flipped,     with_own_image, with_own_image, rolled,     stencil,  stencil,
-    padded,   joined,   joined,      joined,         halves,         repeated,   triangle, diagonal,
-    NULL,
+    permuted, permuted, merged_axes,    merged_axes,    split_axis, split_axis, squeezed, sliced, sliced,
+    sliced,   flipped,  with_own_image, with_own_image, rolled,     stencil,    stencil,  padded, joined,
+    joined,   joined,   halves,         repeated,       triangle,   diagonal,   NULL,
 };
 
 static Tensor with_new_axis(ArrayWriter *writer, Tensor x, int axis) {
@@ -242,7 +245,8 @@ static Tensor vector_along(ArrayWriter *writer, Tensor x, int length, int axis, 
     Tensor vector = find_operand(writer, holds_floats(x) ? ROLE_REAL : ROLE_INTEGER, (Dims){1, {length}}, NULL);
     if (axis >= rank - 1) return vector;
     const char *indices[] = {":", "None", "None", "None"};
-    return subscripted(writer, vector, subscript_text(writer, indices, rank - axis), (Dims){rank - axis, {length, 1, 1, 1}});
+    return subscripted(writer, vector, subscript_text(writer, indices, rank - axis),
+                       (Dims){rank - axis, {length, 1, 1, 1}});
 }
 
 static Tensor against_vector(ArrayWriter *writer, Tensor x) {
@@ -279,6 +283,6 @@ static Tensor stretched(ArrayWriter *writer, Tensor x) {
 }
 
 Step *const broadcasting_steps[] = {
-    against_vector, against_vector, against_vector, against_new_axis, against_new_axis,
-    pairwise,       pairwise,       stretched,      NULL,
+    against_vector, against_vector, against_vector, against_new_axis, against_new_axis, pairwise,
+    pairwise,       stretched,      NULL,
 };

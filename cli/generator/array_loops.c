@@ -95,7 +95,8 @@ static void write_guarded(ArrayWriter *writer, Tensor state, Tensor next, Tensor
     note_op(writer->draft, "if");
     int mark = open_suite(writer, SPELL(writer, "if %s", find_condition(writer, subject, (Dims){0}).text));
     bool leaves = CHANCE(writer, 40);
-    write_statement(writer, "%s", leaves ? any_word(writer, "break continue") : SPELL(writer, "%s = %s", state.text, next.text));
+    write_statement(writer, "%s",
+                    leaves ? any_word(writer, "break continue") : SPELL(writer, "%s = %s", state.text, next.text));
     close_suite(writer, mark);
     if (leaves) write_statement(writer, "%s = %s", state.text, next.text);
 }
@@ -130,8 +131,9 @@ static Tensor open_rows(ArrayWriter *writer, Tensor x, int axis, const char *ind
     if (axis == 0 && (!index || CHANCE(writer, 30))) {
         Tensor row = placeholder(writer, x, x.dims.rank > 1 ? "row frame item" : "value item v");
         row.dims = without_axis(x.dims, 0);
-        *mark = index ? open_for(writer, SPELL(writer, "%s, %s", index, row.text), SPELL(writer, "enumerate(%s)", x.text))
-                      : open_for(writer, row.text, x.text);
+        *mark = index
+                    ? open_for(writer, SPELL(writer, "%s, %s", index, row.text), SPELL(writer, "enumerate(%s)", x.text))
+                    : open_for(writer, row.text, x.text);
         return row;
     }
     if (!index) index = unused_name(writer, "i j t");
@@ -173,7 +175,8 @@ static Tensor mapped(ArrayWriter *writer, Tensor x) {
     if (index) write_statement(writer, "%s[%s] = %s", out.text, index, value.text);
     if (!index) write_statement(writer, "%s.append(%s)", out.text, value.text);
     close_suite(writer, mark);
-    write_statement(writer, "%s = %s", out.text, index ? zeros(writer, out, any_word(writer, "empty zeros")).text : "[]");
+    write_statement(writer, "%s = %s", out.text,
+                    index ? zeros(writer, out, any_word(writer, "empty zeros")).text : "[]");
     move_last_statement(writer, place);
     out.dense = index != NULL;
     return index ? offer(writer, out) : call_function(writer, any_word(writer, "stack array"), out, "");
@@ -190,7 +193,9 @@ static Tensor swept_in_place(ArrayWriter *writer, Tensor x) {
     Tensor here = row_at(writer, x, axis, index);
     Tensor before = row_at(writer, x, axis, SPELL(writer, "%s %c 1", index, forwards ? '-' : '+'));
     Tensor next = sums ? accumulated(writer, &before, here, length)
-                       : (CHANCE(writer, 50) ? averaged : CHANCE(writer, 50) ? squashed : record)(writer, &before, here);
+                       : (CHANCE(writer, 50)   ? averaged
+                          : CHANCE(writer, 50) ? squashed
+                                               : record)(writer, &before, here);
     if (sums) write_statement(writer, "%s += %s", here.text, before.text);
     if (!sums) write_statement(writer, "%s = %s", here.text, next.text);
     close_suite(writer, mark);
@@ -209,7 +214,8 @@ static Tensor relaxed(ArrayWriter *writer, Tensor x) {
     next = infix(writer, next, OVER, integer_literal(writer, 2 + has_centre));
     Spread spread = {x.spread.low, x.spread.high, ROUNDED};
     if (CHANCE(writer, 50)) {
-        Tensor source = infix(writer, float_literal(writer, 0.1), TIMES, new_input(writer, ROLE_REAL, narrower_dims(writer, inner.dims)));
+        Tensor source = infix(writer, float_literal(writer, 0.1), TIMES,
+                              new_input(writer, ROLE_REAL, narrower_dims(writer, inner.dims)));
         next = infix(writer, next, PLUS, source);
         spread = spread_sum(spread, spread_total(spread_hull(source.spread, (Spread){0}), trips));
     }
@@ -247,7 +253,8 @@ static Tensor write_branch(ArrayWriter *writer, const char *header, Tensor x, co
 static Tensor branched(ArrayWriter *writer, Tensor x) {
     x = named(writer, x);
     const char *header = SPELL(writer, "if %s", find_condition(writer, x, (Dims){0}).text);
-    const char *second = CHANCE(writer, 20) ? SPELL(writer, "elif %s", find_condition(writer, x, (Dims){0}).text) : NULL;
+    const char *second =
+        CHANCE(writer, 20) ? SPELL(writer, "elif %s", find_condition(writer, x, (Dims){0}).text) : NULL;
     note_op(writer->draft, "if");
     /* A branch may give a view of x. */
     Tensor result = placeholder(writer, x, "out y chosen adjusted"), all = write_branch(writer, header, x, result.text);

@@ -21,7 +21,8 @@ static Tensor write_helper_body(ArrayWriter *writer, Tensor x, Mode mode) {
         product_steps, product_steps,  broadcasting_steps, indexing_steps, layout_steps, at_steps,
         cond_steps,    lax_loop_steps, scan_steps,         gradient_steps, vmap_steps,
     };
-    int count = body_length(writer) + (writer->draft->sample.size != SAMPLE_SMALL), featured = BETWEEN(writer, 0, count);
+    int count = body_length(writer) + (writer->draft->sample.size != SAMPLE_SMALL),
+        featured = BETWEEN(writer, 0, count);
     for (int i = 0; i < count; i++) {
         bool took = i == featured && writer->depth == 1 && try_steps(writer, &x, DRAW_FROM(writer->draft, features));
         if (!took) x = wander(writer, x, 1);
@@ -41,7 +42,8 @@ static Callable write_helper(ArrayWriter *writer, Tensor like, Mode mode) {
     writer->reverses |= mode == BACKWARDS;
     writer->depth++;
     like.nouns = "y z h";
-    Tensor result = write_helper_body(writer, new_parameter(writer, like, like.dims.rank ? "x x v q theta" : "x t s"), mode);
+    Tensor result =
+        write_helper_body(writer, new_parameter(writer, like, like.dims.rank ? "x x v q theta" : "x t s"), mode);
     write_statement(writer, "return %s", result.text);
     writer->depth--;
     writer->differentiated = differentiated;
@@ -53,7 +55,8 @@ static Callable write_helper(ArrayWriter *writer, Tensor like, Mode mode) {
                                                              : "model transform forward encode predict project");
     PUSH(writer->draft->arena, writer->helper_names, name);
     PUSH(writer->draft->arena, writer->helpers, definition_text(writer, &helper, name));
-    Callable callable = {.text = name, .parameter_count = helper.parameter_count, .result_count = 1, .results = {result}};
+    Callable callable = {
+        .text = name, .parameter_count = helper.parameter_count, .result_count = 1, .results = {result}};
     memcpy(callable.parameters, helper.parameters, sizeof helper.parameters);
     return callable;
 }
@@ -95,7 +98,8 @@ static void apply_vmap(ArrayWriter *writer, Callable *callable, int first_axis, 
     int out_axis = callable->result_count == 1 && CHANCE(writer, 15) ? callable->results[0].dims.rank : 0;
     for (int i = 0; i < callable->result_count; i++)
         callable->results[i].dims = with_axis(writer, callable->results[i].dims, out_axis, length);
-    const char *in_axes = SPELL(writer, callable->parameter_count > 1 ? ", in_axes=(%s)" : ", in_axes=%s", text_string(&axes));
+    const char *in_axes =
+        SPELL(writer, callable->parameter_count > 1 ? ", in_axes=(%s)" : ", in_axes=%s", text_string(&axes));
     const char *out_axes = out_axis ? SPELL(writer, ", out_axes=%d", out_axis) : "";
     callable->text = SPELL(writer, "jax.vmap(%s%s%s)", callable->text, all_lead ? "" : in_axes, out_axes);
     note_op(writer->draft, "vmap");
@@ -120,9 +124,11 @@ static Tensor unpacked(ArrayWriter *writer, Callable *callable, const char *call
     Tensor *results = callable->results;
     int last = callable->result_count - 1;
     if (last == 0) return checked(writer, result_like(writer, results[0], "call", call));
-    for (int i = 0; i <= last; i++) results[i] = offer(writer, checked(writer, placeholder(writer, results[i], results[i].nouns)));
+    for (int i = 0; i <= last; i++)
+        results[i] = offer(writer, checked(writer, placeholder(writer, results[i], results[i].nouns)));
     if (last == 1) write_statement(writer, "%s, %s = %s", results[0].text, results[1].text, call);
-    if (last == 2) write_statement(writer, "%s, (%s, %s) = %s", results[0].text, results[1].text, results[2].text, call);
+    if (last == 2)
+        write_statement(writer, "%s, (%s, %s) = %s", results[0].text, results[1].text, results[2].text, call);
     Tensor x = results[last];
     while (last-- > 0) x = absorbed(writer, x, results[last]);
     return x;
@@ -130,7 +136,8 @@ static Tensor unpacked(ArrayWriter *writer, Callable *callable, const char *call
 
 static Tensor called(ArrayWriter *writer, Callable *callable, Tensor x) {
     shorten(writer, callable);
-    return unpacked(writer, callable, SPELL(writer, "%s(%s%s)", callable->text, x.text, other_arguments(writer, callable)));
+    return unpacked(writer, callable,
+                    SPELL(writer, "%s(%s%s)", callable->text, x.text, other_arguments(writer, callable)));
 }
 
 static Tensor called_with_tangent(ArrayWriter *writer, Callable *callable, Tensor x) {
@@ -192,7 +199,15 @@ static Tensor hessian_times_vector(ArrayWriter *writer, Tensor x) {
 }
 
 Step *const gradient_steps[] = {
-    gradient, gradient, gradient, gradient, descent_step, directional_derivative, directional_derivative, hessian_times_vector, NULL,
+    gradient,
+    gradient,
+    gradient,
+    gradient,
+    descent_step,
+    directional_derivative,
+    directional_derivative,
+    hessian_times_vector,
+    NULL,
 };
 
 static int any_batch_count(ArrayWriter *writer, Tensor x) {

@@ -80,7 +80,8 @@ static Tensor write_at_indices(ArrayWriter *writer, Tensor x) {
 
 static Tensor write_shifted(ArrayWriter *writer, Tensor x) {
     x = writable(writer, x);
-    int axis = any_axis(writer, x), distance = (int)ONE_OF(writer, 1, 1, 1, 2), before = distance * BETWEEN(writer, 0, 1);
+    int axis = any_axis(writer, x), distance = (int)ONE_OF(writer, 1, 1, 1, 2),
+        before = distance * BETWEEN(writer, 0, 1);
     Tensor target = shifted_window(writer, x, axis, before, distance - before);
     Tensor source = shifted_window(writer, x, axis, distance - before, before);
     return store(writer, x, target, CHANCE(writer, 50) ? source : vary(writer, source, 1), 35);
@@ -105,7 +106,8 @@ static Tensor write_whole(ArrayWriter *writer, Tensor x) {
 static Tensor write_through_view(ArrayWriter *writer, Tensor x) {
     x = writable(writer, x);
     Part part = any_window(writer, x);
-    Tensor view = x.dims.rank > 1 && CHANCE(writer, 25) ? transposed(writer, x) : subscripted(writer, x, part.subscript, part.dims);
+    Tensor view = x.dims.rank > 1 && CHANCE(writer, 25) ? transposed(writer, x)
+                                                        : subscripted(writer, x, part.subscript, part.dims);
     if (!require(writer, view.dims.rank > 0)) return x;
     view.nouns = "view interior band strip";
     view = named(writer, view);
@@ -116,7 +118,8 @@ static Tensor write_through_view(ArrayWriter *writer, Tensor x) {
 
 static Tensor under_mask(ArrayWriter *writer, Tensor x, Tensor mask) {
     /* Its length is not known, so it passes for a scalar, and must meet only literals and its own kind. */
-    Tensor selection = result_like(writer, x, "mask", SPELL(writer, "%s[%s]", bound_text(writer, x, BINDS_AS_CALL), mask.text));
+    Tensor selection =
+        result_like(writer, x, "mask", SPELL(writer, "%s[%s]", bound_text(writer, x, BINDS_AS_CALL), mask.text));
     selection.dims.rank = 0;
     return selection;
 }
@@ -169,7 +172,8 @@ Step *const in_place_steps[] = {
     write_through_view, write_at_indices, write_after_read, write_after_read, write_after_read, NULL,
 };
 
-Step *const mask_steps[] = {write_under_mask, write_under_mask, write_under_mask, copy_where, with_selected_total, NULL};
+Step *const mask_steps[] = {write_under_mask, write_under_mask,    write_under_mask,
+                            copy_where,       with_selected_total, NULL};
 
 Tensor updated_at(ArrayWriter *writer, Tensor x, Part part, const char *method, Tensor value) {
     require_storable(writer, x, value);
@@ -178,7 +182,8 @@ Tensor updated_at(ArrayWriter *writer, Tensor x, Part part, const char *method, 
     Tensor result = result_like(writer, x, part.index_count ? "scatter" : "update", text);
     Spread changed = value.spread;
     if (streq(method, "multiply")) changed = spread_product(x.spread, changed);
-    if (streq(method, "add")) changed = spread_sum(x.spread, spread_total(changed, part.index_count ? part.index_count : 1));
+    if (streq(method, "add"))
+        changed = spread_sum(x.spread, spread_total(changed, part.index_count ? part.index_count : 1));
     result.spread = spread_hull(x.spread, changed);
     result.nouns = "updated patched out edited";
     return checked(writer, result);
@@ -225,5 +230,6 @@ static Tensor update_and_compare(ArrayWriter *writer, Tensor x) {
 }
 
 Step *const at_steps[] = {
-    update_window, update_window, update_window, update_at_indices, update_at_indices, segment_sum, update_and_compare, NULL,
+    update_window,     update_window, update_window,      update_at_indices,
+    update_at_indices, segment_sum,   update_and_compare, NULL,
 };

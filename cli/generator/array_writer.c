@@ -167,9 +167,11 @@ bool try_steps(ArrayWriter *writer, Tensor *x, Step *const *steps) {
 }
 
 static Step *const *any_pure_family(ArrayWriter *writer) {
-    static Step *const *const elementwise[] = {arithmetic_steps, arithmetic_steps, maths_steps, maths_steps, choice_steps};
+    static Step *const *const elementwise[] = {arithmetic_steps, arithmetic_steps, maths_steps, maths_steps,
+                                               choice_steps};
     static Step *const *const others[] = {
-        reduction_steps, running_steps, normalising_steps, product_steps, layout_steps, broadcasting_steps, indexing_steps,
+        reduction_steps, running_steps,      normalising_steps, product_steps,
+        layout_steps,    broadcasting_steps, indexing_steps,
     };
     return CHANCE(writer, 65) ? DRAW_FROM(writer->draft, elementwise) : DRAW_FROM(writer->draft, others);
 }

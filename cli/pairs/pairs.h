@@ -48,7 +48,7 @@ typedef struct {
     Sample sample; /* an extent of -1 is known only at run time */
     Fingerprint fingerprint;
     const char *signature; /* as --sig takes it, or NULL if the source gives the types */
-    Context *lender; /* in a worker: it has the library, as far as earlier pairs have read it */
+    Context *lender;       /* in a worker: it has the library, as far as earlier pairs have read it */
 
     /* The rest is for existing code. */
     const char *path, *file_text;

@@ -1,9 +1,9 @@
 /* Loads and stores at affine positions, as slices, gathers and scatters.
  *
- * A position is split into one for each axis of the contents, in their own shape if it can be, and else in the shape that
- * its strides suggest. Along each axis it is then a start, plus a *window* of open axes at a constant step. Constant
- * starts make a slice, others that no open axis changes a dynamic slice, and the rest a gather. An open axis that cannot
- * be part of a window is *loose*: its index is added to a start. */
+ * A position is split into one for each axis of the contents, in their own shape if it can be, and else in the shape
+ * that its strides suggest. Along each axis it is then a start, plus a *window* of open axes at a constant step.
+ * Constant starts make a slice, others that no open axis changes a dynamic slice, and the rest a gather. An open axis
+ * that cannot be part of a window is *loose*: its index is added to a start. */
 #include <stdlib.h>
 
 #include "ir/stablehlo/translate.h"
@@ -63,8 +63,8 @@ static void take_terms(Access *a, const Affine *position, const Dims *strides, i
     a->window_axes |= window;
 }
 
-/* The first axis needs no proof, since a position that is used is in the buffer. But where a predicate leaves out some of
- * a window, that part need not be. */
+/* The first axis needs no proof, since a position that is used is in the buffer. But where a predicate leaves out some
+ * of a window, that part need not be. */
 static void place_first_axis(const Translator *t, Access *a, int64_t constant) {
     Affine *start = &a->starts[0];
     int64_t low, high, last = a->shape.at[0] - 1 - (a->lengths.at[0] - 1) * a->steps.at[0];
@@ -101,7 +101,8 @@ static bool split_position(const Translator *t, Access *a, const Affine *positio
     return true;
 }
 
-static bool fit_shape(const Translator *t, Access *a, const Affine *position, const Dims *shape, Axes loose, bool may_loosen) {
+static bool fit_shape(const Translator *t, Access *a, const Affine *position, const Dims *shape, Axes loose,
+                      bool may_loosen) {
     if (!shape->count) return false;
     a->shape = *shape;
     for (a->loose = loose; split_position(t, a, position); a->loose |= a->clashing)
@@ -123,7 +124,10 @@ static Dims shape_from_strides(const Affine *position, int64_t size) {
 
 /* By falling scale, without the terms that could only leave the buffer. */
 static Affine tidied(const Affine *position, int64_t size) {
-    Affine sorted = constant_form(size == 1 || position->constant >> EXTENT_BITS > 0 || position->constant >> EXTENT_BITS < -1 ? 0 : position->constant);
+    Affine sorted =
+        constant_form(size == 1 || position->constant >> EXTENT_BITS > 0 || position->constant >> EXTENT_BITS < -1
+                          ? 0
+                          : position->constant);
     for (int i = 0; size > 1 && i < position->count; i++) {
         if (position->terms[i].scale == INT64_MIN) continue;
         int at = sorted.count++;
@@ -195,10 +199,12 @@ static Dims constant_starts(const Access *a) {
 
 static void push_starts(Translator *t, const Access *a, NodeList *operands) {
     Element element = index_element(a);
-    EACH (axis, a->shape) PUSH(t->g.arena, *operands, spread(t, affine_value(t, &a->starts[axis], element.type), 0, element));
+    EACH (axis, a->shape)
+        PUSH(t->g.arena, *operands, spread(t, affine_value(t, &a->starts[axis], element.type), 0, element));
 }
 
-/* The indices of a gather or a scatter, and the axes that they are for. Where the predicate fails, they are out of range. */
+/* The indices of a gather or a scatter, and the axes that they are for. Where the predicate fails, they are out of
+ * range. */
 static Node *index_vectors(Translator *t, const Access *a, Axes axes, Lifted *predicate, Dims *indexed) {
     Element element = index_element(a);
     EACH (axis, a->shape)
@@ -209,7 +215,8 @@ static Node *index_vectors(Translator *t, const Access *a, Axes axes, Lifted *pr
     NodeList columns = {0};
     EACH (i, *indexed) {
         Lifted *start = affine_value(t, &a->starts[indexed->at[i]], element.type);
-        if (predicate && i == 0) start = compute_select(t, predicate, start, lift_int(t, element.type, a->shape.at[indexed->at[i]]));
+        if (predicate && i == 0)
+            start = compute_select(t, predicate, start, lift_int(t, element.type, a->shape.at[indexed->at[i]]));
         PUSH(t->g.arena, columns, hlo_reshape(&t->g, spread(t, start, axes, element), &shape));
     }
     return hlo_concatenate(&t->g, columns, shape.count - 1);
@@ -250,7 +257,8 @@ Lifted *load_from(Translator *t, const Lifted *contents, const Affine *position)
     if (a.index_axes) {
         Dims attributes[] = {{0}, a.lengths};
         PUSH(g->arena, operands, index_vectors(t, &a, a.index_axes, NULL, &attributes[0]));
-        node = hlo_add(g, &(Node){HLO_GATHER, NULL, node->element, shape, operands, .attributes = attributes, .attribute_count = 2});
+        node = hlo_add(g, &(Node){HLO_GATHER, NULL, node->element, shape, operands, .attributes = attributes,
+                                  .attribute_count = 2});
     } else if (a.is_dynamic) {
         push_starts(t, &a, &operands);
         node = hlo_add(g, &(Node){HLO_DYNAMIC_SLICE, NULL, node->element, a.lengths, .operands = operands});
@@ -271,8 +279,9 @@ static Node *scatter(Translator *t, const Access *a, Node *whole, const Store *s
     Dims shape, order = moved_order(t, a, axes, &shape), attributes[] = {{0}, a->lengths};
     Node *indices = index_vectors(t, a, axes, store->predicate, &attributes[0]);
     Node *updates = hlo_reshape(g, spread_in_order(t, store->value, &order, whole->element), &shape);
-    Node *op = hlo_add(g, &(Node){HLO_SCATTER, .operands = NODES(whole, indices, updates), .attributes = attributes, .attribute_count = 2,
-                                  .blocks = {combiner_block(t, store->combiner, whole->element)}});
+    Node *op =
+        hlo_add(g, &(Node){HLO_SCATTER, .operands = NODES(whole, indices, updates), .attributes = attributes,
+                           .attribute_count = 2, .blocks = {combiner_block(t, store->combiner, whole->element)}});
     return hlo_add_result(g, op, whole->element, &whole->shape);
 }
 
@@ -308,7 +317,8 @@ Lifted *store_into(Translator *t, const Lifted *contents, const Store *store) {
     Access a;
     locate(t, &a, contents, store->position, 0);
     bool scatters = (store->axes & ~a.window_axes) || (a.is_dynamic && !has_unit_steps(&a));
-    if (scatters && (!has_unit_steps(&a) || a.reversed.count || (store->predicate && (store->predicate->axes & a.window_axes))))
+    if (scatters &&
+        (!has_unit_steps(&a) || a.reversed.count || (store->predicate && (store->predicate->axes & a.window_axes))))
         locate(t, &a, contents, store->position, store->axes);
     Node *whole = hlo_reshape(&t->g, contents->node, &a.shape);
     if (scatters && t->sweep) check_sweep(t, store);

@@ -38,7 +38,8 @@ bool affine_add(Affine *sum, Lifted *x, int64_t scale) {
     if (!x->affine) return add_term(sum, x, scale);
     for (int i = 0; i < x->affine->count; i++) {
         int64_t product = 0;
-        if (!add_product(&product, x->affine->terms[i].scale, scale) || !add_term(sum, x->affine->terms[i].atom, product))
+        if (!add_product(&product, x->affine->terms[i].scale, scale) ||
+            !add_term(sum, x->affine->terms[i].atom, product))
             return false;
     }
     return add_product(&sum->constant, x->affine->constant, scale);
@@ -49,7 +50,8 @@ bool affine_bounds(const Affine *form, int64_t *low, int64_t *high) {
     for (int i = 0; i < form->count; i++) {
         const Lifted *atom = form->terms[i].atom;
         int64_t scale = form->terms[i].scale;
-        if (!add_product(scale > 0 ? low : high, atom->low, scale) || !add_product(scale > 0 ? high : low, atom->high, scale))
+        if (!add_product(scale > 0 ? low : high, atom->low, scale) ||
+            !add_product(scale > 0 ? high : low, atom->high, scale))
             return false;
     }
     return true;
@@ -71,7 +73,8 @@ Lifted *affine_value(Translator *t, const Affine *form, Type type) {
             sum = constant;
             constant = zero;
         }
-        sum = scale == -1 ? compute2(t, OP_SUB, sum, term) : compute2(t, OP_ADD, sum, compute2(t, OP_MUL, term, lift_int(t, type, scale)));
+        sum = scale == -1 ? compute2(t, OP_SUB, sum, term)
+                          : compute2(t, OP_ADD, sum, compute2(t, OP_MUL, term, lift_int(t, type, scale)));
     }
     return compute2(t, OP_ADD, sum, constant);
 }
@@ -187,10 +190,14 @@ static Lifted *bound(Translator *t, Lifted *result) {
     case OP_SMOD:
     case OP_UMOD: return bound_division(result, x, y);
     case OP_MUL: bound_product(result, x, y); break;
-    case OP_SELECT: narrow_bounds(result, least(y->low, result->from[2]->low), most(y->high, result->from[2]->high)); break;
+    case OP_SELECT:
+        narrow_bounds(result, least(y->low, result->from[2]->low), most(y->high, result->from[2]->high));
+        break;
     case OP_AND:
-        if (y->constant && y->low >= 0 && !(y->low & ((uint64_t)y->low + 1)) && x->low >= 0 && x->high <= y->low) return x;
-        if (x->low >= 0 || y->low >= 0) narrow_bounds(result, 0, x->low < 0 ? y->high : y->low < 0 ? x->high : least(x->high, y->high));
+        if (y->constant && y->low >= 0 && !(y->low & ((uint64_t)y->low + 1)) && x->low >= 0 && x->high <= y->low)
+            return x;
+        if (x->low >= 0 || y->low >= 0)
+            narrow_bounds(result, 0, x->low < 0 ? y->high : y->low < 0 ? x->high : least(x->high, y->high));
         break;
     case OP_ASHR:
     case OP_LSHR:
@@ -207,6 +214,7 @@ Lifted *analyse_integer(Translator *t, Lifted *result) {
     Affine form;
     form.count = 0;
     form.constant = 0;
-    Lifted *simpler = type_is_int(result->type) && find_form(result, &form) ? take_form(t, result, &form) : bound(t, result);
+    Lifted *simpler =
+        type_is_int(result->type) && find_form(result, &form) ? take_form(t, result, &form) : bound(t, result);
     return !simpler && result->low == result->high ? lift_int(t, result->type, result->low) : simpler;
 }

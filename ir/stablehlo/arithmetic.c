@@ -69,7 +69,8 @@ static Axes spread_all(Translator *t, LiftedList operands, Signedness signedness
 static Lifted *apply_as(Translator *t, const char *name, Signedness signedness, LiftedList operands) {
     Node *nodes[2] = {0};
     Axes axes = spread_all(t, operands, signedness, nodes);
-    return lift_as_it_is(t, hlo_elementwise(&t->g, name, nodes[0]->element, (NodeList){nodes, operands.count, 0}), axes);
+    return lift_as_it_is(t, hlo_elementwise(&t->g, name, nodes[0]->element, (NodeList){nodes, operands.count, 0}),
+                         axes);
 }
 
 Lifted *apply_named(Translator *t, const char *name, LiftedList operands) {
@@ -88,7 +89,8 @@ static Lifted *compare(Translator *t, Opcode code, Lifted *x, Lifted *y) {
 
 static Lifted *converted(Translator *t, Lifted *x, Signedness signedness, Type type) {
     Node *node = spread(t, x, x->axes, common_element(LIFTED(x), signedness));
-    return lift_as_it_is(t, hlo_convert(&t->g, node, (Element){type, type_is_int(type) && node->element.is_unsigned, false}), x->axes);
+    return lift_as_it_is(
+        t, hlo_convert(&t->g, node, (Element){type, type_is_int(type) && node->element.is_unsigned, false}), x->axes);
 }
 
 /* ---- Ops that StableHLO defines otherwise, or lacks */
@@ -106,7 +108,8 @@ static Lifted *divide(Translator *t, Opcode code, Lifted *x, Lifted *y) {
     if (signedness == SIGNED && (x->low < 0 || y->low < 0)) {
         Lifted *crosses = compute2(t, OP_SLT, rest, zero);
         if (y->low < 0)
-            crosses = compute2(t, OP_AND, compute2(t, OP_NE, rest, zero), compute2(t, OP_XOR, crosses, compute2(t, OP_SLT, y, zero)));
+            crosses = compute2(t, OP_AND, compute2(t, OP_NE, rest, zero),
+                               compute2(t, OP_XOR, crosses, compute2(t, OP_SLT, y, zero)));
         Lifted *floored = wants_rest ? compute2(t, OP_ADD, rest, y) : compute2(t, OP_SUB, answer, like(t, x, 1));
         answer = compute_select(t, crosses, floored, answer);
     }
@@ -197,7 +200,9 @@ static Lifted *as_extreme(Translator *t, const Lifted *test, Lifted *a, Lifted *
         test = test->from[0];
     else if (!a->constant || !type_is_float(a->type) || isnan(a->constant->real))
         return NULL;
-    const char *name = is_pair(test, OP_FLT, b, a) ? "stablehlo.maximum" : is_pair(test, OP_FLT, a, b) ? "stablehlo.minimum" : NULL;
+    const char *name = is_pair(test, OP_FLT, b, a)   ? "stablehlo.maximum"
+                       : is_pair(test, OP_FLT, a, b) ? "stablehlo.minimum"
+                                                     : NULL;
     return name ? apply_named(t, name, a->constant ? LIFTED(b, a) : LIFTED(a, b)) : NULL;
 }
 
@@ -214,7 +219,8 @@ static Lifted *simpler_select(Translator *t, Lifted *test, Lifted *then, Lifted 
     if (then->type == TY_BOOL && is_known(then, 1)) return compute2(t, OP_OR, test, otherwise);
     if (then->type == TY_BOOL && is_known(otherwise, 0)) return compute2(t, OP_AND, test, then);
     bool negates = is_from(then, OP_SUB) && is_known(then->from[0], 0) && same_lifted(then->from[1], otherwise);
-    if (negates && is_pair(test, OP_SLT, otherwise, then->from[0])) return apply_as(t, "stablehlo.abs", SIGNED, LIFTED(otherwise));
+    if (negates && is_pair(test, OP_SLT, otherwise, then->from[0]))
+        return apply_as(t, "stablehlo.abs", SIGNED, LIFTED(otherwise));
     return as_extreme(t, test, then, otherwise);
 }
 

@@ -55,7 +55,8 @@ void hlo_leave(Graph *g) {
 
 Node *hlo_parameter(Graph *g, Element element, const Dims *shape) {
     Node *node = NEW(g->arena, Node);
-    *node = (Node){HLO_PARAMETER, .element = element, .shape = *shape, .home = g->block, .position = g->block->params.count};
+    *node = (Node){HLO_PARAMETER, .element = element, .shape = *shape, .home = g->block,
+                   .position = g->block->params.count};
     PUSH(g->arena, g->block->params, node);
     return node;
 }
@@ -102,7 +103,8 @@ Node *hlo_add(Graph *g, const Node *model) {
 
 Node *hlo_add_result(Graph *g, Node *owner, Element element, const Dims *shape) {
     Node *node = NEW(g->arena, Node);
-    *node = (Node){HLO_RESULT, .element = element, .shape = *shape, .home = owner->home, .position = owner->results.count};
+    *node =
+        (Node){HLO_RESULT, .element = element, .shape = *shape, .home = owner->home, .position = owner->results.count};
     PUSH(g->arena, node->operands, owner);
     PUSH(g->arena, owner->results, node);
     return node;
@@ -124,7 +126,8 @@ Node *hlo_table(Graph *g, ValueList entries, Element element, const Dims *shape)
 }
 
 Node *hlo_iota(Graph *g, Element element, const Dims *shape, int axis) {
-    return hlo_add(g, &(Node){HLO_IOTA, .element = element, .shape = *shape, .attributes = &DIMS(axis), .attribute_count = 1});
+    return hlo_add(
+        g, &(Node){HLO_IOTA, .element = element, .shape = *shape, .attributes = &DIMS(axis), .attribute_count = 1});
 }
 
 Node *hlo_elementwise(Graph *g, const char *name, Element element, NodeList operands) {
@@ -134,7 +137,9 @@ Node *hlo_elementwise(Graph *g, const char *name, Element element, NodeList oper
 static const char convert[] = "stablehlo.convert";
 
 static bool counts_exactly(Element element, int64_t extent) {
-    return element.type != TY_BOOL && extent <= (element.type == TY_I8 ? 1 << 7 : type_bytes(element.type) == 2 ? 1 << 11 : 1 << 24);
+    return element.type != TY_BOOL && extent <= (element.type == TY_I8           ? 1 << 7
+                                                 : type_bytes(element.type) == 2 ? 1 << 11
+                                                                                 : 1 << 24);
 }
 
 Node *hlo_convert(Graph *g, Node *x, Element element) {
@@ -169,5 +174,6 @@ Node *hlo_compare(Graph *g, const char *direction, Node *x, Node *y) {
 
 Node *hlo_select(Graph *g, Node *condition, Node *then, Node *otherwise) {
     if (then == otherwise) return then;
-    return hlo_add(g, &(Node){HLO_SELECT, NULL, then->element, then->shape, .operands = NODES(condition, then, otherwise)});
+    return hlo_add(
+        g, &(Node){HLO_SELECT, NULL, then->element, then->shape, .operands = NODES(condition, then, otherwise)});
 }

@@ -1,4 +1,5 @@
-/* Which nodes a function's results need. Each value that an `if` gives or a `while` carries lives or dies on its own. */
+/* Which nodes a function's results need. Each value that an `if` gives or a `while` carries lives or dies on its own.
+ */
 #include "ir/stablehlo/graph.h"
 
 typedef struct {
@@ -23,7 +24,9 @@ static void need_position(Search *search, Node *owner, int position) {
 }
 
 static void follow(Search *search, Node *node) {
-    Node *owner = node->kind == HLO_RESULT ? operand_of(node, 0) : node->kind == HLO_PARAMETER ? node->home->owner : NULL;
+    Node *owner = node->kind == HLO_RESULT      ? operand_of(node, 0)
+                  : node->kind == HLO_PARAMETER ? node->home->owner
+                                                : NULL;
     if (owner && (owner->kind == HLO_IF || owner->kind == HLO_WHILE)) need_position(search, owner, node->position);
     if (node->kind == HLO_WHILE) {
         need_all(search, node->blocks[0]->yields);

@@ -90,7 +90,8 @@ LiftedList run_for(Translator *t, const Op *op) {
     Type type = bound_counter(&f, args.items[0], args.items[1], args.items[2]);
     f.stop = resized(t, args.items[1], type);
     f.step = resized(t, args.items[2], type);
-    return without_first(repeat(t, &f.loop, with_first(t, resized(t, args.items[0], type), args.items + 3, args.count - 3)));
+    return without_first(
+        repeat(t, &f.loop, with_first(t, resized(t, args.items[0], type), args.items + 3, args.count - 3)));
 }
 
 /* ---- loop. What comes before its guard runs for the test, again for the body, and once more on the way out. */
@@ -163,6 +164,7 @@ LiftedList run_repeat(Translator *t, const Op *op) {
     Loop loop = {op, is_not_done, run_whole_body, false, false, {.most_trips = -1, .can_unroll = true}};
     LiftedList carried = all_lifted(t, op->args);
     int most = is_to_be_unrolled(t, op) ? MOST_UNROLLED_TRIPS : 0;
-    for (int trip = 0; trip < most && !t->failure && is_known(carried.items[0], 0); trip++) carried = run_whole_body(t, &loop, carried);
+    for (int trip = 0; trip < most && !t->failure && is_known(carried.items[0], 0); trip++)
+        carried = run_whole_body(t, &loop, carried);
     return t->failure ? carried : repeat(t, &loop, carried);
 }

@@ -24,7 +24,8 @@ static Lifted *current_contents(Translator *t, const Buffer *buffer) {
 
 static Lifted *typed_contents(Translator *t, const Buffer *buffer, Element element) {
     Lifted *contents = current_contents(t, buffer);
-    if (!contents) return lift_as_it_is(t, hlo_zeros(&t->g, element, &DIMS(buffer->bytes / type_bytes(element.type))), 0);
+    if (!contents)
+        return lift_as_it_is(t, hlo_zeros(&t->g, element, &DIMS(buffer->bytes / type_bytes(element.type))), 0);
     if (contents->type == element.type) return contents;
     if (type_bytes(contents->type) != type_bytes(element.type))
         hlo_refuse(&t->g, "a view of an array with elements of another size", "convert it with astype()");
@@ -114,7 +115,8 @@ ChangeList undo_writes(Translator *t, int journal_length, int first_new) {
     ChangeList changes = {0};
     for (int i = journal_length; i < t->journal.count; i++) {
         Buffer *buffer = t->journal.items[i].buffer;
-        if (buffer->serial < first_new && !has_change(changes, buffer)) PUSH(t->g.arena, changes, (Change){buffer, buffer->contents});
+        if (buffer->serial < first_new && !has_change(changes, buffer))
+            PUSH(t->g.arena, changes, (Change){buffer, buffer->contents});
     }
     while (t->journal.count > journal_length) {
         const Change *change = &t->journal.items[--t->journal.count];

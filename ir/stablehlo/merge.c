@@ -89,7 +89,8 @@ static Lifted *choose(Translator *t, const Op *op, Lifted *condition, Lifted *th
     if (condition->constant || same_lifted(then, otherwise)) return is_known(condition, 0) ? otherwise : then;
     bool has_placeholder = is_placeholder(then) || is_placeholder(otherwise);
     if (!has_placeholder && !(can_be_carried(then) && can_be_carried(otherwise))) return lift_opaque(t, op, then->type);
-    return then->type <= TY_F64 ? compute_select(t, condition, then, otherwise) : choose_reference(t, condition, then, otherwise);
+    return then->type <= TY_F64 ? compute_select(t, condition, then, otherwise)
+                                : choose_reference(t, condition, then, otherwise);
 }
 
 static bool is_merged(LiftedList results, const LiftedList sources[2], int i) {

@@ -2,8 +2,10 @@
  * they cancel, and stores that fill an array between them become a concatenation. */
 #include "ir/stablehlo/graph.h"
 
-static Node *add_move(Graph *g, NodeKind kind, NodeList operands, const Dims *shape, const Dims *attributes, int count) {
-    return hlo_add(g, &(Node){kind, NULL, operands.items[0]->element, *shape, operands, .attributes = attributes, .attribute_count = count});
+static Node *add_move(Graph *g, NodeKind kind, NodeList operands, const Dims *shape, const Dims *attributes,
+                      int count) {
+    return hlo_add(g, &(Node){kind, NULL, operands.items[0]->element, *shape, operands, .attributes = attributes,
+                              .attribute_count = count});
 }
 
 static bool is_identity(const Dims *dims) {
@@ -182,7 +184,8 @@ static Node *slice_of_broadcast(Graph *g, const Node *x, const Slice *slice) {
         inner.steps.at[i] = slice->steps.at[places->at[i]];
         inner.shape.at[i] = slice->shape.at[places->at[i]];
     }
-    return hlo_broadcast(g, hlo_slice(g, operand_of(x, 0), &inner.starts, &inner.steps, &inner.shape), &slice->shape, places);
+    return hlo_broadcast(g, hlo_slice(g, operand_of(x, 0), &inner.starts, &inner.steps, &inner.shape), &slice->shape,
+                         places);
 }
 
 Node *hlo_slice(Graph *g, Node *x, const Dims *starts, const Dims *steps, const Dims *shape) {
@@ -209,7 +212,8 @@ static Node *joined_constants(Graph *g, NodeList parts, int axis, const Dims *sh
     for (int i = 0; i < axis; i++) rows *= shape->at[i];
     EACH (i, parts) {
         const Node *part = parts.items[i];
-        if (part->kind != HLO_TABLE && (part->kind != HLO_SPLAT || dims_product(&part->shape) > MOST_REPEATS)) return NULL;
+        if (part->kind != HLO_TABLE && (part->kind != HLO_SPLAT || dims_product(&part->shape) > MOST_REPEATS))
+            return NULL;
     }
     ValueList entries = {0};
     for (int64_t row = 0; row < rows; row++)
@@ -281,6 +285,7 @@ Node *hlo_replace(Graph *g, Node *whole, Node *part, const Dims *starts, const D
     PUSH(g->arena, operands, whole);
     PUSH(g->arena, operands, part);
     Element index = {.type = dims_product(&whole->shape) > INT32_MAX ? TY_I64 : TY_I32};
-    EACH (i, *starts) PUSH(g->arena, operands, hlo_splat(g, const_int(g->module, index.type, starts->at[i]), index, &(Dims){0}));
+    EACH (i, *starts)
+        PUSH(g->arena, operands, hlo_splat(g, const_int(g->module, index.type, starts->at[i]), index, &(Dims){0}));
     return add_move(g, HLO_UPDATE_SLICE, operands, &whole->shape, NULL, 0);
 }

@@ -14,7 +14,8 @@ typedef struct {
     bool is_last; /* no derivative is still to be taken */
 } Inliner;
 
-/* An elementary function of constants is inlined so that it folds. Other primitives stay calls for their derivatives. */
+/* An elementary function of constants is inlined so that it folds. Other primitives stay calls for their derivatives.
+ */
 static bool should_inline(const Rewriter *rw, const Op *call) {
     const Inliner *inliner = rw->data;
     if (!call->callee->is_primitive) return !call->callee->is_recursive;
@@ -43,7 +44,8 @@ static bool inline_and_settle(Rewriter *rw, Op *op) {
         map_values(rw, op->results, serialise(rw, op, 0));
     } else if (op->code == OP_CALL && should_inline(rw, op)) {
         inliner->size += op->callee->size;
-        if (inliner->size > MOST_INLINED_OPS) refuse_early(rw->b.module, loc, "a function this large", "make it smaller");
+        if (inliner->size > MOST_INLINED_OPS)
+            refuse_early(rw->b.module, loc, "a function this large", "make it smaller");
         inline_call(rw, op);
     } else {
         return false;
@@ -56,8 +58,8 @@ static void flatten(Module *module, const Traced *traced, bool is_last) {
     remove_dead(module, traced->fn);
 }
 
-/* ---- Regular exits: those that the translation can take for yields. What follows a guard, which is an `if` with an arm
- * that leaves, is taken to be in its other arm. */
+/* ---- Regular exits: those that the translation can take for yields. What follows a guard, which is an `if` with an
+ * arm that leaves, is taken to be in its other arm. */
 
 static bool is_any_exit(const Op *op, void *unused) {
     (void)unused;

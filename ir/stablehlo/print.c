@@ -237,7 +237,9 @@ static void print_while(Printer *p, const Node *node) {
 static const char *applied_by(const Block *combiner) {
     const Node *op = combiner->yields.items[0];
     bool is_plain = combiner->params.count == 2 && op->kind == HLO_ELEMENTWISE && op->operands.count == 2;
-    return is_plain && operand_of(op, 0) == combiner->params.items[0] && operand_of(op, 1) == combiner->params.items[1] ? op->name : NULL;
+    return is_plain && operand_of(op, 0) == combiner->params.items[0] && operand_of(op, 1) == combiner->params.items[1]
+               ? op->name
+               : NULL;
 }
 
 static void print_reduce(Printer *p, const Node *node) {
@@ -292,7 +294,8 @@ static void print_sort(Printer *p, const Node *node) {
     print_combiner(p, node);
 }
 
-/* ---- Gathers and scatters. What is moved has the axes of the indices, and then the window's that are longer than 1. */
+/* ---- Gathers and scatters. What is moved has the axes of the indices, and then the window's that are longer than 1.
+ */
 
 static void put_field(Printer *p, const char *name, const Dims *dims) {
     if (!dims->count) return;
@@ -330,7 +333,9 @@ static void print_gather(Printer *p, const Node *node) {
 static void print_scatter(Printer *p, const Node *node) {
     start_generic(p, node, "scatter");
     put(p, "<{scatter_dimension_numbers = #stablehlo.scatter<");
-    put_dimension_numbers(p, node, (const char *[]){"update_window_dims = ", "inserted_window_dims = ", "scatter_dims_to_operand_dims = "});
+    put_dimension_numbers(
+        p, node,
+        (const char *[]){"update_window_dims = ", "inserted_window_dims = ", "scatter_dims_to_operand_dims = "});
     print_combiner(p, node);
 }
 
@@ -360,7 +365,9 @@ static void print_compare(Printer *p, const Node *node) {
     put(p, "stablehlo.compare ");
     put(p, node->name);
     start_op(p, node, ",");
-    put(p, type_is_float(element.type) ? ", FLOAT" : element.is_unsigned || element.type == TY_BOOL ? ", UNSIGNED" : ", SIGNED");
+    put(p, type_is_float(element.type)                      ? ", FLOAT"
+           : element.is_unsigned || element.type == TY_BOOL ? ", UNSIGNED"
+                                                            : ", SIGNED");
     put_signature(p, node);
 }
 
@@ -408,9 +415,12 @@ static void print_typed(Printer *p, NodeList types) {
 
 static void print_move(Printer *p, Node *node) {
     static const char *const names[] = {
-        [HLO_BROADCAST] = "stablehlo.broadcast_in_dim", [HLO_RESHAPE] = "stablehlo.reshape",
-        [HLO_TRANSPOSE] = "stablehlo.transpose", [HLO_REVERSE] = "stablehlo.reverse",
-        [HLO_CONCATENATE] = "stablehlo.concatenate", [HLO_DYNAMIC_SLICE] = "stablehlo.dynamic_slice",
+        [HLO_BROADCAST] = "stablehlo.broadcast_in_dim",
+        [HLO_RESHAPE] = "stablehlo.reshape",
+        [HLO_TRANSPOSE] = "stablehlo.transpose",
+        [HLO_REVERSE] = "stablehlo.reverse",
+        [HLO_CONCATENATE] = "stablehlo.concatenate",
+        [HLO_DYNAMIC_SLICE] = "stablehlo.dynamic_slice",
         [HLO_UPDATE_SLICE] = "stablehlo.dynamic_update_slice",
     };
     start_op(p, node, names[node->kind]);

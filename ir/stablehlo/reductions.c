@@ -9,7 +9,8 @@ static Axes axes_from(const Translator *t, int first) {
 static LiftedList open_combiner(Translator *t, const Element *elements, int count) {
     LiftedList params = {0};
     hlo_open(&t->g, true);
-    for (int i = 0; i < 2 * count; i++) PUSH(t->g.arena, params, lift_as_it_is(t, hlo_parameter(&t->g, elements[i % count], &(Dims){0}), 0));
+    for (int i = 0; i < 2 * count; i++)
+        PUSH(t->g.arena, params, lift_as_it_is(t, hlo_parameter(&t->g, elements[i % count], &(Dims){0}), 0));
     return params;
 }
 
@@ -26,7 +27,8 @@ static Block *close_combiner(Translator *t, LiftedList values) {
 
 Block *combiner_block(Translator *t, Opcode code, Element element) {
     LiftedList params = open_combiner(t, &element, 1);
-    return close_combiner(t, LIFTED(code == OP_STORE ? params.items[1] : compute2(t, code, params.items[0], params.items[1])));
+    return close_combiner(
+        t, LIFTED(code == OP_STORE ? params.items[1] : compute2(t, code, params.items[0], params.items[1])));
 }
 
 static Block *block_for_region(Translator *t, const Region *combine, LiftedList terms) {
@@ -47,9 +49,12 @@ static LiftedList reduce(Translator *t, Block *combiner, LiftedList terms, Lifte
         if (identities.items[i]->axes) hlo_refuse(g, "a reduction whose identity varies", NULL);
         PUSH(g->arena, operands, spread(t, identities.items[i], 0, element_of(terms.items[i])));
     }
-    Node *op = hlo_add(g, &(Node){HLO_REDUCE, .operands = operands, .attributes = &positions, .attribute_count = 1, .blocks = {combiner}});
+    Node *op = hlo_add(g, &(Node){HLO_REDUCE, .operands = operands, .attributes = &positions, .attribute_count = 1,
+                                  .blocks = {combiner}});
     LiftedList totals = {0};
-    EACH (i, terms) PUSH(g->arena, totals, lift_as_it_is(t, hlo_add_result(g, op, element_of(terms.items[i]), &shape), axes & ~reduced));
+    EACH (i, terms)
+        PUSH(g->arena, totals,
+             lift_as_it_is(t, hlo_add_result(g, op, element_of(terms.items[i]), &shape), axes & ~reduced));
     return totals;
 }
 
@@ -106,8 +111,15 @@ static Lifted *contract_axes(Translator *t, Lifted *x, Lifted *y, Axes summed) {
         EACH (i, factors[side].order)
             if (!(shared & axis_bit(factors[side].order.at[i]))) order.at[order.count++] = factors[side].order.at[i];
     }
-    Dims attributes[] = {positions_in(&factors[0], batch), positions_in(&factors[1], batch), positions_in(&factors[0], summed), positions_in(&factors[1], summed)};
-    Node product = {HLO_DOT, NULL, element, extents_along(t, &order), NODES(factors[0].node, factors[1].node), .attributes = attributes, .attribute_count = 4};
+    Dims attributes[] = {positions_in(&factors[0], batch), positions_in(&factors[1], batch),
+                         positions_in(&factors[0], summed), positions_in(&factors[1], summed)};
+    Node product = {HLO_DOT,
+                    NULL,
+                    element,
+                    extents_along(t, &order),
+                    NODES(factors[0].node, factors[1].node),
+                    .attributes = attributes,
+                    .attribute_count = 4};
     return lift_in_order(t, hlo_add(&t->g, &product), &order);
 }
 
@@ -115,7 +127,8 @@ static LiftedList contract_parts(Translator *t, LiftedList x, LiftedList y, Axes
     LiftedList parts = {0};
     for (int part = 0; part < x.count; part++) {
         Lifted *sum = contract_axes(t, x.items[0], y.items[part], summed);
-        if (x.count == 2) sum = compute2(t, part ? OP_FADD : OP_FSUB, sum, contract_axes(t, x.items[1], y.items[!part], summed));
+        if (x.count == 2)
+            sum = compute2(t, part ? OP_FADD : OP_FSUB, sum, contract_axes(t, x.items[1], y.items[!part], summed));
         PUSH(t->g.arena, parts, sum);
     }
     return parts;
@@ -150,8 +163,9 @@ static LiftedList identities_of(Translator *t, const Op *op) {
 static bool is_inner_product(const Op *op, LiftedList terms, Axes reduced) {
     const Op *sum = op->regions[0]->first;
     const Lifted *term = terms.items[0];
-    return terms.count == 1 && sum->code == OP_FADD && sum->next->code == OP_YIELD && term->from[0] && term->code == OP_FMUL &&
-           __builtin_popcount(reduced) == 1 && (term->from[0]->axes & term->from[1]->axes & reduced);
+    return terms.count == 1 && sum->code == OP_FADD && sum->next->code == OP_YIELD && term->from[0] &&
+           term->code == OP_FMUL && __builtin_popcount(reduced) == 1 &&
+           (term->from[0]->axes & term->from[1]->axes & reduced);
 }
 
 void run_reduce(Translator *t, const Op *op) {
@@ -176,7 +190,9 @@ LiftedList reduce_along(Translator *t, const Op *op, LiftedList indices) {
     LiftedList opened = {0}, whole = {0}, totals = identities_of(t, op);
     if (open_shape(t, reduced, &opened)) {
         for (int axis = 0, taken = 0; axis < shape.count; taken += reduces_axis(op, axis++))
-            PUSH(t->g.arena, whole, reduces_axis(op, axis) ? opened.items[taken] : indices.items[indices.count == shape.count ? axis : axis - taken]);
+            PUSH(t->g.arena, whole,
+                 reduces_axis(op, axis) ? opened.items[taken]
+                                        : indices.items[indices.count == shape.count ? axis : axis - taken]);
         totals = reduce_by(t, op->regions[0], elements_at(t, tensors, whole), totals, first);
     }
     return (LiftedList){totals.items + totals.count - parts, parts, 0};

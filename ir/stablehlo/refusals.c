@@ -33,7 +33,9 @@ _Noreturn static void refuse_call(Translator *t, const Op *op) {
     const char *name = runtime_info[op->runtime.call].name;
     int i = 0;
     while (strncmp(name, reasons[i].prefix, strlen(reasons[i].prefix)) != 0) i++;
-    hlo_refuse(&t->g, reasons[i].prefix[0] ? reasons[i].what : arena_printf(t->g.arena, "%s (%s)", reasons[i].what, name), reasons[i].hint);
+    hlo_refuse(&t->g,
+               reasons[i].prefix[0] ? reasons[i].what : arena_printf(t->g.arena, "%s (%s)", reasons[i].what, name),
+               reasons[i].hint);
 }
 
 void refuse_op(Translator *t, const Op *op) {
@@ -101,13 +103,14 @@ static bool starts_with_word(const Loc *loc, const char *word) {
            strchr(" (\n", loc->span.source->text[loc->span.start + strlen(word)]);
 }
 
-/* StableHLO has no errors, so its text is for the arguments that raise none. That is no excuse for an error that the user
- * wrote, nor for one that the shapes make certain. */
+/* StableHLO has no errors, so its text is for the arguments that raise none. That is no excuse for an error that the
+ * user wrote, nor for one that the shapes make certain. */
 static void refuse_raising(Translator *t, const Op *op, LiftedList words) {
     if (op->code == OP_UNREACHABLE) return;
     if (starts_with_word(op->loc, "raise") || starts_with_word(op->loc, "assert")) {
         t->g.loc = op->loc;
-        refuse_unless_unrolled(t, "an error that depends on the values of the arguments", "return a flag or a NaN instead");
+        refuse_unless_unrolled(t, "an error that depends on the values of the arguments",
+                               "return a flag or a NaN instead");
     }
     if (op->code != OP_INDEX && (streq(op->failure->kind, "TypeError") || strstr(op->failure->message, "shape"))) {
         plan_unrolling(t);

@@ -1,8 +1,9 @@
 /* stablehlo.while.
  *
- * The body is built again until what was assumed of its values holds. At first each is taken not to change, so shapes stay
- * constants. One that does becomes a parameter, as do the contents of each buffer that the body writes to. Where the test
- * varies along open axes, the loop goes on while any place wants to, and the others are held by a predicate. */
+ * The body is built again until what was assumed of its values holds. At first each is taken not to change, so shapes
+ * stay constants. One that does becomes a parameter, as do the contents of each buffer that the body writes to. Where
+ * the test varies along open axes, the loop goes on while any place wants to, and the others are held by a predicate.
+ */
 #include "ir/stablehlo/translate.h"
 
 /* A value of the loop's own, or the contents of a buffer from outside it. */
@@ -11,9 +12,9 @@ typedef struct {
     Buffer *outer;
     bool varies, is_opaque;
     Mould mould;
-    const Lifted *largest;  /* of the references that it takes */
-    VEC(Buffer *) sources;  /* the buffers from outside that it may be */
-    VEC(int) partners;      /* the earlier slots that may be the same buffer */
+    const Lifted *largest; /* of the references that it takes */
+    VEC(Buffer *) sources; /* the buffers from outside that it may be */
+    VEC(int) partners;     /* the earlier slots that may be the same buffer */
 } Slot;
 
 typedef struct {
@@ -108,7 +109,8 @@ static Lifted *learn_value(State *s, Slot *slot, Lifted *value) {
     }
     if (is_reference(slot)) {
         if (larger_size(value, value) > slot->mould.bytes) {
-            if (slot->varies) refuse_unless_unrolled(s->t, "an array that grows in a loop", "make it at its full size first");
+            if (slot->varies)
+                refuse_unless_unrolled(s->t, "an array that grows in a loop", "make it at its full size first");
             slot->largest = value;
             slot->mould.bytes = value->room->bytes;
         }
@@ -124,7 +126,8 @@ static void learn_writes(State *s, ChangeList changes) {
         int position = s->own_count;
         while (position < s->slots.count && s->slots.items[position].outer != buffer) position++;
         if (position == s->slots.count)
-            PUSH(s->t->g.arena, s->slots, (Slot){.first = buffer->contents, .outer = buffer, .mould = {.bytes = buffer->bytes}});
+            PUSH(s->t->g.arena, s->slots,
+                 (Slot){.first = buffer->contents, .outer = buffer, .mould = {.bytes = buffer->bytes}});
         widen(s, &s->slots.items[position], changes.items[i].contents);
     }
 }
@@ -183,7 +186,8 @@ static Block *build_body(State *s, LiftedList initial, bool is_predicated) {
     for (int i = 0; i < s->slots.count && !s->has_changed && !t->failure; i++) {
         const Slot *slot = &s->slots.items[i];
         if (has_node(slot))
-            PUSH(t->g.arena, block->yields, moulded(t, slot->outer ? contents_after(changes, slot->outer) : next.items[i], &slot->mould));
+            PUSH(t->g.arena, block->yields,
+                 moulded(t, slot->outer ? contents_after(changes, slot->outer) : next.items[i], &slot->mould));
     }
     hlo_leave(&t->g);
     return block;

@@ -37,11 +37,13 @@ static bool reaches_bounds(const Translator *t, Lifted *x) {
 /* The check is left out, and its outcome assumed. */
 static Lifted *run_index(Translator *t, const Op *op) {
     Lifted *index = lifted_of(t, arg(op, 0)), *length = lifted_of(t, arg(op, 1));
-    if (length->constant && (index->low < -length->low || index->high >= length->low) && (!length->low || reaches_bounds(t, index))) {
+    if (length->constant && (index->low < -length->low || index->high >= length->low) &&
+        (!length->low || reaches_bounds(t, index))) {
         fail_at(t, op, LIFTED(lift_int(t, TY_I64, index->high >= length->low ? index->high : index->low), length));
         return index;
     }
-    Lifted *is_negative = op->marks & MARK_NOT_NEGATIVE ? lift_int(t, TY_BOOL, false) : compute2(t, OP_SLT, index, lift_int(t, TY_I64, 0));
+    Lifted *is_negative = op->marks & MARK_NOT_NEGATIVE ? lift_int(t, TY_BOOL, false)
+                                                        : compute2(t, OP_SLT, index, lift_int(t, TY_I64, 0));
     index = compute_select(t, is_negative, compute2(t, OP_ADD, index, length), index);
     if (index->constant || (index->low >= 0 && index->high < length->high)) return index;
     Lifted *checked = lift_as_it_is(t, spread(t, index, index->axes, element_of(index)), index->axes);
@@ -68,11 +70,15 @@ static Lifted *run_alloc(Translator *t, const Op *op) {
 
 static Lifted *run_write(Translator *t, const Op *op) {
     static const Opcode combiners[ATOMIC_CAS + 1] = {
-        [ATOMIC_SMIN] = OP_SMIN, [ATOMIC_SMAX] = OP_SMAX, [ATOMIC_UMIN] = OP_UMIN, [ATOMIC_UMAX] = OP_UMAX, [ATOMIC_FMIN] = OP_FMIN,
-        [ATOMIC_FMAX] = OP_FMAX, [ATOMIC_AND] = OP_AND,   [ATOMIC_OR] = OP_OR,     [ATOMIC_XOR] = OP_XOR,
+        [ATOMIC_SMIN] = OP_SMIN, [ATOMIC_SMAX] = OP_SMAX, [ATOMIC_UMIN] = OP_UMIN,
+        [ATOMIC_UMAX] = OP_UMAX, [ATOMIC_FMIN] = OP_FMIN, [ATOMIC_FMAX] = OP_FMAX,
+        [ATOMIC_AND] = OP_AND,   [ATOMIC_OR] = OP_OR,     [ATOMIC_XOR] = OP_XOR,
     };
     Lifted *value = lifted_of(t, arg(op, 2));
-    Opcode combiner = op->code == OP_STORE ? OP_STORE : op->number != ATOMIC_ADD ? combiners[op->number] : type_is_float(value->type) ? OP_FADD : OP_ADD;
+    Opcode combiner = op->code == OP_STORE         ? OP_STORE
+                      : op->number != ATOMIC_ADD   ? combiners[op->number]
+                      : type_is_float(value->type) ? OP_FADD
+                                                   : OP_ADD;
     if (op->code == OP_ATOMIC && op->number != ATOMIC_ADD && !combiners[op->number]) refuse_op(t, op);
     Affine position = affine_of(lifted_of(t, arg(op, 1)));
     store_scalar(t, lifted_of(t, arg(op, 0)), &position, value, combiner);
@@ -80,7 +86,8 @@ static Lifted *run_write(Translator *t, const Op *op) {
 }
 
 static Lifted *run_on_references(Translator *t, const Op *op, LiftedList args) {
-    if (op->code == OP_SELECT) return choose_between(t, op, args.items[0], LIFTED(args.items[1]), LIFTED(args.items[2])).items[0];
+    if (op->code == OP_SELECT)
+        return choose_between(t, op, args.items[0], LIFTED(args.items[1]), LIFTED(args.items[2])).items[0];
     const Lifted *x = args.items[0], *y = args.items[1];
     bool is_same = same_lifted(x, y);
     if (x->origin || y->origin || (!is_same && may_alias(x->buffer, y->buffer))) return lift_opaque(t, op, TY_BOOL);

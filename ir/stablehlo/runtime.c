@@ -26,7 +26,8 @@ static Block *order_block(Translator *t, Element element, bool has_positions) {
 
 static Element sorted_element(AkcDtype dtype) {
     if (dtype == AKC_FLOAT32 || dtype == AKC_FLOAT64) return (Element){.type = dtype == AKC_FLOAT32 ? TY_F32 : TY_F64};
-    return (Element){dtype == AKC_INT32 || dtype == AKC_UINT32 ? TY_I32 : TY_I64, dtype == AKC_UINT32 || dtype == AKC_UINT64, false};
+    return (Element){dtype == AKC_INT32 || dtype == AKC_UINT32 ? TY_I32 : TY_I64,
+                     dtype == AKC_UINT32 || dtype == AKC_UINT64, false};
 }
 
 static Lifted *sort_rows(Translator *t, const Op *op) {
@@ -44,8 +45,8 @@ static Lifted *sort_rows(Translator *t, const Op *op) {
     NodeList operands = {0};
     PUSH(g->arena, operands, spread(t, keys, axes, element));
     if (wants_positions) PUSH(g->arena, operands, spread(t, column, axes, element_of(column)));
-    Node *sort = hlo_add(g, &(Node){HLO_SORT, .operands = operands, .attributes = &DIMS(__builtin_popcount(axes) - 1), .attribute_count = 1,
-                                    .blocks = {order_block(t, element, wants_positions)}});
+    Node *sort = hlo_add(g, &(Node){HLO_SORT, .operands = operands, .attributes = &DIMS(__builtin_popcount(axes) - 1),
+                                    .attribute_count = 1, .blocks = {order_block(t, element, wants_positions)}});
     EACH (i, operands) hlo_add_result(g, sort, operands.items[i]->element, &operands.items[i]->shape);
     Lifted *sorted = lift_as_it_is(t, sort->results.items[wants_positions], axes);
     sorted->low = (wants_positions ? column : keys)->low;
@@ -80,7 +81,8 @@ static const Lifted *usable_list(Translator *t, const Lifted *list) {
 }
 
 static bool has_known_items(const Translator *t, const Lifted *list) {
-    return list->room->block == t->g.block && list->buffer->predicate == t->predicate && list->buffer->axes == open_axes(t) && !list->room->sample;
+    return list->room->block == t->g.block && list->buffer->predicate == t->predicate &&
+           list->buffer->axes == open_axes(t) && !list->room->sample;
 }
 
 /* Replaces some of the words of a list whose items are known. */
@@ -92,7 +94,8 @@ static void splice(Translator *t, const Lifted *list, const Lifted *begin, const
     room->words.count = (int)first;
     room->words.capacity = first < old.count ? (int)first : old.capacity;
     EACH (i, words) PUSH(t->g.arena, room->words, words.items[i]);
-    for (int64_t i = first + (end->low - begin->low) * room->width; i < old.count; i++) PUSH(t->g.arena, room->words, old.items[i]);
+    for (int64_t i = first + (end->low - begin->low) * room->width; i < old.count; i++)
+        PUSH(t->g.arena, room->words, old.items[i]);
 }
 
 static int64_t item_bytes(const Lifted *item) {

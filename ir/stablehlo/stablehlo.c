@@ -1,4 +1,5 @@
-/* A function's ports, and the attempts at its body. A refusal may change the plan for a loop, and then there is another. */
+/* A function's ports, and the attempts at its body. A refusal may change the plan for a loop, and then there is
+ * another. */
 #include "ir/stablehlo/translate.h"
 
 enum { FUEL = 2 * 1000 * 1000, ARRAY_BUFFER = 0, ARRAY_OFFSET = 1, ARRAY_SHAPE = 2 };
@@ -19,7 +20,8 @@ static Element element_of_port(const Port *port) {
 
 static Dims shape_of_port(Translator *t, const Port *port, ValueList words) {
     Dims shape = {0};
-    for (int axis = 0; axis < port->type.rank; axis++) dims_push(&t->g, &shape, known_extent(t, lifted_of(t, words.items[ARRAY_SHAPE + axis])));
+    for (int axis = 0; axis < port->type.rank; axis++)
+        dims_push(&t->g, &shape, known_extent(t, lifted_of(t, words.items[ARRAY_SHAPE + axis])));
     return shape;
 }
 
@@ -36,7 +38,9 @@ static void take_input(Job *job, const Port *port) {
     LiftedList indices = {0}, parts = {0};
     bool has_elements = open_shape(t, values_slice(port->words, ARRAY_SHAPE, port->type.rank), &indices);
     for (int part = 0; has_elements && part < port->type.parts; part++) {
-        Node *own = port->type.parts == 1 ? node : hlo_elementwise(g, part ? "stablehlo.imag" : "stablehlo.real", (Element){.type = port->type.element}, NODES(node));
+        Node *own = port->type.parts == 1 ? node
+                                          : hlo_elementwise(g, part ? "stablehlo.imag" : "stablehlo.real",
+                                                            (Element){.type = port->type.element}, NODES(node));
         PUSH(g->arena, parts, lift_as_it_is(t, hlo_reshape(g, own, &t->extents), open_axes(t)));
         if (!port->is_array) *parameter_for(job, port->words.items[part]) = parts.items[part];
     }
@@ -89,7 +93,11 @@ static void translate(void *data) {
     const Func *fn = job->traced->fn;
     Arena *arena = job->module->arena;
     Translator *t = &job->t;
-    *t = (Translator){{job->module, arena, NULL, {.arena = arena}, job->traced->loc}, &job->plan, NEW_ARRAY(arena, Lifted *, fn->value_count), job->uses, .fuel = job->fuel};
+    *t = (Translator){{job->module, arena, NULL, {.arena = arena}, job->traced->loc},
+                      &job->plan,
+                      NEW_ARRAY(arena, Lifted *, fn->value_count),
+                      job->uses,
+                      .fuel = job->fuel};
     job->body = hlo_open(&t->g, true);
     EACH (i, job->traced->inputs) take_input(job, &job->traced->inputs.items[i]);
     LiftedList results = run_ops(t, fn->body->first, NULL);

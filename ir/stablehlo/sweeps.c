@@ -13,14 +13,16 @@ void give_up_sweep(Translator *t) {
 
 static bool is_obstacle(const Op *op, void *data) {
     const Op **store = data;
-    if (op->code != OP_STORE) return (op_flags(op) & (WRITES | HOST)) || op->code == OP_PARALLEL || op->code == OP_REDUCE;
+    if (op->code != OP_STORE)
+        return (op_flags(op) & (WRITES | HOST)) || op->code == OP_PARALLEL || op->code == OP_REDUCE;
     bool is_second = *store != NULL;
     *store = op;
     return is_second;
 }
 
 static bool is_total(const Value *value) {
-    return defined_by(value, OP_ADD) || defined_by(value, OP_FADD) || defined_by(value, OP_MUL) || defined_by(value, OP_FMUL);
+    return defined_by(value, OP_ADD) || defined_by(value, OP_FADD) || defined_by(value, OP_MUL) ||
+           defined_by(value, OP_FMUL);
 }
 
 /* A loop whose last total is wanted is a `scan` to its reader, and stays one. */
@@ -28,8 +30,8 @@ static bool can_carry(const Translator *t, const Op *op, int position) {
     const Region *body = op->regions[0];
     const Value *old = param(body, 1 + position), *next = arg(body->last, position);
     if (old->type > TY_F64 || !t->uses[old->id]) return old->type <= TY_F64;
-    return t->uses[old->id] == 1 && !t->uses[op->results.items[position]->id] && is_total(next) && next->op->parent == body &&
-           (arg(next->op, 0) == old || arg(next->op, 1) == old);
+    return t->uses[old->id] == 1 && !t->uses[op->results.items[position]->id] && is_total(next) &&
+           next->op->parent == body && (arg(next->op, 0) == old || arg(next->op, 1) == old);
 }
 
 static const Op *accumulated_load(const Translator *t, const Op *store) {
@@ -63,16 +65,19 @@ static Lifted *running_totals(Translator *t, Opcode code, const Lifted *running,
     Graph *g = &t->g;
     Axes axes = term->axes | running->axes;
     Element element = element_of(term);
-    Value *identity = code == OP_FADD ? const_blank(g->module, term->type) : combiner_identity(g->module, code, term->type);
+    Value *identity =
+        code == OP_FADD ? const_blank(g->module, term->type) : combiner_identity(g->module, code, term->type);
     Node *terms = spread(t, term, axes, element), *start = hlo_splat(g, identity, element, &(Dims){0});
-    Node *op = hlo_add(g, &(Node){HLO_PREFIX, .operands = NODES(terms, start), .attributes = &DIMS(__builtin_popcount(axes & (running->axes - 1))),
+    Node *op = hlo_add(g, &(Node){HLO_PREFIX, .operands = NODES(terms, start),
+                                  .attributes = &DIMS(__builtin_popcount(axes & (running->axes - 1))),
                                   .attribute_count = 1, .blocks = {combiner_block(t, code, element)}});
     return compute2(t, code, running->from[0], lift(t, hlo_add_result(g, op, element, &terms->shape), axes));
 }
 
 bool run_in_sweep(Translator *t, const Op *op) {
     if (op == t->sweep->store) run_store(t, op);
-    if (op == t->sweep->accumulated) t->values[result(op)->id] = lift_constant(t, const_blank(t->g.module, result(op)->type));
+    if (op == t->sweep->accumulated)
+        t->values[result(op)->id] = lift_constant(t, const_blank(t->g.module, result(op)->type));
     for (int side = 0; side < 2 && op->results.count && is_total(result(op)); side++) {
         const Lifted *operand = lifted_of(t, arg(op, side));
         if (!operand->origin || !operand->from[0]) continue;
@@ -108,7 +113,8 @@ bool sweep_loop(Translator *t, const Op *op, int64_t trips, LiftedList *results)
     Sweep sweep = {op, .loop_depth = t->loop_depth, .first_buffer = t->buffer_count};
     const Region *body = op->regions[0];
     if ((t->plan->loops[op->id] & PLAN_KEEP_ORDER) || !region_yield(body)) return false;
-    if (region_find(body, is_obstacle, (void *)&sweep.store) || !sweep.store || t->extents.count + 4 > MOST_DIMS) return false;
+    if (region_find(body, is_obstacle, (void *)&sweep.store) || !sweep.store || t->extents.count + 4 > MOST_DIMS)
+        return false;
     EACH (i, op->results)
         if (!can_carry(t, op, i)) return false;
     sweep.accumulated = accumulated_load(t, sweep.store);

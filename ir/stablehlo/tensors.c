@@ -14,7 +14,8 @@ Affine view_position(Translator *t, Lifted *offset, LiftedList strides, LiftedLi
     Affine position = affine_of(offset);
     EACH (axis, indices) {
         Lifted *stride = strides.items[axis], *index = indices.items[axis];
-        if (!(stride->constant ? affine_add(&position, index, stride->low) : affine_add(&position, compute2(t, OP_MUL, index, stride), 1)))
+        if (!(stride->constant ? affine_add(&position, index, stride->low)
+                               : affine_add(&position, compute2(t, OP_MUL, index, stride), 1)))
             hlo_refuse(&t->g, "an index with this many terms", NULL);
     }
     return position;
@@ -37,7 +38,8 @@ static LiftedList read_at(Translator *t, const Op *op, LiftedList indices) {
 static Lifted *iota_at(Translator *t, const Op *op, LiftedList indices) {
     if (op->tensor.axis >= 0) return indices.items[op->tensor.axis];
     Lifted *position = lift_int(t, TY_I64, 0);
-    EACH (axis, indices) position = compute2(t, OP_ADD, compute2(t, OP_MUL, position, lifted_of(t, arg(op, axis))), indices.items[axis]);
+    EACH (axis, indices)
+        position = compute2(t, OP_ADD, compute2(t, OP_MUL, position, lifted_of(t, arg(op, axis))), indices.items[axis]);
     return position;
 }
 
@@ -46,7 +48,8 @@ static LiftedList stretched_at(Translator *t, const Value *tensor, LiftedList in
     LiftedList own = {0};
     EACH (axis, shape) {
         bool is_stretched = known_extent(t, lifted_of(t, shape.items[axis])) == 1;
-        PUSH(t->g.arena, own, is_stretched ? lift_int(t, TY_I64, 0) : indices.items[indices.count - shape.count + axis]);
+        PUSH(t->g.arena, own,
+             is_stretched ? lift_int(t, TY_I64, 0) : indices.items[indices.count - shape.count + axis]);
     }
     return element_at(t, tensor, own);
 }
@@ -87,7 +90,9 @@ Lifted *buffer_of(Translator *t, LiftedList parts, int first) {
     Dims shape = extents_of_axes(t, own | outer), extents = extents_of_axes(t, own);
     if (parts.count > 1) dims_push(g, &shape, 1);
     NodeList nodes = {0};
-    EACH (i, parts) PUSH(g->arena, nodes, hlo_reshape(g, spread(t, parts.items[i], own | outer, element_of(parts.items[0])), &shape));
+    EACH (i, parts)
+        PUSH(g->arena, nodes,
+             hlo_reshape(g, spread(t, parts.items[i], own | outer, element_of(parts.items[0])), &shape));
     Lifted *contents = lift_as_it_is(t, hlo_concatenate(g, nodes, shape.count - 1), outer);
     if (parts.count == 1) {
         contents->low = parts.items[0]->low;
@@ -101,14 +106,16 @@ void run_buffer(Translator *t, const Op *op) {
     int first = t->extents.count;
     LiftedList indices = {0};
     bool has_elements = open_shape(t, tensor_shape(arg(op, 0)), &indices);
-    t->values[result(op)->id] = has_elements ? buffer_of(t, element_at(t, arg(op, 0), indices), first) : new_buffer(t, 0, NULL);
+    t->values[result(op)->id] =
+        has_elements ? buffer_of(t, element_at(t, arg(op, 0), indices), first) : new_buffer(t, 0, NULL);
 }
 
 void run_assign(Translator *t, const Op *op) {
     int first = t->extents.count, rank = op->args.count - 3;
     LiftedList indices = {0};
     if (!open_shape(t, tensor_shape(arg(op, rank + 2)), &indices)) return;
-    LiftedList parts = element_at(t, arg(op, rank + 2), indices), strides = all_lifted(t, values_slice(op->args, 0, rank));
+    LiftedList parts = element_at(t, arg(op, rank + 2), indices),
+               strides = all_lifted(t, values_slice(op->args, 0, rank));
     Affine position = view_position(t, lifted_of(t, arg(op, rank + 1)), strides, indices);
     for (int part = 0; part < parts.count && !t->failure; part++, position.constant++)
         store_scalar(t, lifted_of(t, arg(op, rank)), &position, parts.items[part], OP_STORE);

@@ -1,9 +1,9 @@
 /* The parts of the translation, which runs a function on graph nodes in place of numbers.
  *
- * Whatever runs for each element (a map, a reduction, a parallel region) *opens axes*, and then runs its scalar body once,
- * for all the elements together. So each scalar is *lifted*: it is a tensor over the open axes along which it varies. An
- * array's elements are a load at an affine position, and only access.c knows about views. A buffer holds a tensor, which
- * each store replaces. */
+ * Whatever runs for each element (a map, a reduction, a parallel region) *opens axes*, and then runs its scalar body
+ * once, for all the elements together. So each scalar is *lifted*: it is a tensor over the open axes along which it
+ * varies. An array's elements are a load at an affine position, and only access.c knows about views. A buffer holds a
+ * tensor, which each store replaces. */
 #ifndef AKC_IR_STABLEHLO_TRANSLATE_H
 #define AKC_IR_STABLEHLO_TRANSLATE_H
 
@@ -35,8 +35,8 @@ typedef struct {
     const Block *block;
 } Room;
 
-/* A scalar is a constant or a node. The contents of a buffer are a node with more axes, after the open ones. A reference
- * has a room. Anything else, such as a string, is opaque, and an error to use. */
+/* A scalar is a constant or a node. The contents of a buffer are a node with more axes, after the open ones. A
+ * reference has a room. Anything else, such as a string, is opaque, and an error to use. */
 struct Lifted {
     Type type;
     Value *constant;
@@ -57,10 +57,10 @@ struct Lifted {
 struct Buffer {
     int serial;
     int64_t bytes;
-    Axes axes;              /* that were open when it was made: each of their places has a copy */
-    Lifted *predicate;      /* the one that it was made under */
-    Lifted *contents;       /* NULL while it is all zeros */
-    VEC(Buffer *) aliases;  /* those that may be the same memory. Writing to it makes them stale */
+    Axes axes;             /* that were open when it was made: each of their places has a copy */
+    Lifted *predicate;     /* the one that it was made under */
+    Lifted *contents;      /* NULL while it is all zeros */
+    VEC(Buffer *) aliases; /* those that may be the same memory. Writing to it makes them stale */
     bool is_argument, has_shared_items;
 };
 
@@ -87,7 +87,7 @@ typedef struct Repeated {
     Lifted *counter;    /* of a `for` */
     int64_t most_trips; /* or -1 */
     bool can_unroll;
-    int first_buffer;   /* the serial of the first that this trip makes */
+    int first_buffer; /* the serial of the first that this trip makes */
 } Repeated;
 
 /* Serial loops around one store, which are being run along axes. */
@@ -106,14 +106,14 @@ typedef struct {
     const int *uses; /* by value */
     Dims extents;    /* of the open axes, none of which has length 1 */
     Lifted *indices[MOST_DIMS];
-    Lifted *predicate; /* where the code that is running takes effect; NULL for everywhere */
+    Lifted *predicate;  /* where the code that is running takes effect; NULL for everywhere */
     ChangeList journal; /* what each write replaced */
     int buffer_count, loop_depth;
     const Repeated *repeated;
     Sweep *sweep;
     const Op *failure; /* the op at which this path is sure to raise, or NULL */
     LiftedList failure_words;
-    Lifted stale;      /* the contents of a buffer that was written under another name */
+    Lifted stale; /* the contents of a buffer that was written under another name */
     long fuel;
 } Translator;
 
@@ -289,7 +289,8 @@ typedef struct Loop {
 /* Makes a `while`, and gives what it carries at the end. */
 LiftedList repeat(Translator *t, Loop *loop, LiftedList initial);
 
-/* Gives the values of the `if`. If an arm leaves it, the other runs on to the end of the region, and these are theirs. */
+/* Gives the values of the `if`. If an arm leaves it, the other runs on to the end of the region, and these are theirs.
+ */
 LiftedList run_if(Translator *t, const Op *op, bool *has_left);
 LiftedList run_loop_op(Translator *t, const Op *op);
 LiftedList run_repeat(Translator *t, const Op *op);
