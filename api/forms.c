@@ -177,7 +177,7 @@ int form_words(const Form *form) {
     if (form->kind == AKC_ARRAY)
         return 2 + form->rank + (form->is_contiguous ? 0 : form->rank - __builtin_popcount(form->unit_axes));
     if (form->kind == AKC_STRING || is_runtime_list(form)) return 1;
-    int words = 0;
+    int words = form->is_optional;
     for (int i = 0; i < form->count; i++) words += form_words(&form->items[i]);
     return words;
 }

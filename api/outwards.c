@@ -153,6 +153,13 @@ static void read_constant(Reader *reader, const Form *form, akc_value *value) {
 
 static void read_value(Reader *reader, const Form *form, akc_value *value) {
     *value = (akc_value){form->kind, form->dtype, .flags = form->flags};
+    if (form->is_optional) {
+        if (*reader->words++ & 1)
+            read_value(reader, form->items, value);
+        else
+            reader->words += form_words(form->items);
+        return;
+    }
     if (form->is_constant) {
         read_constant(reader, form, value);
         return;

@@ -16,7 +16,7 @@ bool takes_short_cut(const Version *version) {
     const Form *parts = boundary->given.items;
     return version->is_brief && version->word_count <= MOST_WORDS && !boundary->keyword_count &&
            !parts[PART_LAUNCH].count && are_numbers(&parts[PART_INPUTS]) && are_numbers(&parts[PART_ARGUMENTS]) &&
-           (boundary->result.kind == AKC_NUMBER || boundary->result.kind == AKC_NONE);
+           !boundary->result.is_optional && (boundary->result.kind == AKC_NUMBER || boundary->result.kind == AKC_NONE);
 }
 
 /* Returns the next word, or NULL if the values are not of these forms. */

@@ -112,8 +112,8 @@ static void *compile_parts(void *data) {
     Parts *parts = data;
     int i = 0;
     while ((i = atomic_fetch_add(&parts->next, 1)) < parts->count)
-        guard_llvm(compile_to_object, parts->items[i], &parts->items[i]->breakdown);
-    if (i == parts->count) guard_llvm(start_jit, parts, &parts->backend->breakdown);
+        start_llvm(compile_to_object, parts->items[i], &parts->items[i]->breakdown);
+    if (i == parts->count) start_llvm(start_jit, parts, &parts->backend->breakdown);
     return NULL;
 }
 
@@ -124,7 +124,8 @@ static void compile_side_by_side(Parts *parts, int threads) {
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, HELPER_STACK_BYTES);
     int started = 0;
-    while (started + 1 < threads && pthread_create(&helpers[started], &attributes, compile_parts, parts) == 0)
+    while (started + 1 < threads && has_room_for_llvm(HELPER_STACK_BYTES) &&
+           pthread_create(&helpers[started], &attributes, compile_parts, parts) == 0)
         started++;
     pthread_attr_destroy(&attributes);
     compile_parts(parts);

@@ -2,12 +2,16 @@
  *
  * LLVM is built without exceptions, so the handlers leave it by a jump. What it was working on may then be half
  * changed, and is never touched again, not even to be freed. The handlers are the process's, so outside a guard they do
- * what would have happened without them. */
+ * what would have happened without them.
+ *
+ * A jump out of one of LLVM's one-time initialisations would leave its lock held for ever. They come early and take
+ * little, so work that would start short of memory is not started. */
 #include <errno.h>
 #include <llvm-c/ErrorHandling.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "backend_llvm/lower.h"
 
@@ -72,6 +76,19 @@ bool guard_llvm(void (*work)(void *), void *data, Breakdown *breakdown) {
     return true;
 }
 
+bool has_room_for_llvm(size_t other_bytes) {
+    enum { ROOM_BYTES = 32 << 20 };
+    size_t bytes = ROOM_BYTES + other_bytes;
+    void *room = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return room != MAP_FAILED && munmap(room, bytes) == 0;
+}
+
+bool start_llvm(void (*work)(void *), void *data, Breakdown *breakdown) {
+    if (has_room_for_llvm(0)) return guard_llvm(work, data, breakdown);
+    *breakdown = (Breakdown){.has_happened = true, .is_out_of_memory = true};
+    return false;
+}
+
 void raise_breakdown(Context *cx, const Breakdown *breakdown) {
     if (breakdown->is_out_of_memory) cx->arena.on_exhausted(cx);
     ICE(cx, "LLVM %s failed in akc %s: %s", backend_llvm_version(), AKC_VERSION, breakdown->message);
@@ -98,7 +115,7 @@ static void report_breakdown(void *data) {
 bool backend_try(Context *cx, Backend *const *backend, void (*work)(void *), void *data) {
     jmp_buf *on_error = cx->on_error;
     Attempt attempt = {.cx = cx, .work = work, .data = data};
-    if (guard_llvm(try_work, &attempt, &attempt.breakdown)) return attempt.has_succeeded;
+    if (start_llvm(try_work, &attempt, &attempt.breakdown)) return attempt.has_succeeded;
     cx->on_error = on_error;
     if (*backend) (*backend)->breakdown = attempt.breakdown;
     return context_try(cx, report_breakdown, &attempt);

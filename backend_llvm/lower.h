@@ -105,6 +105,9 @@ int add_site(Backend *backend, const Failure *failure, const Loc *loc);
 /* ---- fatal.c */
 /* Returns false, having filled in the breakdown, if LLVM broke down in `work`, which must not raise. */
 bool guard_llvm(void (*work)(void *), void *data, Breakdown *breakdown);
+/* The same, for work that allocates. It breaks down at once if memory is short. */
+bool start_llvm(void (*work)(void *), void *data, Breakdown *breakdown);
+bool has_room_for_llvm(size_t other_bytes);
 _Noreturn void raise_breakdown(Context *cx, const Breakdown *breakdown);
 
 /* ---- cached_part.c */

@@ -18,6 +18,7 @@ struct Form {
     int rank;
     uint32_t unit_axes; /* a bit for each axis whose stride is one element */
     bool is_contiguous, is_constant;
+    bool is_optional; /* a result that is its one item or None, as a first word says */
     int64_t integer;  /* of a constant number */
     const char *text; /* a constant string, an expression, or a tuple's names */
     size_t length;

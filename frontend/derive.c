@@ -131,6 +131,13 @@ static bool steps_back(const Op *op, void *unused) {
     return op->code == OP_RUNTIME && op->runtime.call == RT_tape_step;
 }
 
+void attach_derivatives_in(Specialiser *s, const Func *fn) {
+    Position outer = s->at;
+    s->at.rules = s->at.user_rules = (Rules){&python_rules, 0};
+    attach_rules_in(&(Attacher){s, false}, fn->body, false);
+    s->at = outer;
+}
+
 void attach_derivatives(Specialiser *s) {
     const Module *module = s->b.module;
     if (!module->derives) return;

@@ -285,7 +285,8 @@ Term *find_intrinsic(Specialiser *s, Name name) {
         intrinsics,          container_intrinsics, transform_intrinsics, number_intrinsics,
         sequence_intrinsics, function_intrinsics,  array_intrinsics,     kernel_intrinsics,
         derive_intrinsics,   jax_intrinsics,       record_intrinsics,    warp_intrinsics,
-        class_intrinsics,    object_intrinsics,    file_intrinsics,      suggestion_intrinsics};
+        class_intrinsics,    object_intrinsics,    file_intrinsics,      suggestion_intrinsics,
+        lowering_intrinsics};
     for (int i = 0; i < COUNT_OF(tables); i++)
         for (const Intrinsic *intrinsic = tables[i]; intrinsic->name; intrinsic++)
             if (streq(intrinsic->name, name)) return term_new(s, TERM_INTRINSIC, intrinsic);

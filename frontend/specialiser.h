@@ -594,6 +594,7 @@ bool is_running(const Specialiser *s, const Scope *scope);
 /* Runs a function's body in place. */
 Term *expand(Specialiser *s, Term *function, TermList args, Consumer *consumer);
 /* Calls a function that is compiled on its own, once for each set of types. */
+Term *capture_now(Specialiser *s, const Capture *capture);
 Term *call_unit(Specialiser *s, Term *function, TermList args);
 /* The place of the call being built; NULL for a launcher's call to its kernel, which no one wrote. */
 const Loc *call_site(const Specialiser *s);
@@ -706,7 +707,7 @@ extern const Intrinsic number_intrinsics[], sequence_intrinsics[], array_intrins
 extern const Intrinsic derive_intrinsics[], jax_intrinsics[], record_intrinsics[], warp_intrinsics[];
 
 /* ---- file_intrinsics.c */
-extern const Intrinsic file_intrinsics[];
+extern const Intrinsic file_intrinsics[], lowering_intrinsics[];
 /* A module's __file__, for the path of its source. */
 const char *absolute_path(Specialiser *s, const char *path);
 
@@ -722,6 +723,7 @@ TermList arguments_for_library(Specialiser *s, const Namespace *home, TermList a
 /* ---- derive.c */
 /* Gives a Derivative to each primitive that a `derive` region can call. */
 void attach_derivatives(Specialiser *s);
+void attach_derivatives_in(Specialiser *s, const Func *fn);
 
 /* ---- entry/ */
 /* Marks the top-level statements that the chosen functions do not need as skipped. Returns false if the file has no

@@ -20,7 +20,7 @@ static void keep_shapes(Term *pattern, const Term *term) {
     EACH (i, pattern->items) keep_shapes(item(pattern, i), item(term, i));
 }
 
-static Term *current_value(Specialiser *s, const Capture *capture) {
+Term *capture_now(Specialiser *s, const Capture *capture) {
     return capture->frame ? read_slot(s, s->at.unit, capture->frame, capture->slot) : read_thread(s);
 }
 
@@ -40,7 +40,7 @@ static bool unit_fits(Specialiser *s, const Unit *unit, const Unit *wanted) {
         if (!same_pattern(unit->patterns.items[i], wanted->patterns.items[i])) return false;
     EACH (i, unit->captures) {
         const Capture *capture = &unit->captures.items[i];
-        if (capture->frame && !same_pattern(capture->pattern, current_value(s, capture))) return false;
+        if (capture->frame && !same_pattern(capture->pattern, capture_now(s, capture))) return false;
     }
     return true;
 }
@@ -205,7 +205,7 @@ Term *call_unit(Specialiser *s, Term *function, TermList args) {
         fill_holes(s, unit->patterns.items[i], given.items[i], &values);
     }
     EACH (i, unit->captures) {
-        PUSH(s->arena, given, current_value(s, &unit->captures.items[i]));
+        PUSH(s->arena, given, capture_now(s, &unit->captures.items[i]));
         fill_holes(s, unit->captures.items[i].pattern, given.items[given.count - 1], &values);
     }
     if (!unit->is_finished && unit->fewest_captures_passed < 0) unit->fewest_captures_passed = unit->captures.count;

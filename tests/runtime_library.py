@@ -105,7 +105,7 @@ class Runtime:
         def entry(thread, _):
             return self.pure(name, c_int32, c_void_p(thread), NO_SITE, *arguments, byref(result))
 
-        empty_program = (c_int64 * 4)()
+        empty_program = (c_int64 * 5)()
         outcome = self.library.akc_run(empty_program, Entry(entry), None, Options())
         if outcome.status:
             raise Refused(outcome.message.decode().removeprefix("akc: error: ").removesuffix("\n"))

@@ -113,7 +113,6 @@ def test_overlapping_updates_read_before_they_write(akc, device, tmp_path, side)
         ("m.T.shape = 6", "assigning to the shape of this array", "reshape"),
         ("x[x > 0].squeeze()", "cannot tell which axes", "axis="),
         ("np.pad(x, 1, 'median')", "padding with mode 'median' is not supported", "margins"),
-        ("np.save('x.npy', x)", "numpy.save is not supported", "--out"),
     ],
 )
 def test_refusal_says_where_and_what_to_write(akc, tmp_path, statement, message, hint):

@@ -122,7 +122,7 @@ for c in [a @ a[::-1].T, a.T @ a, a.reshape(4, -1) @ a.reshape(-1, 4), (a[0] @ a
     assert alone.stdout == shared.stdout
 
 
-def test_operands_are_passed_to_openblas_as_they_lie(akc, stand_ins):
+def test_operands_are_passed_to_openblas_as_they_lie(akc, stand_ins, monkeypatch):
     source = """
 import numpy as np
 m = np.arange(60000.0).reshape(200, 300) + 1
@@ -131,6 +131,7 @@ for c in [a @ b, 3 * a @ (b * 0.5), 0.25 * (b.T @ a.T), a.T @ a]:
     print(c.shape, c.sum() > 0)
 print((m[:, :100] @ m[:100, 7]).sum() > 0, (m[0, :200] @ m[:, 1:101]).sum() > 0)
 """
+    monkeypatch.delenv("OPENBLAS_CORETYPE", raising=False)
     result = akc("-", stdin=source, device="cpu", env=stand_ins["openblas"])
     calls = calls_in(result, "openblas")
     assert calls[0] == "load cpus=1"

@@ -281,7 +281,7 @@ def apply(out, a):
     for i in prange(len(a)):
         out[i] = mixture(a[i], i)
 
-a = noise(150, 3, -999, 999) / 7 * 10.0 ** noise(150, 4, -3, 25)
+a = noise(150, 3, -999, 999) / 7 * 2.0 ** noise(150, 4, -10, 83)  # exact in every NumPy
 out = np.empty(150)
 apply(out, a)
 show("", out)

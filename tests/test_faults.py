@@ -54,7 +54,8 @@ def script(build, tmp_path):
 
 def check_sizes(result):
     names = re.findall(r'^refused\("(\w+)"', (PROGRAMS / "sizes.py").read_text(), re.M)
-    assert (result.stdout.splitlines(), result.stderr) == ([*(f"{name} refused 4" for name in names), "8.0"], "")
+    assert result.stdout.splitlines() == [*(f"{name} refused 4" for name in names), "8.0"]
+    assert [line for line in result.stderr.splitlines() if "AddressSanitizer failed to allocate" not in line] == []
 
 
 def test_impossible_sizes(akc, device):
@@ -222,7 +223,7 @@ def test_ctrl_c_while_linking_leaves_no_files(script, tmp_path):
     linker.write_text('#!/bin/sh\nkill -INT "$PPID"\n')
     linker.chmod(0o755)
     scratch.mkdir()
-    command = [*script("print(1)"), "--emit=exe", "-o", scratch / "program"]
+    command = [*script("print(1)")[:2], "--emit=exe", "-o", scratch / "program"]
     status, _, _ = finish(start(command, env={**os.environ, "CC": str(linker), "TMPDIR": str(scratch)}))
     assert status == INTERRUPTED and not list(scratch.iterdir())
 

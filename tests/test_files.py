@@ -232,7 +232,7 @@ def test_the_package_compiles_again_for_another_type(run, build):
         """)
     )
     result = run([sys.executable, "f.py"], env={"PYTHONPATH": build / "python", "OPENBLAS_NUM_THREADS": 1})
-    assert output(result) == "[Errno 2] No such file or directory: './a.npy'\n"
+    assert "f.py:5:9: error: FileNotFoundError: [Errno 2] No such file or directory: './a.npy'" in output(result)
 
 
 def test_jax_arrays(on):

@@ -59,7 +59,7 @@ def test_unmodified_scripts_on_the_simulator(python, name):
 
 def test_a_script_gets_its_arguments_and_a_clear_error(python, tmp_path):
     script = tmp_path / "script.py"
-    script.write_text("import sys, numba\nprint(sys.argv[1:])\n@numba.njit\ndef f():\n    return {1, 2}\nf()\n")
+    script.write_text("import sys, numba\nprint(sys.argv[1:])\n@numba.njit\ndef f():\n    return 1 + None\nf()\n")
     result = python("-m", "akc", script, "--size", "3")
     assert (result.returncode, result.stdout) == (1, "['--size', '3']\n")
     assert f"{script}:5:12: error:" in result.stderr and "line 6, in <module>" in result.stderr

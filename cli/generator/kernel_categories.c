@@ -6,7 +6,7 @@ enum { USUAL = WITH_MATH | WITH_CHOICE, EVERYTHING = USUAL | WITH_BITS | WITH_LO
 /* The category, its plan, its signature, its features, its share of integers, and the verbs that name its functions. */
 #define COMMON_RECIPES(X)                                                                                              \
     X("arithmetic", plan_map, NULL, 0, 20, "scale blend combine update rescale")                                       \
-    X("math", plan_map, NULL, WITH_MATH, 0, "evaluate transform activate modulate")                                    \
+    X("maths", plan_map, NULL, WITH_MATH, 0, "evaluate transform activate modulate")                                   \
     X("conditional", plan_map, write_branch, USUAL, 25, "classify threshold limit filter")                             \
     X("integer", plan_map, NULL, WITH_BITS | WITH_CHOICE, 100, "encode pack scramble quantise")                        \
     X("loop", plan_map, write_for, EVERYTHING, 30, "accumulate integrate sweep simulate")                              \

@@ -149,7 +149,11 @@ static Form string_form(Specialiser *s, const Term *pattern) {
 
 static Form form_of(Describer d, Term *pattern) {
     Specialiser *s = d.s;
-    switch (usable(s, pattern, NULL)->kind) {
+    switch (usable_or_none(s, pattern, NULL)->kind) {
+    case TERM_OPTIONAL:
+        if (!d.is_result)
+            fail(s, "TypeError", "return a new list", "None cannot be stored in a list that the caller has passed");
+        return with_items(d, (Form){AKC_NONE, .is_optional = true}, pattern->items);
     case TERM_NONE: return (Form){.kind = AKC_NONE};
     case TERM_NUMBER:
         return (Form){AKC_NUMBER, (akc_dtype)pattern->dtype, flags_of(pattern),
@@ -178,12 +182,17 @@ static Term *as_data(Specialiser *s, Term *term) {
     if (term->kind == TERM_GENERATOR) return call_library(s, "builtins", "list", ARGS(term));
     if (term->kind != TERM_TUPLE) return term;
     Term *copy = term_copy(s, term);
-    EACH (i, term->items) copy->items.items[i] = as_data(s, usable(s, item(term, i), NULL));
+    EACH (i, term->items) copy->items.items[i] = as_data(s, usable_or_none(s, item(term, i), NULL));
     return copy;
 }
 
 /* The words are in the order of the form's items, which for a dict is not that of its term. */
 static void collect_words(Specialiser *s, Term *pattern, Term *term, ValueList *words) {
+    if (term->kind == TERM_OPTIONAL) {
+        PUSH(s->arena, *words, leaf(term, 0));
+        collect_words(s, present_part(pattern), present_part(term), words);
+        return;
+    }
     if (term->kind != TERM_TUPLE && !is_dict(term)) {
         fill_holes(s, pattern, term, words);
         return;
@@ -233,7 +242,7 @@ static void make_call(Specialiser *s, const Request *request) {
         Term *block = make_tuple(s, (TermList){numbers + LAUNCH_BLOCK, 3, 0});
         callee = get_item(s, callee, make_tuple(s, TERMS(grid, block, s->none, numbers[LAUNCH_SHARED_BYTES])));
     }
-    Term *value = usable(s, call(s, callee, request->args), NULL);
+    Term *value = usable_or_none(s, call(s, callee, request->args), NULL);
     if (callee->kind == TERM_FUNCTION && !callee->scope->home) locate(s, callee->scope->def->span);
     hand_back(s, as_data(s, value), request->program);
 }

@@ -80,6 +80,8 @@ Term *own_constant(Specialiser *s, const Term *constant);
 Term *sample_of_type(Specialiser *s, const Term *type);
 /* From a value, perhaps one of another specialiser; NULL if it has no meaning outside the call that passed it. */
 Term *sample_of_value(Specialiser *s, const Term *value);
+/* Its arrays become JAX's, if JAX has their dtypes. */
+Term *as_jax_sample(Specialiser *s, Term *sample);
 
 /* ---- signature.c */
 /* Reads types as --sig gives them. Returns false with the reason in the context's diagnostic. */

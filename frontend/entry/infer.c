@@ -28,6 +28,7 @@ static TermList versions_from_option(Specialiser *s, Term *function, const char 
     if (!parse_signature(s, signature, &given)) diag_raise(s->cx);
     bool is_bracketed = given.count == 1 && given.items[0]->kind == TERM_TUPLE && def->params.count != 1;
     if (is_bracketed) given = given.items[0]->items;
+    if (imports_jax(s) && !(function->flags & OPTION_JIT)) given = as_jax_sample(s, make_tuple(s, given))->items;
     Term *bound;
     if (!try_action(s, bind_given, &(Binding){function, given}, &bound))
         fail_usage(s, "give one type for each parameter, in order", "--sig has %d type%s, which does not fit %s",

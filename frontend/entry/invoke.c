@@ -218,7 +218,8 @@ void build_invocation(Specialiser *s, Program *program) {
     TermList arguments = build_arguments(s, def);
     Term *callee = configured(s, chosen.wrapper ? chosen.wrapper : chosen.function);
     if (chosen.wrapper) locate(s, def->span);
-    Term *value = usable(s, call(s, callee, (Args){.positional = arguments}), NULL);
+    Term *value = call(s, callee, (Args){.positional = arguments});
+    value = s->options->kept_results ? usable(s, value, NULL) : usable_or_none(s, value, NULL);
     if (chosen.function->flags & OPTION_WARP)
         arguments = call_library(s, "warp._entry", "as_results", ARGS(make_tuple(s, arguments)))->items;
     if (value->kind == TERM_NONE || (chosen.wrapper && value->kind == TERM_TUPLE && !value->items.count))

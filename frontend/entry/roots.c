@@ -93,7 +93,7 @@ static Term *compile_version(Specialiser *s, void *data) {
         s->at.user_rules.options |= OPTION_IN_REGION;
     }
     const Unit *unit = unit_for(s, version->function, version->arguments->items);
-    if (unit->result) usable(s, unit->result, NULL);
+    if (unit->result) usable_or_none(s, unit->result, NULL);
     Func *root = version->result_type ? with_result_type(s, unit, version->result_type) : unit->func;
     root->is_root = true;
     claim_name(s->b.module, root, version->function->scope->def->name);

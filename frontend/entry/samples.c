@@ -113,3 +113,13 @@ Term *sample_of_value(Specialiser *s, const Term *value) {
     default: return NULL;
     }
 }
+
+Term *as_jax_sample(Specialiser *s, Term *sample) {
+    Term *copy = term_copy(s, sample);
+    if (sample->kind == TERM_ARRAY) {
+        NumberType type = promote_jax(s, number_type(sample), number_type(sample));
+        if (type.dtype == sample->dtype) copy->dialect = type.dialect;
+    }
+    EACH (i, sample->items) copy->items.items[i] = as_jax_sample(s, item(sample, i));
+    return copy;
+}

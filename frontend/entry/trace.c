@@ -1,8 +1,7 @@
 /* A call whose arguments and results are the ports of a StableHLO function. Trees are flattened in JAX's order. */
 #include "frontend/entry/trace.h"
 
-/* The positions of a tuple's items or a dict's values, in the order of their leaves. */
-static TermList children_of(Specialiser *s, const Term *tree) {
+TermList children_of(Specialiser *s, const Term *tree) {
     if (!is_dict(tree)) return tree->items;
     Term *keys = call(s, find_intrinsic(s, intern(s->cx, "sorted_constants")), ARGS(item(tree, 0)));
     TermList values = {0};
@@ -12,16 +11,16 @@ static TermList children_of(Specialiser *s, const Term *tree) {
     return values;
 }
 
-static bool is_tree(const Term *term) {
+bool is_tree(const Term *term) {
     return term->kind == TERM_TUPLE || is_dict(term);
 }
 
-static Port port_for(const Term *term) {
+Port port_for(const Term *term) {
     const DtypeInfo *info = &dtype_info[term->dtype];
     return (Port){{info->type, term->rank, info->parts}, term->kind == TERM_ARRAY, info->kind == 'u', term->leaves};
 }
 
-static void require_size(Specialiser *s, const Term *array) {
+void require_static_shape(Specialiser *s, const Term *array) {
     int64_t size = 1;
     EACH (axis, array_shape(array)) {
         const Value *extent = array_shape(array).items[axis];
@@ -38,7 +37,7 @@ static Term *with_parameters(Specialiser *s, Term *term) {
     if (term->kind == TERM_NUMBER)
         return is_constant(term) ? term : rebuild_from_params(s, generalise(s, term, false), body);
     if (term->kind == TERM_ARRAY) {
-        require_size(s, term);
+        require_static_shape(s, term);
         Value *buffer = region_add_param(s->b.module, body, TY_BUFFER);
         return make_array(s, number_type(term), buffer, build_i64(&s->b, 0), array_shape(term), NULL);
     }
@@ -58,7 +57,7 @@ static void add_inputs(Specialiser *s, const Term *term, PortList *inputs) {
     EACH (i, children) add_inputs(s, children.items[i], inputs);
 }
 
-static void add_outputs(Specialiser *s, Term *term, PortList *outputs, ValueList *words) {
+void add_outputs(Specialiser *s, Term *term, PortList *outputs, ValueList *words) {
     if (is_tree(usable(s, term, NULL))) {
         TermList children = children_of(s, term);
         EACH (i, children) add_outputs(s, children.items[i], outputs, words);

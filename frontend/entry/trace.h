@@ -8,6 +8,12 @@
 /* Calls a function in the current unit and returns what it gives from that unit. Arrays must have constant shapes.
  * They, and the numbers that are not constants, are replaced by new parameters. */
 void trace_call(Specialiser *s, Term *callee, Args args, Traced *traced);
+bool is_tree(const Term *term);
+/* A tuple's items or a dict's values, in the order of JAX's leaves. */
+TermList children_of(Specialiser *s, const Term *tree);
+Port port_for(const Term *term);
+void require_static_shape(Specialiser *s, const Term *array);
+void add_outputs(Specialiser *s, Term *term, PortList *outputs, ValueList *words);
 
 /* ---- trace_arguments.c */
 /* Notes what a user's call passes, if it names its callee. */

@@ -22,16 +22,6 @@ static Term *unknown(Specialiser *s, Term *sample) {
     return term;
 }
 
-static Term *as_jax_sample(Specialiser *s, Term *sample) {
-    Term *copy = term_copy(s, sample);
-    if (sample->kind == TERM_ARRAY) {
-        NumberType type = promote_jax(s, number_type(sample), number_type(sample));
-        if (type.dtype == sample->dtype) copy->dialect = type.dialect;
-    }
-    EACH (i, sample->items) copy->items.items[i] = as_jax_sample(s, item(sample, i));
-    return copy;
-}
-
 static TermList given_arguments(Specialiser *s, const char *signature) {
     TermList given;
     if (!parse_signature(s, signature, &given)) diag_raise(s->cx);

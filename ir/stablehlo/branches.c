@@ -56,19 +56,6 @@ static Arm run_in_block(Translator *t, const Op *op, int side, bool runs_on) {
     return arm;
 }
 
-static Lifted *add_result(Translator *t, Node *choice, int64_t bytes, Lifted *const values[2]) {
-    Mould mould = {.bytes = bytes};
-    for (int side = 0; side < 2; side++) widen_mould(t, &mould, values[side]);
-    if (!needs_node(&mould)) return from_mould(t, NULL, &mould);
-    for (int side = 0; side < 2; side++) {
-        hlo_enter(&t->g, choice->blocks[side]);
-        PUSH(t->g.arena, t->g.block->yields, moulded(t, values[side], &mould));
-        hlo_leave(&t->g);
-    }
-    Dims shape = mould_shape(t, &mould);
-    return from_mould(t, hlo_add_result(&t->g, choice, mould.element, &shape), &mould);
-}
-
 static bool is_outer(const Lifted *reference, int first_new) {
     return reference->buffer && reference->buffer->serial < first_new && !reference->offset;
 }
@@ -112,7 +99,7 @@ static LiftedList run_branching(Translator *t, const Op *op, Lifted *condition, 
     LiftedList results = {0};
     EACH (i, arms[0].values) PUSH(t->g.arena, results, merge_value(t, op, choice, arms, i, first_new));
     merge_writes(t, choice, arms);
-    link_results(t, results, (LiftedList[]){arms[0].values, arms[1].values});
+    link_results(t, results, &(Meeting){choice, condition, {arms[0].values, arms[1].values}});
     return results;
 }
 

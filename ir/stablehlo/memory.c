@@ -1,13 +1,14 @@
 /* Buffers, as values that each write replaces.
  *
- * Where paths that hold different buffers meet, their contents go into a new one. That is right unless one of them is
- * then written to and another read, so a write makes its buffer's aliases stale, and reading those is refused. */
+ * Where paths that hold different buffers meet, their contents go into a new one. A later write to any of them also
+ * goes to its aliases, under the condition that they are the same memory. Loops do not track that condition, so their
+ * aliases become stale instead, and reading those is refused. */
 #include "ir/stablehlo/translate.h"
 
 Lifted *new_buffer(Translator *t, int64_t bytes, Lifted *contents) {
     Lifted *reference = NEW(t->g.arena, Lifted);
     *reference = (Lifted){.type = TY_BUFFER, .room = NEW(t->g.arena, Room), .buffer = NEW(t->g.arena, Buffer)};
-    *reference->buffer = (Buffer){t->buffer_count++, bytes, open_axes(t), t->predicate, .contents = contents};
+    *reference->buffer = (Buffer){t->buffer_count++, bytes, open_axes(t), t->predicate, contents, .block = t->g.block};
     reference->room->bytes = bytes;
     return reference;
 }
@@ -64,14 +65,22 @@ void set_contents(Translator *t, Buffer *buffer, Lifted *contents) {
     buffer->contents = contents;
 }
 
-static void spoil_aliases(Translator *t, const Buffer *buffer) {
+static void update_aliases(Translator *t, const Buffer *buffer) {
+    EACH (i, buffer->aliases) {
+        Buffer *alias = buffer->aliases.items[i].buffer;
+        Lifted *when = buffer->aliases.items[i].when;
+        if (alias->contents == &t->stale) continue;
+        bool can_follow = when && alias->block->is_open && alias->axes == buffer->axes && alias->bytes == buffer->bytes;
+        set_contents(t, alias,
+                     can_follow ? choose_contents(t, when, buffer->contents, alias->contents, alias->bytes)
+                                : &t->stale);
+    }
+}
+
+static void require_writable(Translator *t, const Buffer *buffer) {
     bool changes_argument = buffer->is_argument;
     if (buffer->has_shared_items) refuse_aliasing(t);
-    EACH (i, buffer->aliases) {
-        Buffer *alias = buffer->aliases.items[i];
-        changes_argument |= alias->is_argument;
-        if (alias->contents != &t->stale) set_contents(t, alias, &t->stale);
-    }
+    EACH (i, buffer->aliases) changes_argument |= buffer->aliases.items[i].buffer->is_argument;
     const char *what = "a function that changes its argument", *hint = "change a copy, and return that";
     if (buffer->is_argument) hlo_refuse(&t->g, what, hint);
     if (changes_argument) refuse_unless_unrolled(t, what, hint);
@@ -91,8 +100,9 @@ void write_scalar(Translator *t, const Lifted *reference, const Affine *position
 
 void store_scalar(Translator *t, const Lifted *reference, const Affine *position, Lifted *value, Opcode combiner) {
     if (!has_room_for(t, reference, value->type)) return;
-    spoil_aliases(t, reference->buffer);
+    require_writable(t, reference->buffer);
     write_scalar(t, reference, position, value, combiner);
+    update_aliases(t, reference->buffer);
 }
 
 Lifted *contents_of(Translator *t, const Lifted *reference) {
@@ -131,21 +141,30 @@ Lifted *contents_after(ChangeList changes, const Buffer *buffer) {
     return buffer->contents;
 }
 
-bool may_alias(const Buffer *a, const Buffer *b) {
-    if (!a || !b) return false;
+static const Alias *find_alias(const Buffer *a, const Buffer *b) {
     EACH (i, a->aliases)
-        if (a->aliases.items[i] == b) return true;
-    return a == b;
+        if (a->aliases.items[i].buffer == b) return &a->aliases.items[i];
+    return NULL;
 }
 
-void link_buffers(Translator *t, Buffer *a, Buffer *b) {
+bool may_alias(const Buffer *a, const Buffer *b) {
+    return a && b && (a == b || find_alias(a, b));
+}
+
+Lifted *aliasing_of(Translator *t, const Buffer *a, const Buffer *b) {
+    const Alias *alias = a && b ? find_alias(a, b) : NULL;
+    return alias ? alias->when : lift_int(t, TY_BOOL, a && a == b);
+}
+
+void link_buffers(Translator *t, Buffer *a, Buffer *b, Lifted *when) {
     if (may_alias(a, b)) return;
-    PUSH(t->g.arena, a->aliases, b);
-    PUSH(t->g.arena, b->aliases, a);
+    PUSH(t->g.arena, a->aliases, (Alias){b, when});
+    PUSH(t->g.arena, b->aliases, (Alias){a, when});
 }
 
 void add_alias(Translator *t, Buffer *buffer, Buffer *source) {
-    for (int i = 0, count = source->aliases.count; i < count; i++) link_buffers(t, buffer, source->aliases.items[i]);
-    link_buffers(t, buffer, source);
+    for (int i = 0, count = source->aliases.count; i < count; i++)
+        link_buffers(t, buffer, source->aliases.items[i].buffer, NULL);
+    link_buffers(t, buffer, source, NULL);
     buffer->has_shared_items |= source->has_shared_items;
 }

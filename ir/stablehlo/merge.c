@@ -67,22 +67,40 @@ Lifted *reference_like(Translator *t, const Lifted *a, const Lifted *b, Lifted *
     return reference;
 }
 
-static Lifted *choose_reference(Translator *t, Lifted *condition, Lifted *then, Lifted *otherwise) {
-    if (is_placeholder(then) || is_placeholder(otherwise)) return is_placeholder(then) ? otherwise : then;
-    Lifted *first = contents_of(t, then), *second = contents_of(t, otherwise);
-    Mould mould = {.bytes = larger_size(then, otherwise), .axes = condition->axes};
-    widen_mould(t, &mould, first);
-    widen_mould(t, &mould, second);
+Lifted *add_result(Translator *t, Node *choice, int64_t bytes, Lifted *const values[2]) {
+    Mould mould = {.bytes = bytes};
+    for (int side = 0; side < 2; side++) widen_mould(t, &mould, values[side]);
+    if (!needs_node(&mould)) return from_mould(t, NULL, &mould);
+    for (int side = 0; side < 2; side++) {
+        hlo_enter(&t->g, choice->blocks[side]);
+        PUSH(t->g.arena, t->g.block->yields, moulded(t, values[side], &mould));
+        hlo_leave(&t->g);
+    }
+    Dims shape = mould_shape(t, &mould);
+    return from_mould(t, hlo_add_result(&t->g, choice, mould.element, &shape), &mould);
+}
+
+Lifted *choose_contents(Translator *t, Lifted *condition, Lifted *then, Lifted *otherwise, int64_t bytes) {
+    Mould mould = {.bytes = bytes, .axes = condition->axes};
+    widen_mould(t, &mould, then);
+    widen_mould(t, &mould, otherwise);
     Node *node = NULL;
     if (needs_node(&mould)) {
         Node *test = spread(t, condition, condition->axes ? mould.axes : 0, element_of(condition));
         Dims shape = mould_shape(t, &mould), places = test->shape;
         EACH (i, places) places.at[i] = i;
         if (condition->axes) test = hlo_broadcast(&t->g, test, &shape, &places);
-        Node *one = moulded(t, first, &mould), *other = moulded(t, second, &mould);
+        Node *one = moulded(t, then, &mould), *other = moulded(t, otherwise, &mould);
         node = hlo_select(&t->g, test, one, other);
     }
-    return reference_like(t, then, otherwise, from_mould(t, node, &mould));
+    return from_mould(t, node, &mould);
+}
+
+static Lifted *choose_reference(Translator *t, Lifted *condition, Lifted *then, Lifted *otherwise) {
+    if (is_placeholder(then) || is_placeholder(otherwise)) return is_placeholder(then) ? otherwise : then;
+    Lifted *first = contents_of(t, then), *second = contents_of(t, otherwise);
+    return reference_like(t, then, otherwise,
+                          choose_contents(t, condition, first, second, larger_size(then, otherwise)));
 }
 
 static Lifted *choose(Translator *t, const Op *op, Lifted *condition, Lifted *then, Lifted *otherwise) {
@@ -93,22 +111,57 @@ static Lifted *choose(Translator *t, const Op *op, Lifted *condition, Lifted *th
                                 : choose_reference(t, condition, then, otherwise);
 }
 
-static bool is_merged(LiftedList results, const LiftedList sources[2], int i) {
+static bool is_merged(LiftedList results, const Meeting *meeting, int i) {
     const Lifted *result = results.items[i];
-    return result->buffer && result != sources[0].items[i] && result != sources[1].items[i];
+    return result->buffer && result != meeting->sources[0].items[i] && result != meeting->sources[1].items[i];
 }
 
-void link_results(Translator *t, LiftedList results, const LiftedList sources[2]) {
+/* Links a result to a buffer that stands for `others[side]` on each path. */
+static void link_result(Translator *t, const Meeting *meeting, int i, Buffer *pair[2], Buffer *const others[2]) {
+    if (may_alias(pair[0], pair[1])) return;
+    Lifted *when[2];
+    for (int side = 0; side < 2; side++)
+        when[side] = aliasing_of(t, meeting->sources[side].items[i]->buffer, others[side]);
+    if (!when[0] || !when[1] || (pair[0]->axes != pair[1]->axes && !(is_known(when[0], 0) && is_known(when[1], 0))))
+        link_buffers(t, pair[0], pair[1], NULL);
+    else if (!is_known(when[0], 0) || !is_known(when[1], 0))
+        link_buffers(t, pair[0], pair[1],
+                     meeting->choice ? add_result(t, meeting->choice, 0, when)
+                                     : compute_select(t, meeting->condition, when[0], when[1]));
+}
+
+static bool is_among(LiftedList results, const Meeting *meeting, const Buffer *buffer) {
     EACH (i, results)
-        for (int side = 0; side < 2 && is_merged(results, sources, i); side++) {
-            Buffer *source = sources[side].items[i]->buffer;
-            if (source) add_alias(t, results.items[i]->buffer, source);
-        }
+        if (results.items[i]->buffer == buffer && is_merged(results, meeting, i)) return true;
+    return false;
+}
+
+/* Nothing can name a buffer once the block that made it has ended. */
+static void link_to_source(Translator *t, const Meeting *meeting, LiftedList results, int i, Buffer *source) {
+    Buffer *merged = results.items[i]->buffer;
+    merged->has_shared_items |= source->has_shared_items;
+    for (int k = -1, count = source->aliases.count; k < count; k++) {
+        Buffer *other = k < 0 ? source : source->aliases.items[k].buffer;
+        if (other->block->is_open && !is_among(results, meeting, other))
+            link_result(t, meeting, i, (Buffer *[]){merged, other}, (Buffer *[]){other, other});
+    }
+}
+
+void link_results(Translator *t, LiftedList results, const Meeting *meeting) {
+    const LiftedList *sources = meeting->sources;
+    EACH (i, results)
+        for (int k = 0; k < i && is_merged(results, meeting, i); k++)
+            if (is_merged(results, meeting, k))
+                link_result(t, meeting, i, (Buffer *[]){results.items[i]->buffer, results.items[k]->buffer},
+                            (Buffer *[]){sources[0].items[k]->buffer, sources[1].items[k]->buffer});
+    EACH (i, results)
+        for (int side = 0; side < 2 && is_merged(results, meeting, i); side++)
+            if (sources[side].items[i]->buffer) link_to_source(t, meeting, results, i, sources[side].items[i]->buffer);
 }
 
 LiftedList choose_between(Translator *t, const Op *op, Lifted *condition, LiftedList then, LiftedList otherwise) {
     LiftedList results = {0};
     EACH (i, then) PUSH(t->g.arena, results, choose(t, op, condition, then.items[i], otherwise.items[i]));
-    link_results(t, results, (LiftedList[]){then, otherwise});
+    link_results(t, results, &(Meeting){NULL, condition, {then, otherwise}});
     return results;
 }

@@ -18,7 +18,7 @@ typedef struct {
  */
 static bool should_inline(const Rewriter *rw, const Op *call) {
     const Inliner *inliner = rw->data;
-    if (!call->callee->is_primitive) return !call->callee->is_recursive;
+    if (!call->callee->is_primitive) return !call->callee->is_recursive && region_ended(call->callee->body);
     EACH (i, call->args)
         if (!mapped(rw, arg(call, i))->is_constant) return inliner->is_last && !is_elementary(call->callee);
     return true;
@@ -117,7 +117,6 @@ static void tell(PassObserver *observer, Module *module, const char *pass) {
 
 /* The derivative of a gather is then atomic additions, as for a GPU, which make one scatter. */
 static void take_derivatives(Module *module, const Traced *traced) {
-    carry_buffers_by_value(module, traced);
     module->targets_gpu = true;
     derive_func(module, traced->fn);
     module->targets_gpu = false;

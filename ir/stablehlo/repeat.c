@@ -41,12 +41,12 @@ static Lifted *instance_of(State *s, const Slot *slot, Node *node, LiftedList ea
     if (!is_reference(slot)) return value;
     Lifted *reference = reference_like(t, slot->initial, slot->largest, value);
     EACH (i, slot->sources) {
-        link_buffers(t, reference->buffer, slot->sources.items[i]);
+        link_buffers(t, reference->buffer, slot->sources.items[i], NULL);
         reference->buffer->has_shared_items |= slot->sources.items[i]->has_shared_items;
     }
     EACH (i, slot->partners) {
         Buffer *partner = earlier.items[slot->partners.items[i]]->buffer;
-        if (partner) link_buffers(t, reference->buffer, partner);
+        if (partner) link_buffers(t, reference->buffer, partner, NULL);
     }
     return reference;
 }
@@ -84,7 +84,7 @@ static void note_aliases(State *s, int position, LiftedList values) {
     Buffer *buffer = values.items[position]->buffer;
     if (!buffer) return;
     add_source(s, slot, buffer);
-    EACH (i, buffer->aliases) add_source(s, slot, buffer->aliases.items[i]);
+    EACH (i, buffer->aliases) add_source(s, slot, buffer->aliases.items[i].buffer);
     for (int other = 0; other < position; other++) {
         bool is_new = may_alias(buffer, values.items[other]->buffer);
         EACH (i, slot->partners) is_new &= slot->partners.items[i] != other;

@@ -54,13 +54,19 @@ struct Lifted {
     LiftedList words; /* of a formatted string */
 };
 
+typedef struct {
+    Buffer *buffer;
+    Lifted *when; /* whether the two are the same memory, or NULL if that is not tracked */
+} Alias;
+
 struct Buffer {
     int serial;
     int64_t bytes;
-    Axes axes;             /* that were open when it was made: each of their places has a copy */
-    Lifted *predicate;     /* the one that it was made under */
-    Lifted *contents;      /* NULL while it is all zeros */
-    VEC(Buffer *) aliases; /* those that may be the same memory. Writing to it makes them stale */
+    Axes axes;          /* that were open when it was made: each of their places has a copy */
+    Lifted *predicate;  /* the one that it was made under */
+    Lifted *contents;   /* NULL while it is all zeros */
+    const Block *block; /* that it was made in */
+    VEC(Alias) aliases;
     bool is_argument, has_shared_items;
 };
 
@@ -129,13 +135,12 @@ static inline bool is_known(const Lifted *x, int64_t integer) {
     return x->constant && is_int(x->constant, integer);
 }
 
-/* ---- prepare.c, by_value.c */
+/* ---- prepare.c */
 
 /* Leaves one function with no calls but to elementary functions, no batches, no derivatives, and only regular exits. */
 void prepare_for_stablehlo(Module *module, const Traced *traced, PassObserver *observer);
 /* The `if` that leaves a loop, where it is the only way out and is not inside anything else; or NULL. */
 const Op *loop_guard(const Op *loop);
-void carry_buffers_by_value(Module *module, const Traced *traced);
 
 /* ---- refusals.c */
 
@@ -228,8 +233,10 @@ ChangeList undo_writes(Translator *t, int journal_length, int first_new);
 bool has_change(ChangeList changes, const Buffer *buffer);
 Lifted *contents_after(ChangeList changes, const Buffer *buffer);
 bool may_alias(const Buffer *a, const Buffer *b);
+/* Whether they are the same memory, or NULL if that is not tracked. Either may be NULL. */
+Lifted *aliasing_of(Translator *t, const Buffer *a, const Buffer *b);
 /* Notes that two buffers may be the same memory. */
-void link_buffers(Translator *t, Buffer *a, Buffer *b);
+void link_buffers(Translator *t, Buffer *a, Buffer *b, Lifted *when);
 /* The same for a new buffer, its source and that one's aliases. */
 void add_alias(Translator *t, Buffer *buffer, Buffer *source);
 
@@ -263,8 +270,19 @@ Lifted *reference_like(Translator *t, const Lifted *a, const Lifted *b, Lifted *
 int64_t larger_size(const Lifted *a, const Lifted *b);
 /* For scalars and references alike. */
 LiftedList choose_between(Translator *t, const Op *op, Lifted *condition, LiftedList then, LiftedList otherwise);
-/* Makes aliases of the new references among some results, and of their sources on each of two paths. */
-void link_results(Translator *t, LiftedList results, const LiftedList sources[2]);
+/* For the contents of buffers of this size. */
+Lifted *choose_contents(Translator *t, Lifted *condition, Lifted *then, Lifted *otherwise, int64_t bytes);
+
+/* Two paths that meet: by a `stablehlo.if`, or else by selecting. */
+typedef struct {
+    Node *choice;
+    Lifted *condition;
+    LiftedList sources[2];
+} Meeting;
+/* A new result of a `stablehlo.if`, for scalars if `bytes` is 0. */
+Lifted *add_result(Translator *t, Node *choice, int64_t bytes, Lifted *const values[2]);
+/* Makes aliases of the new references among some results, and of their sources. */
+void link_results(Translator *t, LiftedList results, const Meeting *meeting);
 
 /* ---- run.c */
 

@@ -211,8 +211,6 @@ def test_errors_have_their_class_and_place():
     with pytest.raises(akc.CompileError, match=r"cases_calls.py:\d+:\d+: .*cannot use dumps") as caught:
         njit(lambda x: pickle.dumps(x))(1)
     assert isinstance(pickle.loads(pickle.dumps(caught.value)), TypeError)
-    with pytest.raises(akc.CompileError, match="None"):
-        njit(lambda n: n if n > 0 else None)(1)
     with pytest.raises(AttributeError, match="did you mean 'zeros'"):
         njit(lambda: np.zerps(3))()
     with pytest.raises(akc.CompileError, match="source"):
@@ -282,3 +280,14 @@ def test_calls_keep_no_references():
     for _ in range(10):
         f(a, items)
     assert (sys.getrefcount(a), sys.getrefcount(items), sys.getrefcount(items[0])) == before
+
+
+def test_a_result_may_be_none():
+    def halves(n):
+        first = np.arange(n) if n > 1 else None
+        return n / 2 if n % 2 else None, first, [k if k else None for k in range(n)], "x"
+
+    compiled = njit(halves)
+    for n in range(4):
+        np.testing.assert_equal(compiled(n), halves(n))
+    assert [njit(lambda n: n if n > 0 else None)(n) for n in (1, 0)] == [1, None]

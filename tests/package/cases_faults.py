@@ -79,7 +79,7 @@ def smooth(a):
 
 def test_compiling_without_memory():
     limits, outcomes, a = resource.getrlimit(resource.RLIMIT_AS), set(), np.zeros(3)
-    for spare in range(0, 64 * MIB, MIB // 2):
+    for spare in range(0, 128 * MIB, MIB // 2):
         function = njit(smooth)
         resource.setrlimit(resource.RLIMIT_AS, (mapped_bytes() + spare, limits[1]))
         try:

@@ -13,10 +13,12 @@ from _akc import (
     refuse,
     shape_of,
     ssa_text,
+    stablehlo_text,
     unrolled,
 )
 from _transforms import Transformed
 from _trees import tree_map
+from numpy import zeros
 
 from jax._values import to_jax
 
@@ -78,15 +80,24 @@ def _passed_leaf(x):
     return x if callable(x) and kind_of(x) != "dtype" else leaf_to_jax(x)
 
 
+def _example_of(x):
+    return to_jax(zeros(x.shape, x.dtype)) if isinstance(x, ShapeDtypeStruct) else x
+
+
 class _Lowered:
     _jitted: object
+    _args: tuple
+    _keywords: object
     _description = "lowered function"
 
     def compile(self):
         return self._jitted
 
     def as_text(self, dialect=None):
-        refuse(None, "lower().as_text() is not supported yet", "print jax.make_jaxpr(f)(x), or use akc --emit=ssa")
+        if dialect is not None and dialect != "stablehlo":
+            refuse(None, f"the dialect '{dialect}' is not supported", "leave it out, to get StableHLO")
+        call = self._jitted._specialise(*tree_map(_example_of, (self._args, self._keywords)))
+        return stablehlo_text(self._jitted.__name__, *call)
 
     compiler_ir = as_text
 
@@ -100,7 +111,7 @@ class Jitted(Transformed):
         return self._specialise(args, new_dict((), ()))
 
     def lower(self, *args, **keywords):
-        return _Lowered(self)
+        return _Lowered(self, args, keywords)
 
     def clear_cache(self):
         pass
