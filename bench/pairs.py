@@ -15,6 +15,7 @@ import time
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,6 +73,9 @@ def lower_with_jax(record: Record, folder: Path) -> Seconds:
 def compile_with_numba(record: Record, folder: Path) -> Seconds:
     numba: Any = importlib.import_module("numba")
     cuda: Any = importlib.import_module("numba.cuda")
+    dispatcher: Any = importlib.import_module("numba.cuda.dispatcher")
+    # For a device function it ignores `cc`, and asks a GPU.
+    dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=(7, 5))
 
     def type_of(argument: Record) -> Any:
         element = numba.from_dtype(np.dtype(argument["dtype"]))
