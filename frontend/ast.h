@@ -136,7 +136,8 @@ struct Expr {
         struct {
             const char *bytes;
             size_t length;
-        } string; /* STRING (UTF-8), BYTES; NUL-terminated */
+            Name template; /* the specialiser's form of it, once it has been evaluated */
+        } string;          /* STRING (UTF-8), BYTES; NUL-terminated */
         struct {
             Expr *value, *spec;
             char conversion;

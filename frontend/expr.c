@@ -123,6 +123,14 @@ static Term *eval_subscript(Specialiser *s, const Expr *expr) {
     return get_item(s, index->kind == TERM_NUMBER || in_library(s) ? object : thaw(s, expr, object), index);
 }
 
+static Term *eval_string(Specialiser *s, Expr *expr) {
+    if (expr->string.template) return term_new(s, TERM_STRING, expr->string.template);
+    if (strlen(expr->string.bytes) != expr->string.length) unsupported(s, "a NUL character in a string", "use chr(0)");
+    Term *string = make_string(s, expr->string.bytes);
+    expr->string.template = string->text;
+    return string;
+}
+
 static Term *eval_bytes(Specialiser *s, const Expr *expr) {
     TermList codes = {0};
     for (size_t i = 0; i < expr->string.length; i++)
@@ -149,10 +157,7 @@ static Term *eval_any(Specialiser *s, const Expr *expr) {
     case EXPR_INT:
     case EXPR_FLOAT:
     case EXPR_IMAGINARY: return eval_number(s, expr);
-    case EXPR_STRING:
-        if (strlen(expr->string.bytes) != expr->string.length)
-            unsupported(s, "a NUL character in a string", "use chr(0)");
-        return make_string(s, expr->string.bytes);
+    case EXPR_STRING: return eval_string(s, (Expr *)expr);
     case EXPR_BYTES: return eval_bytes(s, expr);
     case EXPR_FSTRING: return eval_fstring(s, expr);
     case EXPR_FORMATTED: return eval_formatted(s, expr);

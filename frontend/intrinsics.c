@@ -14,10 +14,10 @@ INTRINSIC(kind_of) {
         [TERM_GENERATOR] = "generator", [TERM_CLASS] = "class",       [TERM_OPTIONAL] = "optional",
         [TERM_DTYPE] = "dtype"};
     const Term *term = args[0];
-    return make_string(s, is_object(term)             ? "object"
-                          : term->kind == TERM_RECORD ? term->class->name
-                          : names[term->kind]         ? names[term->kind]
-                                                      : "other");
+    if (is_object(term)) return make_string(s, "object");
+    if (term->kind == TERM_RECORD) return make_string(s, term->class->name);
+    Term **known = &s->kind_names[term->kind];
+    return *known ? *known : (*known = make_string(s, names[term->kind] ? names[term->kind] : "other"));
 }
 
 INTRINSIC(test_constant) {

@@ -268,7 +268,7 @@ static void import_all(Specialiser *s, Namespace *from) {
     NameList names = from->frame->scope->locals;
     int laid_out = frame->scope->locals.count;
     EACH (i, names)
-        if (names.items[i][0] != '_') scope_add(s, frame->scope, names.items[i]);
+        if (names.items[i][0] != '_') scope_add(frame->scope, names.items[i]);
     if (frame->scope->locals.count > laid_out) lay_out_again(s, from->name);
     EACH (i, names) {
         Name name = names.items[i];

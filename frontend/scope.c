@@ -14,22 +14,31 @@ bool names_contain(NameList names, Name name) {
     return false;
 }
 
+/* A scope with no more variables than this has no map of them. */
+enum { MOST_SEARCHED = 12 };
+
 int scope_slot(const Scope *scope, Name name) {
+    if (scope->locals.count <= MOST_SEARCHED) {
+        EACH (i, scope->locals)
+            if (scope->locals.items[i] == name) return i;
+        return -1;
+    }
     const int *slot = map_get(&scope->slots, (const void *)&name, sizeof name);
     return slot ? *slot : -1;
 }
 
-void scope_add(Specialiser *s, Scope *scope, Name name) {
+void scope_add(Scope *scope, Name name) {
     if (scope_slot(scope, name) >= 0) return;
-    *map_slot(&scope->slots, (const void *)&name, sizeof name) =
-        arena_copy(s->arena, &scope->locals.count, sizeof(int));
-    PUSH(s->arena, scope->locals, name);
+    Arena *arena = scope->slots.arena;
+    PUSH(arena, scope->locals, name);
+    for (int i = (int)scope->slots.count; scope->locals.count > MOST_SEARCHED && i < scope->locals.count; i++)
+        *map_slot(&scope->slots, (const void *)&scope->locals.items[i], sizeof name) = arena_copy(arena, &i, sizeof i);
 }
 
 static void bind(Binder *binder, Name name) {
     Scope *scope = binder->scope;
     if (name && !binder->nesting && !names_contain(scope->globals, name) && !names_contain(scope->nonlocals, name))
-        scope_add(binder->s, scope, name);
+        scope_add(scope, name);
 }
 
 static void bind_target(Binder *binder, const Expr *target) {
@@ -44,7 +53,7 @@ static void visit_expr(AstVisitor *visitor, const Expr *expr) {
     Binder *binder = (Binder *)visitor;
     Scope *scope = binder->scope;
     if (expr->kind == EXPR_NAME && scope->def && !names_contain(scope->mentioned, expr->name))
-        PUSH(binder->s->arena, scope->mentioned, expr->name);
+        PUSH(scope->slots.arena, scope->mentioned, expr->name);
     /* A walrus in a comprehension binds in the scope around it. */
     if (expr->kind == EXPR_NAMED && !(scope->def && streq(scope->def->name, "<genexpr>")))
         bind_target(binder, expr->named.target);
@@ -59,8 +68,8 @@ static void declare(Binder *binder, const Stmt *stmt) {
     Scope *scope = binder->scope;
     NameList *declared = stmt->kind == STMT_GLOBAL ? &scope->globals : &scope->nonlocals;
     EACH (i, stmt->names) {
-        if (!scope->def && stmt->kind == STMT_GLOBAL) scope_add(binder->s, scope, stmt->names.items[i]);
-        if (scope->def && !binder->nesting) PUSH(binder->s->arena, *declared, stmt->names.items[i]);
+        if (!scope->def && stmt->kind == STMT_GLOBAL) scope_add(scope, stmt->names.items[i]);
+        if (scope->def && !binder->nesting) PUSH(scope->slots.arena, *declared, stmt->names.items[i]);
     }
 }
 
@@ -126,28 +135,39 @@ static void analyse(Specialiser *s, Scope *scope, StmtList body) {
 /* A decorator may keep its arguments in `__options__`. */
 NameList members_of_class(Specialiser *s, const Stmt *stmt) {
     Scope scope = {.slots = {.arena = s->arena}};
-    scope_add(s, &scope, intern(s->cx, "__options__"));
+    scope_add(&scope, intern(s->cx, "__options__"));
     analyse(s, &scope, stmt->class_def.body);
     return scope.locals;
+}
+
+/* A library function's variables are found once for all the compilations that share its syntax tree. */
+static const Scope *variables_of(Specialiser *s, const FunctionDef *def) {
+    bool is_shared = def->span.source->is_library && !streq(def->name, "<genexpr>"); /* which is made on the spot */
+    Context *cx = is_shared ? s->cx->lasting : s->cx;
+    Scope *scope = map_get(&cx->scopes, (const void *)&def, sizeof(FunctionDef *));
+    if (scope) return scope;
+    scope = NEW(&cx->arena, Scope);
+    *scope = (Scope){.def = def, .slots = {.arena = &cx->arena}};
+    EACH (i, def->params) scope_add(scope, def->params.items[i].name);
+    analyse(s, scope, def->body);
+    return *map_slot(&cx->scopes, (const void *)&def, sizeof(FunctionDef *)) = scope;
 }
 
 Scope *scope_of_function(Specialiser *s, const FunctionDef *def, Namespace *home) {
     Scope **known = (Scope **)map_slot(&s->scopes, (const void *)&def, sizeof(FunctionDef *));
     if (*known) return *known;
-    Scope *scope = *known = NEW(s->arena, Scope);
-    *scope = (Scope){.def = def, .slots = {.arena = s->arena}, .home = home};
-    EACH (i, def->params) scope_add(s, scope, def->params.items[i].name);
-    analyse(s, scope, def->body);
+    Scope *scope = *known = arena_copy(s->arena, variables_of(s, def), sizeof(Scope));
+    scope->home = home;
     return scope;
 }
 
 Scope *scope_of_module(Specialiser *s, StmtList body) {
     Scope *scope = NEW(s->arena, Scope);
     scope->slots.arena = s->arena;
-    scope_add(s, scope, intern(s->cx, "__name__"));
-    scope_add(s, scope, intern(s->cx, "__file__"));
-    scope_add(s, scope, intern(s->cx, "__doc__"));
-    scope_add(s, scope, intern(s->cx, "__state__"));
+    scope_add(scope, intern(s->cx, "__name__"));
+    scope_add(scope, intern(s->cx, "__file__"));
+    scope_add(scope, intern(s->cx, "__doc__"));
+    scope_add(scope, intern(s->cx, "__state__"));
     analyse(s, scope, body);
     return scope;
 }

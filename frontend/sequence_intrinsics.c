@@ -5,6 +5,20 @@ INTRINSIC(tuple_length) {
     return make_constant_int(s, args[0]->items.count);
 }
 
+INTRINSIC(zip_tuples) {
+    const Term *tuples = args[0];
+    Term *rows = make_tuple(s, (TermList){0});
+    for (int i = 0; tuples->items.count; i++) {
+        Term *row = make_tuple(s, (TermList){0});
+        EACH (k, tuples->items) {
+            if (i == item(tuples, k)->items.count) return rows;
+            PUSH(s->arena, row->items, item(item(tuples, k), i));
+        }
+        PUSH(s->arena, rows->items, row);
+    }
+    return rows;
+}
+
 INTRINSIC(has_spread) {
     return make_constant_bool(s, find_spread(args[0]->items) >= 0);
 }
@@ -122,6 +136,7 @@ const Intrinsic sequence_intrinsics[] = {
     {"make_typed", make_typed, 0},
     {"is_typed_list", test_typed, 0},
     {"tuple_length", tuple_length, 0},
+    {"zip_tuples", zip_tuples, 0},
     {"has_spread", has_spread, 0},
     {"plain_tuple", plain_tuple, 0},
     {"named_tuple", named_tuple, 0},

@@ -64,7 +64,7 @@ enum { THREAD_INDEX = 0, BLOCK_INDEX = 3, BLOCK_SIZE = 6, GRID_SIZE = 9, DYNAMIC
 typedef struct Scope {
     const FunctionDef *def; /* NULL for a module */
     struct Scope *enclosing;
-    Map slots; /* name to position + 1 */
+    Map slots; /* name to position, if there are many */
     NameList locals, globals, nonlocals, mentioned, boxed;
     const Expr *first_yield;
     struct Class *owner; /* whose method it is, or NULL */
@@ -259,6 +259,8 @@ struct Specialiser {
     VEC(Unit *) units;
     VEC(ListType *) all_list_types;
     VEC(Namespace *) user_modules;
+    Namespace *builtins;
+    Term *kind_names[TERM_PROBLEM + 1]; /* what kind_of has given */
     VEC(Class *) user_exceptions;
     Map modules, scopes, list_types, generators, classes;
     Map failed_loops;   /* see try_or_unroll */
@@ -460,7 +462,7 @@ Term *thread_pattern(Specialiser *s);
 /* ---- scope.c, variables.c, closure.c */
 Scope *scope_of_function(Specialiser *s, const FunctionDef *def, Namespace *home);
 Scope *scope_of_module(Specialiser *s, StmtList body);
-void scope_add(Specialiser *s, Scope *scope, Name name);
+void scope_add(Scope *scope, Name name);
 int scope_slot(const Scope *scope, Name name);
 bool names_contain(NameList names, Name name);
 Frame *frame_push(Specialiser *s, Scope *scope, Term *function);

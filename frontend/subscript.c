@@ -117,6 +117,8 @@ Term *choose(Specialiser *s, TermList choices, Value *index) {
 
 static Term *tuple_item(Specialiser *s, Term *tuple, Term *index) {
     Value *position = as_index(s, index), *length = build_i64(&s->b, tuple->items.count);
+    if (position->is_constant && position->integer >= -length->integer && position->integer < length->integer)
+        return item(tuple, (int)(position->integer + (position->integer < 0 ? length->integer : 0)));
     if (position->is_constant || !tuple->items.count) {
         check(s, build2(&s->b, OP_ULT, build_wrap(&s->b, position, length), length), "IndexError",
               "tuple index {i} is out of range for length {i}", VALUES(position, length));
@@ -132,7 +134,27 @@ static Term *tuple_item(Specialiser *s, Term *tuple, Term *index) {
     return chosen;
 }
 
+static bool is_known_int(const Term *term) {
+    return term->kind == TERM_NUMBER && term->dtype == AKC_INT64 && leaf(term, 0)->is_constant;
+}
+
+/* The position that a bound of a forward slice stands for, or -1 if it is not a plain constant. */
+static int known_bound(const Term *bound, int length, int fallback) {
+    if (!is_known_int(bound)) return bound->kind == TERM_NONE ? fallback : -1;
+    int64_t position = leaf(bound, 0)->integer;
+    return position < -length ? 0 : position > length ? length : (int)(position < 0 ? position + length : position);
+}
+
+/* The library cuts shapes all the time, so that does not go through the general rules. */
 static Term *tuple_slice(Specialiser *s, Term *tuple, Term *slice) {
+    int length = tuple->items.count;
+    int start = known_bound(item(slice, 0), length, 0), stop = known_bound(item(slice, 1), length, length);
+    if (start >= 0 && stop >= 0 && item(slice, 2)->kind == TERM_NONE) {
+        Term *run =
+            make_tuple(s, start < stop ? (TermList){tuple->items.items + start, stop - start, 0} : (TermList){0});
+        run->flags = tuple->flags;
+        return run;
+    }
     Term *bounds = try_method(s, slice, "span", ARGS(make_constant_int(s, tuple->items.count)));
     if (!is_constant(bounds))
         fail(s, "TypeError", "make it a list or an array first", "a slice of %s must be known at compile time",

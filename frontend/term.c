@@ -28,8 +28,12 @@ Term *term_copy(Specialiser *s, const Term *term) {
 }
 
 Term *make_number(Specialiser *s, NumberType type, Value *value) {
-    return term_with_leaves(s, (Term){.kind = TERM_NUMBER, .dtype = type.dtype, .dialect = type.dialect},
-                            VALUES(value));
+    Term *term = term_new(s, TERM_NUMBER, NULL);
+    term->dtype = type.dtype;
+    term->dialect = type.dialect;
+    term->leaves = (ValueList){NEW(s->arena, Value *), 1, 1};
+    term->leaves.items[0] = value;
+    return term;
 }
 
 Term *make_int(Specialiser *s, Value *value) {

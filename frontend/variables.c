@@ -133,7 +133,8 @@ static Term *find_in_star_imports(Specialiser *s, const Namespace *module, Name 
 }
 
 static Term *find_builtin(Specialiser *s, Name name) {
-    Term *term = namespace_find(s, library_module(s, "builtins"), name);
+    if (!s->builtins) s->builtins = library_module(s, "builtins");
+    Term *term = namespace_find(s, s->builtins, name);
     if (!term || in_library(s)) return term;
     if (streq(name, "property")) return library_name(s, "_classes", "Property");
     return name[0] == '_' || term->kind == TERM_INTRINSIC ? NULL : term;

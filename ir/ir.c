@@ -95,7 +95,9 @@ void op_remove(Op *op) {
 
 static Value *constant(Module *module, Type type, int64_t payload) {
     int64_t key[2] = {type, payload};
-    void **entry = map_slot(&module->constants, key, sizeof key);
+    bool is_small = (type == TY_BOOL || type == TY_I64) && (uint64_t)payload < SMALL_CONSTANT_COUNT;
+    Value **entry = is_small ? &module->small_constants[type == TY_I64][payload]
+                             : (Value **)map_slot(&module->constants, key, sizeof key);
     if (!*entry) {
         Value *value = NEW(module->arena, Value);
         *value = (Value){.type = type, .is_constant = true, .id = -1, .integer = payload};

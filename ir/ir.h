@@ -256,12 +256,15 @@ struct Func {
 };
 typedef VEC(Func *) FuncList;
 
+enum { SMALL_CONSTANT_COUNT = 32 };
+
 typedef struct {
     Context *cx;
     Arena *arena;
     FuncList funcs;
     VEC(Launch *) launches;
     Map constants, symbols;
+    Value *small_constants[2][SMALL_CONSTANT_COUNT]; /* booleans and i64s from 0: most of those that are asked for */
     unsigned stamps;
     bool targets_gpu, checks_races;
     bool guards_writes;  /* host code asks for each buffer even without a GPU, since one may be read-only */

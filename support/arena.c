@@ -15,13 +15,20 @@ enum { GAP = 16 };
 enum { GAP = 0 };
 #endif
 
-enum { CHUNK_BYTES = 120 * 1024, ALIGNMENT = 16 };
+enum { CHUNK_BYTES = 120 * 1024 };
 
 struct ArenaChunk {
     ArenaChunk *previous;
     size_t size;
-    _Alignas(ALIGNMENT) char data[];
+    _Alignas(ARENA_ALIGNMENT) char data[];
 };
+
+static void use_chunk(Arena *arena, ArenaChunk *chunk, size_t used) {
+    arena->chunk = chunk;
+    arena->start = chunk ? chunk->data : NULL;
+    arena->room = chunk ? chunk->size : 0;
+    arena->used = used;
+}
 
 static void add_chunk(Arena *arena, size_t size) {
     if (size < CHUNK_BYTES) size = CHUNK_BYTES;
@@ -32,14 +39,13 @@ static void add_chunk(Arena *arena, size_t size) {
         abort();
     }
     *chunk = (ArenaChunk){arena->chunk, size};
-    arena->chunk = chunk;
+    use_chunk(arena, chunk, 0);
     arena->held += size;
-    arena->used = 0;
     ASAN_POISON_MEMORY_REGION(chunk->data, size);
 }
 
-void *arena_alloc(Arena *arena, size_t size) {
-    size_t room = (size + GAP + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+void *arena_alloc_slowly(Arena *arena, size_t size) {
+    size_t room = (size + GAP + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
     if (!arena->chunk || room > arena->chunk->size - arena->used) add_chunk(arena, room);
     void *memory = arena->chunk->data + arena->used;
     arena->used += room;
@@ -80,7 +86,7 @@ void arena_release(Arena *arena, ArenaMark mark) {
         free(arena->chunk);
         arena->chunk = previous;
     }
-    arena->used = mark.used;
+    use_chunk(arena, mark.chunk, mark.used);
     if (mark.chunk) ASAN_POISON_MEMORY_REGION(mark.chunk->data + mark.used, mark.chunk->size - mark.used);
 }
 

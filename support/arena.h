@@ -8,12 +8,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { ARENA_ALIGNMENT = 16 };
+
 typedef struct ArenaChunk ArenaChunk;
 
 /* A zeroed Arena is empty and ready. */
 typedef struct Arena {
     ArenaChunk *chunk;
-    size_t used;
+    char *start; /* of that chunk's data */
+    size_t used, room;
     size_t held, limit; /* the bytes of all its chunks; a limit of 0 is none */
     bool is_over_limit;
     void (*on_exhausted)(void *owner); /* must not return */
@@ -26,7 +29,20 @@ typedef struct {
 } ArenaMark;
 
 /* Returns zeroed memory, never NULL. */
-void *arena_alloc(Arena *arena, size_t size) __attribute__((returns_nonnull));
+void *arena_alloc_slowly(Arena *arena, size_t size) __attribute__((returns_nonnull));
+
+/* In line, so that clearing a struct takes a few stores. */
+__attribute__((returns_nonnull)) static inline void *arena_alloc(Arena *arena, size_t size) {
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__clang_analyzer__)
+    if (__builtin_constant_p(size) && size && size + ARENA_ALIGNMENT <= arena->room - arena->used) {
+        void *memory = arena->start + arena->used;
+        arena->used += (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+        return __builtin_memset(memory, 0, size);
+    }
+#endif
+    return arena_alloc_slowly(arena, size);
+}
+
 void *arena_copy(Arena *arena, const void *data, size_t size) __attribute__((returns_nonnull));
 char *arena_string(Arena *arena, const char *text, size_t length) __attribute__((returns_nonnull));
 char *arena_printf(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3), returns_nonnull));

@@ -20,7 +20,7 @@ static void out_of_memory(void *owner) {
 void context_init(Context *cx) {
     *cx = (Context){0};
     cx->arena = cx->scratch = (Arena){.on_exhausted = out_of_memory, .owner = cx};
-    cx->names.arena = cx->library.arena = cx->notes.arena = &cx->arena;
+    cx->names.arena = cx->library.arena = cx->scopes.arena = cx->notes.arena = &cx->arena;
     cx->lasting = cx;
 }
 

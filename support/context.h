@@ -24,8 +24,10 @@ typedef struct Context {
     Arena arena;   /* lives as long as the compilation */
     Arena scratch; /* released by whoever marked it */
     Map names;
-    Map library;             /* what has been read of it, by module */
-    struct Context *lasting; /* holds those two maps: this context, unless it has borrowed another's */
+    Map library; /* what has been read of it, by module */
+    Map scopes;  /* the variables of each function, by its def */
+    struct Context
+        *lasting; /* holds the library's part of those maps: this context, unless it has borrowed another's */
     jmp_buf *on_error;
     Diag diag;          /* the error that was raised */
     Text notes;         /* remarks for standard error */

@@ -28,5 +28,5 @@ void add_given_modules(Specialiser *s) {
         user_module_new(s, intern(s->cx, given->module), source, body);
     }
     if (!s->options->boundary) return;
-    EACH (i, s->user_modules) scope_add(s, s->user_modules.items[i]->frame->scope, intern(s->cx, "__inputs__"));
+    EACH (i, s->user_modules) scope_add(s->user_modules.items[i]->frame->scope, intern(s->cx, "__inputs__"));
 }

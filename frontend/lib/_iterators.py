@@ -9,10 +9,10 @@ from _akc import (
     kind_of,
     list_sample,
     refuse,
-    smaller,
     takes_spread,
     tuple_length,
     unrolled,
+    zip_tuples,
 )
 from _sequences import LongTuple
 
@@ -59,25 +59,12 @@ def _by_position(items):
     return items if has_member(items, "_item") else list(items)
 
 
-def _zip_tuples(tuples):
-    """In plain loops, since the library zips shapes and types all the time."""
-    count, rows = tuple_length(tuples[0]), ()
-    for items in tuples:
-        count = smaller(count, tuple_length(items))
-    for i in unrolled(count):
-        row = ()
-        for items in tuples:
-            row += (items[i],)
-        rows += (row,)
-    return rows
-
-
 @takes_spread
 def zip(*iterables, strict=False):
     are_tuples = tuple_length(iterables) > 0
     for items in iterables:
         are_tuples &= kind_of(items) == "tuple"
-    return _zip_tuples(iterables) if are_tuples and not strict else _zip_any(iterables, strict)
+    return zip_tuples(iterables) if are_tuples and not strict else _zip_any(iterables, strict)
 
 
 def _zip_any(iterables, strict):
@@ -95,7 +82,7 @@ def _zip_any(iterables, strict):
     if strict and any(len(sequence) != count for sequence in sequences):
         raise ValueError("zip() arguments have different lengths")
     if all(kind_of(sequence) == "tuple" for sequence in sequences):
-        return _zip_tuples(sequences) if sequences else ()
+        return zip_tuples(sequences)
     return _zip(sequences, count)
 
 

@@ -106,6 +106,15 @@ def _magnitude(integer):
     return _akc.uint64(integer if dtype_kind(integer) == "u" else abs(_akc.as_index(integer)))
 
 
+def _of_one_element(name):
+    def method(number, *args, **named):
+        from numpy._creation import full
+
+        return getattr(full(1, number), name)(*args, **named)
+
+    return method
+
+
 class Number:
     ndim = 0
     shape = ()
@@ -165,6 +174,25 @@ class Number:
 
     def mean(self):
         return self if dtype_kind(self) in "fc" else cast(self, _akc.float64)
+
+    prod = sum
+    squeeze = transpose = copy
+    T = property(copy)
+
+    def clip(self, min=None, max=None):
+        from numpy._elementwise import clip
+
+        return clip(self, min, max)
+
+    argmax = _of_one_element("argmax")
+    argmin = _of_one_element("argmin")
+    cumprod = _of_one_element("cumprod")
+    cumsum = _of_one_element("cumsum")
+    flatten = ravel = _of_one_element("ravel")
+    repeat = _of_one_element("repeat")
+    reshape = _of_one_element("reshape")
+    std = _of_one_element("std")
+    var = _of_one_element("var")
 
     def astype(self, dtype):
         from numpy._dtypes import dtype as find_dtype

@@ -86,6 +86,15 @@ def real_jax(sample):
     return outputs
 
 
+@one_at_a_time
+def eager_jax(sample):
+    """XLA has faults of its own, as in an update from an overlapping transpose."""
+    import jax
+
+    arguments = fresh_arguments(sample)
+    return outputs_of(entry_of(sample)(*map(jax.numpy.asarray, arguments)), arguments)
+
+
 def with_suffix(source, suffix):
     """Renames what the file defines, so that several files can be joined."""
     tree = ast.parse(source)
@@ -141,5 +150,5 @@ ORACLES = {
     "cuda": [modelled],
     "numpy": [as_written],
     "warp": [real_warp],
-    "jax": [real_jax],
+    "jax": [real_jax, eager_jax],
 }
