@@ -78,8 +78,26 @@ Term *make_dict(Specialiser *s, TermList keys, TermList values) {
     return dict;
 }
 
+/* Whether the keys are all strings or all integers, written out and different. */
+static bool has_plain_keys(Specialiser *s, const Expr *expr) {
+    Map seen = {.arena = s->arena};
+    EACH (i, expr->dict.keys) {
+        const Expr *key = expr->dict.keys.items[i];
+        if (!key || key->kind != expr->dict.keys.items[0]->kind) return false;
+        if (key->kind == EXPR_STRING) map_slot(&seen, key->string.bytes, key->string.length);
+        if (key->kind == EXPR_INT) map_slot(&seen, &key->integer.value, sizeof key->integer.value);
+    }
+    return seen.count && (int)seen.count == expr->dict.keys.count;
+}
+
+/* The library merges parts by comparing each key with all the others, so plain keys go to it as one part. */
 static Term *eval_dict(Specialiser *s, const Expr *expr) {
     TermList parts = {0};
+    if (has_plain_keys(s, expr)) {
+        TermList keys = eval_items(s, expr->dict.keys, eval), values = eval_items(s, expr->dict.values, eval_or_none);
+        locate(s, expr->span);
+        return call_library(s, "_dicts", "merge", ARGS(make_dict(s, keys, values)));
+    }
     EACH (i, expr->dict.keys) {
         Term *key = expr->dict.keys.items[i] ? eval(s, expr->dict.keys.items[i]) : NULL;
         Term *value = eval_or_none(s, expr->dict.values.items[i]);
@@ -89,8 +107,27 @@ static Term *eval_dict(Specialiser *s, const Expr *expr) {
     return call_library(s, "_dicts", "merge", (Args){.positional = parts});
 }
 
+static ExprKind literal_kind(const Expr *expr) {
+    return expr->kind == EXPR_UNARY && expr->unary.op == OPR_NEG ? expr->unary.operand->kind : expr->kind;
+}
+
+/* Whether it has many lists of one length, which hold only integers or only floats. A loop can make those. */
+static bool is_long_table(const Expr *expr) {
+    enum { FEWEST_ROWS = 80 }; /* beyond what can be unrolled, where each row could have a type of its own */
+    if (expr->kind != EXPR_LIST || expr->items.count < FEWEST_ROWS) return false;
+    const Expr *first = expr->items.items[0];
+    EACH (i, expr->items) {
+        const Expr *row = expr->items.items[i];
+        if (row->kind != EXPR_LIST || !row->items.count || row->items.count != first->items.count) return false;
+        EACH (k, row->items)
+            if (literal_kind(row->items.items[k]) != literal_kind(first->items.items[0])) return false;
+    }
+    return literal_kind(first->items.items[0]) == EXPR_INT || literal_kind(first->items.items[0]) == EXPR_FLOAT;
+}
+
 Term *eval_display(Specialiser *s, const Expr *expr) {
     if (expr->kind == EXPR_DICT) return eval_dict(s, expr);
+    if (is_long_table(expr)) return call_library(s, "_sequences", "rows_as_lists", ARGS(eval_members(s, expr)));
     TermList items = eval_items(s, expr->items, eval_or_none);
     if (expr->kind == EXPR_SET)
         return call_library(s, "_sets", "set",

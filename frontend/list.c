@@ -93,11 +93,17 @@ void retry_mixed_lists(Specialiser *s) {
     s->must_restart = true;
 }
 
+static bool is_plain_data(const Term *term) {
+    EACH (i, term->items)
+        if (term->kind != TERM_TUPLE || !is_plain_data(item(term, i))) return false;
+    return term->kind == TERM_TUPLE ? !term->origin : term->kind == TERM_NUMBER && is_constant(term);
+}
+
 /* A long run of constants is copied from a table, since a call for each is slow to compile. */
 static void append_all(Specialiser *s, Term *list, TermList items) {
     Value *at_end = build_i64(&s->b, -1);
     bool is_table = items.count >= SHORTEST_TABLE;
-    EACH (i, items) is_table &= items.items[i]->kind == TERM_NUMBER && is_constant(items.items[i]);
+    EACH (i, items) is_table &= is_plain_data(items.items[i]);
     if (!is_table) {
         EACH (i, items) list_store(s, list, at_end, items.items[i], true);
         return;

@@ -5,6 +5,19 @@ INTRINSIC(tuple_length) {
     return make_constant_int(s, args[0]->items.count);
 }
 
+/* The first to extend a tuple takes the spare room after its items, so that building one takes linear time. */
+INTRINSIC(appended) {
+    Term *longer = term_new(s, TERM_TUPLE, NULL);
+    longer->items = args[0]->items;
+    if (longer->items.count < longer->items.capacity && longer->items.items[longer->items.count])
+        longer->items.capacity = 0;
+    PUSH(s->arena, longer->items, args[1]);
+    limit_size(s, args[0]);
+    limit_size(s, args[1]);
+    if (args[0]->parts + args[1]->parts <= MOST_TERM_PARTS) longer->parts = args[0]->parts + args[1]->parts;
+    return longer;
+}
+
 INTRINSIC(zip_tuples) {
     const Term *tuples = args[0];
     Term *rows = make_tuple(s, (TermList){0});
@@ -48,6 +61,12 @@ INTRINSIC(unrolled) {
 
 INTRINSIC(format_value) {
     return format_term(s, args[0], count > 1 ? args[1] : NULL, (char)variant);
+}
+
+INTRINSIC(character_count) {
+    int64_t length = 0;
+    for (const char *c = string_text(s, args[0]); *c; c++) length += ((unsigned char)*c & 0xc0) != 0x80;
+    return make_constant_int(s, length);
 }
 
 INTRINSIC(static_characters) {
@@ -136,6 +155,8 @@ const Intrinsic sequence_intrinsics[] = {
     {"make_typed", make_typed, 0},
     {"is_typed_list", test_typed, 0},
     {"tuple_length", tuple_length, 0},
+    {"appended", appended, TAKES_OPTIONALS},
+    {"character_count", character_count, 0},
     {"zip_tuples", zip_tuples, 0},
     {"has_spread", has_spread, 0},
     {"plain_tuple", plain_tuple, 0},

@@ -115,6 +115,8 @@ def _known(key):
 
 def _merged(parts):
     keys, values = (), ()
+    if parts and kind_of(parts[0]) == "dict" and is_constant(parts[0]._keys):
+        keys, values, parts = parts[0]._keys, parts[0]._values, parts[1:]
     for part in parts:
         for key, value in part.items() if is_instance(part, dict) else part:
             is_new = has_member(key, "_is_key_by_identity") or _known(key) not in keys

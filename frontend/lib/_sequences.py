@@ -363,7 +363,7 @@ def list(items=(), /):
 def _unroll(items):
     collected = ()
     for item in items:
-        collected = (*collected, item)
+        collected = _akc.appended(collected, item)
     return collected
 
 
@@ -397,6 +397,10 @@ def _indexable(items):
 def spread(items):
     items = tuple(items) if kind_of(items) == "generator" else _indexable(items)
     return tuple(items) if is_constant(len(items)) else _Spread(items)
+
+
+def rows_as_lists(rows):
+    return [list(rows[i]) for i in range(len(rows))]
 
 
 def concatenate(parts):

@@ -1,7 +1,7 @@
 """Strings."""
 
 import _akc
-from _akc import as_index, characters, describe, format_value, is_constant, kind_of, operate, refuse, runtime
+from _akc import as_index, character_count, describe, format_value, is_constant, kind_of, operate, refuse, runtime
 from _formatting import braces, percent
 from _sequences import position_in
 
@@ -74,7 +74,7 @@ class String:
         return self
 
     def __len__(self):
-        return len(characters(self)) if is_constant(self) else runtime("string_length", self)
+        return character_count(self) if is_constant(self) else runtime("string_length", self)
 
     def __bool__(self):
         return self != ""

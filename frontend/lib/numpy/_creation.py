@@ -207,8 +207,21 @@ def _shape_of(value):
 
 def _is_table(value):
     """Whether it is worth filling from a table in a loop, rather than by a store for each item."""
-    is_long = kind_of(value) == "tuple" and len(value) > 4 and is_constant(value)
-    return is_long and all(kind_of(item) == "number" for item in value)
+    return kind_of(value) == "tuple" and len(value) > 4 and is_constant(value) and _is_plain_data(value)
+
+
+def _is_plain_data(value):
+    return kind_of(value) == "number" or kind_of(value) == "tuple" and all(_is_plain_data(item) for item in value)
+
+
+def _as_table(value, shape, dtype):
+    """Its numbers in one type, so that an index that is known only at run time can choose among its items."""
+    if kind_of(value) == "number" and not shape:
+        require_fits(value, dtype)
+        return cast(value, dtype)
+    if kind_of(value) == "number" or not shape or len(value) != shape[0]:
+        raise ValueError(_RAGGED)
+    return tuple(_as_table(item, shape[1:], dtype) for item in value)
 
 
 def _fill(target, index, value):
@@ -223,9 +236,7 @@ def _fill(target, index, value):
     elif kind_of(value) == "number" or len(index) == target.ndim or len(value) != target.shape[len(index)]:
         raise ValueError(_RAGGED)
     elif _is_table(value):
-        for item in value:
-            require_fits(item, target.dtype)
-        table = tuple(cast(item, target.dtype) for item in value)
+        table = _as_table(value, target.shape[len(index) :], target.dtype)
         for i in range(len(value)):
             _fill(target, (*index, i), table[i])
     else:
