@@ -41,9 +41,11 @@ static LLVMValueRef constant_object(Lowering *l, const Value *value) {
         Failure holder = {.message = arena_string(arena_of(l), text.bytes, text.length)};
         return *known = LLVMConstIntToPtr(const_i64(l, 2 * add_site(l->backend, &holder, NULL) + 1), l->pointer);
     }
-    LLVMValueRef fields[] = {const_i64(l, AKC_IMMORTAL), const_i64(l, AKC_OBJECT_STRING),
-                             constant_text(l, text.bytes, text.length), const_i64(l, (int64_t)text.length),
-                             const_i64(l, AKC_ACCESS_READ | AKC_ACCESS_WRITE)};
+    AkcObjectKind kind = AKC_OBJECT_ASCII;
+    for (size_t i = 0; i < text.length; i++)
+        if (text.bytes[i] & 0x80) kind = AKC_OBJECT_STRING;
+    LLVMValueRef fields[] = {const_i64(l, AKC_IMMORTAL), const_i64(l, kind), constant_text(l, text.bytes, text.length),
+                             const_i64(l, (int64_t)text.length), const_i64(l, AKC_ACCESS_READ | AKC_ACCESS_WRITE)};
     return *known = add_constant(l, "string",
                                  LLVMConstStructInContext(l->part->context, fields, COUNT_OF(fields), false), 0);
 }

@@ -142,6 +142,8 @@ Term *get_attribute(Specialiser *s, Term *object, Name name) {
         attribute = call_library(s, "collections", "_field", ARGS(object, make_string(s, name)));
     if (!attribute && object->kind == TERM_RECORD)
         attribute = try_method(s, object, "__getattr__", ARGS(make_string(s, name)));
+    if (!attribute && object->kind == TERM_FUNCTION && object->scope == library_name(s, "builtins", "str")->scope)
+        attribute = class_member(s, library_name(s, "_strings", "String")->class, name);
     if (!attribute) refuse_attribute(s, object, name);
     return attribute;
 }

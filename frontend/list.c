@@ -147,6 +147,19 @@ Term *make_list(Specialiser *s, const void *site, TermList items) {
     return list;
 }
 
+bool list_admits(Specialiser *s, const Term *list, TermList items) {
+    EACH (i, items)
+        if (!admit(s, list_type(list), item_pattern(s, items.items[i]))) return false;
+    return true;
+}
+
+Term *list_like(Specialiser *s, const Term *model, TermList items) {
+    Term *list = term_new(s, TERM_LIST, list_type(model));
+    PUSH(s->arena, list->leaves, build_runtime(&s->b, RT_list_new, NULL, (ValueList){0}));
+    append_all(s, list, items);
+    return list;
+}
+
 Term *make_storage(Specialiser *s, const void *site, const char *role) {
     ListType *type = list_site(s, site);
     type->must_be_dynamic = true;

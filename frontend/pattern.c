@@ -137,6 +137,16 @@ static bool is_unbound(const Term *term) {
     return !term || (term->kind == TERM_PROBLEM && term->flags == PROBLEM_IS_UNBOUND);
 }
 
+bool is_long_tuple(const Term *term) {
+    return term->kind == TERM_RECORD && !term->class->own && streq(term->class->name, "LongTuple");
+}
+
+/* A tuple of known length becomes one of varying length where it meets one. */
+static bool lengthens(Specialiser *s, const Term *tuple, const Term *other) {
+    return tuple->kind == TERM_TUPLE && !tuple->flags && !tuple->text && is_long_tuple(other) &&
+           list_admits(s, item(other, 0), tuple->items);
+}
+
 Term *join(Specialiser *s, Term *a, Term *b) {
     if (a == b) return a;
     if (is_unbound(a) && !is_unbound(b)) a = NULL;
@@ -145,6 +155,7 @@ Term *join(Specialiser *s, Term *a, Term *b) {
     if (a->kind == TERM_PROBLEM || b->kind == TERM_PROBLEM) return a->kind == TERM_PROBLEM ? a : b;
     if (a->kind == TERM_MAYBE || b->kind == TERM_MAYBE) return maybe(s, join(s, bound_part(a), bound_part(b)));
     if (s->allows_optionals && (may_be_none(a) || may_be_none(b))) return join_optionals(s, a, b);
+    if (lengthens(s, a, b) || lengthens(s, b, a)) return generalise(s, is_long_tuple(a) ? a : b, false);
     if (a->kind != b->kind) return conflict(s, a, b);
     if (is_object(a) && a->class == b->class) return join_parts(s, padded(s, a, b), padded(s, b, a));
     if (a->kind == TERM_LIST && !merge_list_types(s, list_type(a), list_type(b))) return conflict(s, a, b);
@@ -202,6 +213,10 @@ void fill_holes(Specialiser *s, Term *pattern, Term *term, ValueList *values) {
     if ((pattern->kind == TERM_MAYBE || pattern->kind == TERM_OPTIONAL) && term->kind != pattern->kind) {
         PUSH(s->arena, *values, build_bool(&s->b, true));
         fill_holes(s, item(pattern, 0), term, values);
+        return;
+    }
+    if (is_long_tuple(pattern) && term->kind == TERM_TUPLE) {
+        fill_holes(s, item(pattern, 0), list_like(s, item(pattern, 0), term->items), values);
         return;
     }
     if (is_dict(pattern)) term = dict_ordered_as(s, term, pattern);

@@ -343,6 +343,8 @@ bool is_constant(const Term *term);
 const char *describe(Specialiser *s, const Term *term);
 
 /* ---- pattern.c. A NULL term is an unbound variable. */
+/* One whose length is known only at run time. */
+bool is_long_tuple(const Term *term);
 Term *join(Specialiser *s, Term *a, Term *b);
 /* The same, by the rules of the function that a variable belongs to. */
 Term *join_slot(Specialiser *s, int slot, Term *a, Term *b);
@@ -672,6 +674,9 @@ Term *choose(Specialiser *s, TermList choices, Value *index);
 ListType *list_type(const Term *list);
 bool merge_list_types(Specialiser *s, ListType *a, ListType *b);
 ListType *list_site(Specialiser *s, const void *site);
+/* Widens its item type for these, if it can. */
+bool list_admits(Specialiser *s, const Term *list, TermList items);
+Term *list_like(Specialiser *s, const Term *model, TermList items);
 Term *make_list(Specialiser *s, const void *site, TermList items);
 /* An empty list that is never static. */
 Term *make_storage(Specialiser *s, const void *site, const char *role);

@@ -183,7 +183,13 @@ Term *eval_index(Specialiser *s, const Term *object, const Expr *index) {
     return entries;
 }
 
+/* As in `a[tuple(position)]`, which is taken to name one element. */
+static Term *with_known_length(Specialiser *s, const Term *object, Term *index) {
+    return object->kind == TERM_ARRAY && is_long_tuple(index) ? make_tuple(s, unpack(s, index, object->rank)) : index;
+}
+
 Term *get_item(Specialiser *s, Term *object, Term *index) {
+    index = with_known_length(s, object, index);
     if (is_jax(object)) return try_method(s, object, "__getitem__", ARGS(index));
     if (object->kind == TERM_TUPLE)
         return is_instance_of(s, index, "slice") ? tuple_slice(s, object, index) : tuple_item(s, object, index);
@@ -198,6 +204,7 @@ Term *get_item(Specialiser *s, Term *object, Term *index) {
 }
 
 void set_item(Specialiser *s, Term *object, Term *index, Term *value) {
+    index = with_known_length(s, object, index);
     if (is_jax(object))
         fail(s, "TypeError", "write x = x.at[index].set(y), or use .add(), .multiply() and the like",
              "JAX arrays are immutable and do not support in-place item assignment");

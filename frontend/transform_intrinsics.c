@@ -1,5 +1,5 @@
 /* The intrinsics behind jit, vmap and their kin. */
-#include "frontend/specialiser.h"
+#include "frontend/classes.h"
 #include "ir/passes/passes.h"
 
 typedef struct {
@@ -126,12 +126,28 @@ static Value *filled_with(Specialiser *s, const Term *number) {
     return op_add_result(s->b.module, op, TY_TENSOR);
 }
 
+/* It says how to make a node of the program's own class again: see _trees.py. */
+static bool is_node_mark(const Term *term) {
+    return term->kind == TERM_RECORD && streq(term->class->name, "_NodeMark");
+}
+
+static bool holds_object_or_mark(const Term *term) {
+    if (!term || term->kind == TERM_FUNCTION) return false;
+    EACH (i, term->items)
+        if (holds_object_or_mark(item(term, i))) return true;
+    return is_object(term) || is_node_mark(term);
+}
+
+INTRINSIC(holds_object) {
+    return make_constant_bool(s, holds_object_or_mark(args[0]));
+}
+
 static void collect_outputs(Specialiser *s, Term *example, ValueList *tensors) {
     if (example->kind == TERM_TUPLE || is_dict(example)) {
         for (int i = is_dict(example); i < example->items.count; i++) collect_outputs(s, item(example, i), tensors);
     } else if (example->kind == TERM_NUMBER || example->kind == TERM_ARRAY) {
         PUSH(s->arena, *tensors, example->kind == TERM_ARRAY ? read_whole(s, example) : filled_with(s, example));
-    } else if (usable(s, example, NULL)->kind != TERM_NONE) {
+    } else if (usable(s, example, NULL)->kind != TERM_NONE && !is_node_mark(example)) {
         if (example->kind == TERM_LIST) retry_as_static(s, list_type(example));
         fail(s, "TypeError", "return arrays and numbers, alone or in tuples and dicts", "cannot stack %s",
              describe(s, example));
@@ -139,7 +155,7 @@ static void collect_outputs(Specialiser *s, Term *example, ValueList *tensors) {
 }
 
 static Term *stacked(Specialiser *s, Batch *batch, Term *example) {
-    if (example->kind == TERM_NONE) return example;
+    if (example->kind == TERM_NONE || is_node_mark(example)) return example;
     if (example->kind != TERM_NUMBER && example->kind != TERM_ARRAY) {
         Term *copy = term_copy(s, example);
         for (int i = is_dict(example); i < example->items.count; i++)
@@ -207,6 +223,7 @@ const Intrinsic transform_intrinsics[] = {
     {"call_in_place", call_in_place, 0},
     {"ssa_text", ssa_text, 0},
     {"on_backward", on_backward, 0},
+    {"holds_object", holds_object, 0},
     {"batch", batch, false},
     {"preview", batch, true},
     {NULL, NULL, 0},

@@ -9,7 +9,15 @@
 
 /* ---- Objects: buffers, strings and lists share a header and are reference counted. NULL is a valid reference. */
 
-typedef enum { AKC_OBJECT_BUFFER, AKC_OBJECT_STRING, AKC_OBJECT_LIST, AKC_OBJECT_ERROR, AKC_OBJECT_TAPE } AkcObjectKind;
+typedef enum {
+    AKC_OBJECT_BUFFER,
+    AKC_OBJECT_STRING,
+    AKC_OBJECT_LIST,
+    AKC_OBJECT_ERROR,
+    AKC_OBJECT_TAPE,
+    AKC_OBJECT_ASCII, /* a string that is known to have a byte for each character, so that indexing it needs no search
+                       */
+} AkcObjectKind;
 
 #define AKC_IMMORTAL (-1) /* the count of an object that is never freed, such as a string literal */
 

@@ -16,6 +16,7 @@ void akc_rt_release(AkcObject *object) {
     if (references != 1 && __atomic_sub_fetch(&object->references, 1, __ATOMIC_ACQ_REL) != 0) return;
     switch ((AkcObjectKind)object->kind) {
     case AKC_OBJECT_BUFFER: akc_buffer_free(object); break;
+    case AKC_OBJECT_ASCII:
     case AKC_OBJECT_STRING: free(object); break;
     case AKC_OBJECT_LIST: akc_list_free(object); break;
     case AKC_OBJECT_ERROR: akc_error_free(object); break;

@@ -9,7 +9,8 @@
 AkcObject *akc_string_new(const char *bytes, int64_t length) {
     AkcObject *string = malloc(sizeof *string + length + 1);
     if (!string) return NULL;
-    *string = (AkcObject){1, AKC_OBJECT_STRING, (char *)(string + 1), length};
+    bool is_ascii = akc_utf8_count(bytes, length) == length;
+    *string = (AkcObject){1, is_ascii ? AKC_OBJECT_ASCII : AKC_OBJECT_STRING, (char *)(string + 1), length};
     if (length) memcpy(string->data, bytes, length);
     string->data[length] = '\0';
     return string;
@@ -22,7 +23,7 @@ int32_t akc_string_from_writer(AkcThread *thread, int64_t site, Writer *text, Ak
 }
 
 int64_t akc_rt_string_length(AkcObject *string) {
-    return akc_utf8_count(string->data, string->length);
+    return string->kind == AKC_OBJECT_ASCII ? string->length : akc_utf8_count(string->data, string->length);
 }
 
 /* UTF-8 sorts bytewise as its code points do. */
@@ -32,29 +33,33 @@ int64_t akc_rt_string_compare(AkcObject *a, AkcObject *b) {
     return (order > 0) - (order < 0);
 }
 
+static const char *step_over(const AkcObject *string, const char *at, int64_t step) {
+    if (string->kind == AKC_OBJECT_ASCII) return at + min64(step, string->data + string->length - at);
+    if (step > 0) return at + akc_utf8_offset(at, string->data + string->length - at, step);
+    while (step < 0) step += !is_continuation_byte(*--at);
+    return at;
+}
+
 int64_t akc_rt_string_find(AkcObject *string, AkcObject *wanted, int64_t start) {
     if (start < 0) start = max64(0, start + akc_rt_string_length(string));
-    int64_t from = akc_utf8_offset(string->data, string->length, start);
+    int64_t from = step_over(string, string->data, start) - string->data;
     if (from == string->length && start > akc_rt_string_length(string)) return -1;
     const char *rest = string->data + from;
     const char *found = memmem(rest, string->length - from, wanted->data, wanted->length);
     return found ? start + akc_utf8_count(rest, found - rest) : -1;
 }
 
-static const char *step_over(const AkcObject *string, const char *at, int64_t step) {
-    if (step > 0) return at + akc_utf8_offset(at, string->data + string->length - at, step);
-    while (step < 0) step += !is_continuation_byte(*--at);
-    return at;
-}
-
 int32_t akc_rt_string_slice(AkcThread *thread, int64_t site, AkcObject *string, int64_t first, int64_t count,
                             int64_t step, AkcObject **result) {
     Writer text = {0};
     const char *at = count > 0 ? step_over(string, string->data, first) : string->data;
-    int64_t run = step == 1 ? count : 1;
-    for (int64_t taken = 0; taken < count; taken += run) {
+    if (step == 1) {
+        *result = akc_string_new(at, step_over(string, at, max64(count, 0)) - at);
+        return *result ? OK : akc_fail_no_memory(thread, site);
+    }
+    for (int64_t taken = 0; taken < count; taken++) {
         if (taken) at = step_over(string, at, step);
-        akc_write(&text, at, step_over(string, at, run) - at);
+        akc_write(&text, at, step_over(string, at, 1) - at);
     }
     return akc_string_from_writer(thread, site, &text, result);
 }

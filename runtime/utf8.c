@@ -1,4 +1,4 @@
-/* UTF-8. A string does not record its number of characters, so counting goes eight bytes at a time. */
+/* UTF-8. Only an ASCII string knows its number of characters, so counting goes eight bytes at a time. */
 #include "runtime/utf8.h"
 
 static int characters_in_eight_bytes(const char *text) {
@@ -37,4 +37,17 @@ void akc_write_code_point(Writer *out, uint32_t code) {
     int extra = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
     akc_write_char(out, (char)(leads[extra] | code >> 6 * extra));
     while (extra--) akc_write_char(out, (char)(0x80 | (code >> 6 * extra & 0x3f)));
+}
+
+int64_t akc_utf8_well_formed(const char *text, int64_t bytes) {
+    static const uint32_t lowest[] = {0, 0x80, 0x800, 0x10000};
+    const char *at = text;
+    for (const char *next = at; at < text + bytes; at = next) {
+        unsigned char lead = (unsigned char)*at;
+        int extra = (lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0);
+        uint32_t code = akc_utf8_next(&next);
+        bool is_scalar = code >= lowest[extra] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
+        if (is_continuation_byte(*at) || lead > 0xf4 || next - at != 1 + extra || !is_scalar) break;
+    }
+    return at - text;
 }

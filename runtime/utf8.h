@@ -12,6 +12,8 @@ int64_t akc_utf8_count(const char *text, int64_t bytes);
 int64_t akc_utf8_offset(const char *text, int64_t bytes, int64_t characters);
 /* Reads a character and moves past it. */
 uint32_t akc_utf8_next(const char **text);
+/* How many of the bytes, which a NUL follows, come before the first fault. */
+int64_t akc_utf8_well_formed(const char *text, int64_t bytes);
 void akc_write_code_point(Writer *out, uint32_t code);
 
 static inline bool is_continuation_byte(char byte) {

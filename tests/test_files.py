@@ -425,3 +425,28 @@ def test_a_host_program_with_a_decimal_comma(run, build, tmp_path):
         """)
     )
     output(run([sys.executable, "f.py"], env={"PYTHONPATH": build / "python", "LOCPATH": tmp_path}))
+
+
+def test_text_files(agrees):
+    agrees(
+        r"""
+        import numpy as np
+        from pathlib import Path
+        with open("t.csv", "w") as file:
+            file.write("é,b\r\n")
+            print(1, 2.5, sep=",", file=file)
+            file.writelines(f"{k},\n" for k in range(2))
+        open("t.csv", "a").write("7,8")
+        with open("t.csv") as file:
+            print(file.readline().split(","), [line.strip() for line in file], repr(file.read()))
+        print(np.genfromtxt("t.csv", delimiter=",", skip_header=1), Path("t.csv").read_text().count("\n"))
+        np.save("binary.npy", np.ones(1))
+        for name in ("missing.txt", ".", "binary.npy"):
+            try:
+                open(name).read()
+            except (FileNotFoundError, IsADirectoryError) as error:
+                print(error)
+            except ValueError:
+                print("not text")
+        """
+    )

@@ -60,7 +60,10 @@ INSIDE = {
     "blocks": (blocks(199), "1"),
     "loops": (blocks(40, "for i in range(n):"), "1"),
     "a long sum": (f"x = len(str(1))\nprint({' + '.join(['x'] * 1900)})", "1900"),
-    "elif": ("x = int('900')\nif x == 0: print(0)\n" + "".join(f"elif x == {i}: print({i})\n" for i in range(1, 950)), "900"),
+    "elif": (
+        "x = int('900')\nif x == 0: print(0)\n" + "".join(f"elif x == {i}: print({i})\n" for i in range(1, 950)),
+        "900",
+    ),
     "calls": (call_chain(490), "490"),
     "rank": ("import numpy as np\nprint((np.ones((1,) * 32) + 1).sum())", "2.0"),
     "a long table": (f"import numpy as np\nprint(np.array({list(range(50_000))}).sum())", str(sum(range(50_000)))),
@@ -92,7 +95,10 @@ PAST = {
     "a tuple that grows in a loop": ("t = ()\nwhile len(str(1)):\n    t = (t, 1)\nprint(t)", "one path|keeps changing"),
     "a list of itself": ("a = [1]\nwhile len(a):\n    a = [a]\nprint(a)", "list"),
     "a rank that grows": (NUMBA + "a = np.ones(1)\nwhile a.sum():\n    a = a[None]", "one path|keeps changing"),
-    "arguments that grow": ("def f(t, n):\n    return f((t, t), n - 1) if n else 0\nprint(f(1, int('3')))", "without end"),
+    "arguments that grow": (
+        "def f(t, n):\n    return f((t, t), n - 1) if n else 0\nprint(f(1, int('3')))",
+        "without end",
+    ),
     "a result that grows": ("def f(n):\n    return (f(n - 1), 1) if n else 0\nprint(f(int('3')))", "result|one path"),
     "a function that wraps itself": ("def f(g):\n    return f(lambda: g())\nf(print)", "without end|deep"),
     "a tree of generators": (
@@ -128,6 +134,8 @@ def test_past_a_limit(capped, name):
 def test_an_endless_source(build):
     cap = (MOST_BYTES, MOST_BYTES)
     result = subprocess.run(
-        [build / "akc", "/dev/zero"], preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, cap), capture_output=True
+        [build / "akc", "/dev/zero"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, cap),
+        capture_output=True,
     )
     assert result.returncode == 1 and b"MiB" in result.stderr, result.stderr

@@ -49,7 +49,9 @@ def test_a_record_holds_what_the_command_prints(akc, pairs, dialect):
 
 @pytest.mark.parametrize("dialect", ["cuda", "warp"])
 def test_ptxas_accepts_the_kernels(pairs, ptxas, dialect):
-    for record in pairs(f"--dialect={dialect}", "--emit=ptx", f"--count={os.environ.get('AKC_PAIRS', 10)}", timeout=None):
+    for record in pairs(
+        f"--dialect={dialect}", "--emit=ptx", f"--count={os.environ.get('AKC_PAIRS', 10)}", timeout=None
+    ):
         assert ".entry" in record["ir"]["ptx"]
         Path("kernel.ptx").write_text(record["ir"]["ptx"])
         subprocess.run([ptxas, "-arch=sm_75", "kernel.ptx", "-o", os.devnull], check=True)
@@ -148,7 +150,9 @@ def test_another_run_is_not_resumed(akc, change):
 def test_a_full_disk_is_an_error_and_a_closed_pipe_is_not(akc, run, build):
     result = akc("pairs", *QUICK, "--count=3", "-o", "/dev/full")
     assert result.returncode == 1 and "No space left" in result.stderr
-    result = run(["bash", "-o", "pipefail", "-c", '"$0" pairs --count=100000000 --emit=tokens | head -1', build / "akc"])
+    result = run(
+        ["bash", "-o", "pipefail", "-c", '"$0" pairs --count=100000000 --emit=tokens | head -1', build / "akc"]
+    )
     assert (result.returncode, json.loads(result.stdout)["format"]) == (0, 1)
 
 
@@ -218,7 +222,9 @@ def test_a_failed_validation_is_kept_and_counted(akc, project):
     expected = array_of(total["inputs"][0]).sum() / 2 * 3 + len('a "quote", a \\ and a\ttab: é')
     assert array_of(total["outputs"][0]) == pytest.approx(expected)
     assert failed["outputs"] is None and "IndexError" in failed["error"]
-    assert result.returncode == 1 and "past_the_end failed" in result.stderr and "1 validated; 1 failed" in result.stderr
+    assert (
+        result.returncode == 1 and "past_the_end failed" in result.stderr and "1 validated; 1 failed" in result.stderr
+    )
 
 
 @pytest.mark.parametrize(

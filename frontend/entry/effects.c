@@ -189,7 +189,7 @@ static void note_use_of_files(Walker *w, const Expr *callee) {
     bool is_numpys = root && is_one_of(root, "np numpy jnp");
     if (is_one_of(name, "mkdir makedirs") || (is_numpys && is_one_of(name, "save savetxt")))
         record(w, &w->effects->changes, files);
-    if (is_numpys && !w->scope && is_one_of(name, "load loadtxt")) record(w, &w->effects->reads, files);
+    if (is_numpys && !w->scope && is_one_of(name, "load loadtxt genfromtxt")) record(w, &w->effects->reads, files);
 }
 
 static void walk_call(Walker *w, const Expr *expr) {

@@ -15,7 +15,6 @@ from _akc import (
     named_tuple,
     new_dict,
     refuse,
-    unrolled,
 )
 
 
@@ -40,9 +39,9 @@ class dict:
         return key in self._keys
 
     def __getitem__(self, key):
-        for i in unrolled(len(self)):
-            if self._keys[i] == key:
-                return self._values[i]
+        for known, value in zip(self._keys, self._values):
+            if known == key:
+                return value
         raise KeyError(key)
 
     def __setitem__(self, key, value):

@@ -2,7 +2,6 @@
 
 from _akc import (
     allocate,
-    batch,
     call_in_place,
     cast,
     checked_index,
@@ -22,7 +21,7 @@ from _akc import (
     view,
 )
 from _transforms import Transformed
-from _trees import map_with_prefix, tree_fold, tree_map
+from _trees import batch, map_with_prefix, tree_fold, tree_map
 
 
 def _without(items, axis):

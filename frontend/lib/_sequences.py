@@ -254,6 +254,9 @@ class LongTuple(_Sequence):
     def __getitem__(self, index):
         return LongTuple(self.items[index]) if kind_of(index) == "slice" else self.items[index]
 
+    def _plain(self):
+        return self.items
+
     def __repr__(self):
         return f"({repr(self.items)[1:-1]}{',' if len(self) == 1 else ''})"
 

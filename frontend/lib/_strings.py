@@ -65,6 +65,13 @@ def _consists_of(text, allowed):
     return text != "" and all(c in allowed for c in _ascii(text))
 
 
+class _Translation:
+    old: str
+    new: str
+    dropped: str
+    _description = "translation table"
+
+
 class String:
     def encode(self, encoding="utf-8"):
         return bytes(self, encoding)
@@ -162,8 +169,37 @@ class String:
         lines = self.replace("\r\n", "\n").replace("\r", "\n").split("\n")
         return lines if lines[-1] else lines[:-1]
 
-    def replace(self, old, new):
-        return new.join(self.split(old))
+    def rsplit(self, sep=None, maxsplit=None):
+        return [part[::-1] for part in self[::-1].split(None if sep is None else sep[::-1], maxsplit)[::-1]]
+
+    def partition(self, sep):
+        at = self.find(sep)
+        return (self, "", "") if at < 0 else (self[:at], sep, self[at + len(sep) :])
+
+    def rpartition(self, sep):
+        at = self.rfind(sep)
+        return ("", "", self) if at < 0 else (self[:at], sep, self[at + len(sep) :])
+
+    def removeprefix(self, prefix):
+        return self[len(prefix) :] if self.startswith(prefix) else self
+
+    def removesuffix(self, suffix):
+        return self[: len(self) - len(suffix)] if self.endswith(suffix) else self
+
+    def replace(self, old, new, count=-1):
+        return new.join(self.split(old, count))
+
+    def maketrans(old, new, dropped=""):
+        if len(old) != len(new):
+            raise ValueError("the first two maketrans arguments must have equal length")
+        return _Translation(old, new, dropped)
+
+    def translate(self, table):
+        if kind_of(table) != "_Translation":
+            refuse(TypeError, "translate() needs a table from str.maketrans(old, new)")
+        return "".join(
+            [table.new[at] if (at := table.old.rfind(c)) >= 0 else c for c in self if c not in table.dropped]
+        )
 
     def lstrip(self, chars=_SPACES):
         start = 0

@@ -1,5 +1,10 @@
-"""Trees: nests of tuples, lists, dicts and None, whose leaves are anything else. A dict's keys go in sorted order."""
+"""Trees: nests of tuples, lists, dicts and None, whose leaves are anything else. A dict's keys go in sorted order.
 
+An object is a node too if its class is registered. Its `__options__` are then a function that gives its children and the
+rest of it, and one that makes it again from the rest and the children.
+"""
+
+import _akc
 from _akc import (
     describe,
     is_list_display,
@@ -19,7 +24,8 @@ def _node_kind(tree, is_leaf):
     """None for a leaf."""
     kind = kind_of(tree)
     if kind != "tuple" and kind != "dict" and kind != "list" and kind != "none":
-        return None
+        if kind != "object" or not _akc.has_member(tree, "_is_tree_node"):
+            return None
     if is_leaf is not None and is_leaf(tree):
         return None
     if kind == "list":
@@ -40,6 +46,14 @@ def _keys_of(tree, kind, others):
     return sorted_constants(tree.keys()) if kind == "dict" else () if tree is None else range(len(tree))
 
 
+def _children_of_object(node):
+    return tuple(type(node).__options__[0](node)[0])
+
+
+def _opened(trees):
+    return tuple(_children_of_object(node) for node in trees)
+
+
 def _children(trees, key):
     children = ()
     for tree in trees:
@@ -52,6 +66,10 @@ def tree_map(function, tree, *others, is_leaf=None):
     kind = _node_kind(tree, is_leaf)
     if kind is None:
         return function(tree, *others)
+    if kind == "object":
+        flatten, unflatten = type(tree).__options__
+        mapped = tuple(tree_map(function, *parts, is_leaf=is_leaf) for parts in zip(*_opened((tree, *others))))
+        return unflatten(flatten(tree)[1], mapped)
     keys, children = _keys_of(tree, kind, others), ()
     if kind_of(tree) == "list":
         return [tree_map(function, tree[i], *_children(others, i), is_leaf=is_leaf) for i in keys]
@@ -67,6 +85,10 @@ def tree_fold(function, total, tree, *others, is_leaf=None):
     kind = _node_kind(tree, is_leaf)
     if kind is None:
         return function(total, tree, *others)
+    if kind == "object":
+        for parts in zip(*_opened((tree, *others))):
+            total = tree_fold(function, total, *parts, is_leaf=is_leaf)
+        return total
     for key in _keys_of(tree, kind, others):
         total = tree_fold(function, total, tree[key], *_children(others, key), is_leaf=is_leaf)
     return total
@@ -90,3 +112,39 @@ def map_with_prefix(function, prefix, tree):
         return tree_map(lambda leaf: function(option, leaf), part)
 
     return tree_map(subtree, prefix, tree, is_leaf=lambda option: option is None)
+
+
+class _NodeMark:
+    unflatten: object
+    rest: object
+
+
+def _with_marks(tree):
+    """Each object becomes a pair of a mark and its children, which the compiler can stack."""
+
+    def marked(node):
+        if _node_kind(node, None) is None:
+            return node
+        flatten, unflatten = type(node).__options__
+        return _NodeMark(unflatten, flatten(node)[1]), _with_marks(_children_of_object(node))
+
+    return tree_map(marked, tree, is_leaf=lambda node: kind_of(node) == "object") if _akc.holds_object(tree) else tree
+
+
+def _is_marked(node):
+    return kind_of(node) == "tuple" and tuple_length(node) == 2 and kind_of(node[0]) == "_NodeMark"
+
+
+def _without_marks(tree):
+    def made(node):
+        return node[0].unflatten(node[0].rest, _without_marks(node[1])) if _is_marked(node) else node
+
+    return tree_map(made, tree, is_leaf=_is_marked) if _akc.holds_object(tree) else tree
+
+
+def batch(count, body):
+    return _without_marks(_akc.batch(count, lambda i: _with_marks(body(i))))
+
+
+def preview(count, body):
+    return _without_marks(_akc.preview(count, lambda i: _with_marks(body(i))))

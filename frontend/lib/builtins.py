@@ -1,5 +1,7 @@
 """Python's built-in names."""
 
+from io import open
+
 import _akc
 from _akc import callers_rules, describe, has_spread, kind_of, property, refuse, runtime, select, takes_spread
 from _akc import python_bool as bool
@@ -236,7 +238,6 @@ def _refused(name, hint):
     return refused
 
 
-open = _refused("open", "read and write arrays with np.load, np.save, np.loadtxt and np.savetxt")
 input = _refused("input", "pass values with --entry and --arg")
 eval = exec = _refused("eval() or exec", "write the code out")
 id = _refused("id", "compare with `is`")

@@ -123,6 +123,15 @@ class Path:
             if not missing_ok:
                 raise
 
+    def open(self, mode="r", encoding=None):
+        return open(self, mode, encoding=encoding)
+
+    def read_text(self, encoding=None):
+        return self.open("r", encoding).read()
+
+    def write_text(self, data, encoding=None):
+        return self.open("w", encoding).write(data)
+
     def glob(self, pattern):
         if is_constant(pattern) and "**" in pattern:
             refuse(None, "a recursive pattern is not supported", 'name each level, as in "*/*.npy"')

@@ -4,8 +4,8 @@ import sys
 from types import ModuleType
 
 PACKAGES = frozenset(
-    "abc akc builtins cmath collections contextlib dataclasses enum functools glob heapq itertools jax math numba "
-    "numpy os pathlib random sys time timeit types typing warnings warp".split()
+    "abc akc argparse builtins cmath collections contextlib copy dataclasses enum functools glob heapq io itertools "
+    "jax json logging math numba numpy os pathlib random statistics sys textwrap time timeit types typing warnings warp".split()
 )
 
 # Where to look for an object that does not say where it is public.

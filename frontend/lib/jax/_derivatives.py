@@ -2,7 +2,6 @@
 
 from _akc import (
     as_host_array,
-    batch,
     call_in_place,
     call_optimised,
     cast,
@@ -13,7 +12,6 @@ from _akc import (
     map_elements,
     materialise,
     plain_tuple,
-    preview,
     refuse,
     shape_of,
     unrolled,
@@ -21,7 +19,7 @@ from _akc import (
 )
 from _mapping import part_at
 from _transforms import Transformed, chosen, inner_product, pull_back, push_forward, split_extras
-from _trees import tree_fold, tree_map, tree_thread
+from _trees import batch, preview, tree_fold, tree_map, tree_thread
 from numpy._views import size_of
 
 from jax._functions import require_callable, tree_to_jax

@@ -9,7 +9,6 @@ from _akc import (
     kind_of,
     new_dict,
     parameter_names,
-    preview,
     refuse,
     shape_of,
     ssa_text,
@@ -17,7 +16,7 @@ from _akc import (
     unrolled,
 )
 from _transforms import Transformed
-from _trees import tree_map
+from _trees import preview, tree_map
 from numpy import zeros
 
 from jax._values import to_jax

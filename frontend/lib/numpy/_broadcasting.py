@@ -38,7 +38,7 @@ def operand(x):
         return x if shape_of(x) else load(x, ())
     if kind == "number":
         return x
-    if kind not in ("list", "tuple", "range"):
+    if kind not in ("list", "tuple", "range", "LongTuple", "Flat"):
         refuse(TypeError, f"expected a number or an array, not {describe(x)}")
     return asarray(x)
 

@@ -41,6 +41,7 @@ __all__ = (
     "copy",
     "empty",
     "empty_like",
+    "frombuffer",
     "fromiter",
     "full",
     "full_like",
@@ -78,18 +79,19 @@ def is_fortran(order, others=""):
 
 
 def _allocate(shape, dtype, order, zeroed):
+    if kind_of(dtype) == "Structure":
+        return dtype._zeros(shape)
+    shape = checked_shape(shape, dtype)
     buffer = allocate(size_of(shape) * dtype_size(dtype), zeroed)
     return view(buffer, 0, shape[::-1], None, dtype).T if is_fortran(order) else view(buffer, 0, shape, None, dtype)
 
 
 def empty(shape, dtype=None, order="C"):
-    dtype = as_dtype(dtype)
-    return _allocate(checked_shape(shape, dtype), dtype, order, False)
+    return _allocate(shape, as_dtype(dtype), order, False)
 
 
 def zeros(shape, dtype=None, order="C"):
-    dtype = as_dtype(dtype)
-    return _allocate(checked_shape(shape, dtype), dtype, order, True)
+    return _allocate(shape, as_dtype(dtype), order, True)
 
 
 def full(shape, fill_value, dtype=None, order="C"):
@@ -108,6 +110,8 @@ def ones(shape, dtype=None, order="C"):
 
 def _like(a, dtype, order, shape):
     """The shape, type and order of a new array that is like another."""
+    if kind_of(a) == "Records" and dtype is None:
+        return a.shape if shape is None else shape, a.dtype, "C"
     a = asarray(a)
     dtype = dtype_of(a) if dtype is None else as_dtype(dtype)
     if shape is not None or dtype_size(dtype) > dtype_size(a):
@@ -263,8 +267,10 @@ def _from_sequence(sequence, dtype):
 
 def array(object, dtype=None, *, copy=True, order=None, subok=False, ndmin=0):
     dtype = None if dtype is None else as_dtype(dtype)
+    if kind_of(dtype) == "Structure":
+        return dtype._array_of(object)
     if kind_of(object) == "Flat":
-        return array(object.array.ravel(), dtype)
+        return array(object._plain(), dtype)
     if ndmin:
         a = array(object, dtype, copy=copy, order=order)
         return a[(None,) * (ndmin - a.ndim) + (...,)]
@@ -297,6 +303,19 @@ def require_storable(value, a):
     if dtype_kind(value) == "c" and dtype_kind(a) != "c":
         refuse(TypeError, f"cannot store complex numbers in {describe(a)}", "store their .real or their abs()")
     require_fits(value, a.dtype)
+
+
+def frombuffer(buffer, dtype=None, count=-1, offset=0):
+    if kind_of(buffer) not in ("bytes", "array"):
+        refuse(TypeError, f"frombuffer() of {describe(buffer)} is not supported", "pass bytes or an array")
+    octets = buffer.ravel().view("uint8") if kind_of(buffer) == "array" else array(buffer._codes, "uint8")
+    dtype, rest = as_dtype(dtype), len(octets) - offset
+    if not 0 <= offset <= len(octets) or count * dtype_size(dtype) > rest:
+        raise ValueError("buffer is smaller than requested size")
+    if count < 0 and rest % dtype_size(dtype):
+        raise ValueError("buffer size must be a multiple of element size")
+    part = octets[offset : offset + (rest if count < 0 else count * dtype_size(dtype))]
+    return (part if kind_of(buffer) == "array" else part.copy()).view(dtype)
 
 
 def astype(x, dtype, /, *, copy=True):

@@ -46,9 +46,13 @@ _KIND_NAMES = (
 )
 
 
-def dtype(spec):
+def dtype(spec, align=False):
     if spec is None:
         return float64
+    if kind_of(spec) in ("tuple", "Structure"):
+        from numpy._structured import structure
+
+        return structure(spec)
     if kind_of(spec) == "dtype":
         return dtype_of(spec)
     return _named(spec)

@@ -1,5 +1,7 @@
 """Arrays in files. frontend/file_intrinsics.c foresees the type that a load gives."""
 
+import io
+
 import _akc
 import _paths
 from _akc import as_index, dtype_code, dtype_kind, float64, int64, kind_of, refuse, runtime, uint64, unrolled, view
@@ -8,7 +10,7 @@ from numpy._creation import asarray, zeros
 from numpy._dtypes import dtype as as_dtype
 from numpy._native import words_of
 
-__all__ = ("load", "loadtxt", "save", "savetxt")
+__all__ = ("genfromtxt", "load", "loadtxt", "save", "savetxt")
 
 
 def load(file, mmap_mode=None, allow_pickle=False, fix_imports=True, encoding="ASCII"):
@@ -74,6 +76,8 @@ def loadtxt(
     encoding=None,
     max_rows=None,
 ):
+    if kind_of(fname) not in ("str", "Path"):
+        return _parsed(fname, dtype, comments, delimiter, skiprows, usecols, unpack, ndmin, max_rows, None)
     path, dtype = _table_path(fname), as_dtype(dtype)
     if dtype_kind(dtype) == "c":
         refuse(None, "a table of complex numbers is not supported", "use a column for each part, or np.load")
@@ -89,6 +93,58 @@ def loadtxt(
     wide = float64 if dtype_kind(dtype) == "f" else uint64 if dtype_kind(dtype) == "u" else int64
     table = asarray(view(words, 0, ((), (rows * columns,), (rows, columns))[rank], None, wide), dtype)
     return table.T if unpack else table
+
+
+def _number_or(filling, word):
+    if filling is None:
+        return float(word)
+    try:
+        return float(word)
+    except ValueError:
+        return float(filling)
+
+
+def _parsed(source, dtype, comments, delimiter, skipped, usecols, unpack, ndmin, max_rows, filling):
+    """Nothing foresees its rank, so it is a matrix unless one column is asked for."""
+    numbers, rows, width, position = [], 0, 0, 0
+    for line in io.lines_of(source):
+        text, position = (line if comments is None else line.partition(comments)[0]), position + 1
+        if position <= skipped or rows == max_rows or not text.strip():
+            continue
+        words = text.split(delimiter)
+        words = words if usecols is None else [words[column] for column in _columns(usecols)[1:]]
+        if rows and len(words) != width:
+            raise ValueError(f"the number of columns changed from {width} to {len(words)} at line {position}")
+        numbers.extend([_number_or(filling, word) for word in words])
+        rows, width = rows + 1, len(words)
+    table = asarray(numbers, as_dtype(dtype))
+    if ndmin == 1 or (ndmin == 0 and _columns(usecols)[0] == 1):
+        if rows > 1 and width > 1:
+            raise TypeError(f"this is a {rows} by {width} table, and not one row or one column; pass ndmin=2")
+        return table
+    if ndmin == 0 and (rows == 1 or width == 1):
+        raise TypeError(f"this is a {rows} by {width} table; pass ndmin=1 for a vector, or ndmin=2 for a matrix")
+    return table.reshape(rows, width).T if unpack else table.reshape(rows, width)
+
+
+def genfromtxt(
+    fname,
+    dtype=float,
+    comments="#",
+    delimiter=None,
+    skip_header=0,
+    *,
+    filling_values=None,
+    usecols=None,
+    unpack=False,
+    max_rows=None,
+    encoding=None,
+    ndmin=0,
+):
+    if dtype is None or kind_of(as_dtype(dtype)) != "dtype":
+        refuse(None, "a table whose columns have types of their own is not supported", "load floats, with usecols=")
+    filling = (_akc.NAN if dtype_kind(as_dtype(dtype)) == "f" else -1) if filling_values is None else filling_values
+    return _parsed(fname, dtype, comments, delimiter, skip_header, usecols, unpack, ndmin, max_rows, filling)
 
 
 def _row_text(row, fmt, delimiter):
@@ -117,7 +173,7 @@ def savetxt(fname, X, fmt="%.18e", delimiter=" ", newline="\n", header="", foote
     table = table if table.ndim == 2 else table[:, None]
     rows = "".join([_row_text(table[i], fmt, delimiter) + newline for i in range(len(table))])
     text = _remark(header, comments, newline) + rows + _remark(footer, comments, newline)
-    if kind_of(fname) == "_Stream":
+    if _akc.has_member(fname, "write"):
         fname.write(text)
     else:
         runtime("table_save", _table_path(fname), text, *table.shape)

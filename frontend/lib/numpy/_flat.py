@@ -44,6 +44,9 @@ class Flat:
         for _, element in ndenumerate(self.array):
             yield element
 
+    def _plain(self):
+        return ravel(self.array)
+
     def _positions(self, index):
         """Those that a slice, a mask or an index array names, and whether they are sure to differ."""
         if kind_of(index) == "slice":

@@ -217,6 +217,9 @@ class Array:
     def compress(self, condition, axis=None, out=None):
         return _selecting.compress(condition, self, axis, out)
 
+    def tobytes(self):
+        return bytes(self)
+
     def conjugate(self):
         return _elementwise.conjugate(self) if dtype_kind(self) == "c" else self
 
@@ -255,5 +258,4 @@ class Array:
     base = _left_out.method("base", "ask np.shares_memory(a, b)")
     ctypes = data = _left_out.method("ctypes or .data", "pass the array itself")
     resize = _left_out.method("resize", "write a = np.resize(a, shape), or copy it into np.zeros(shape)")
-    tobytes = _left_out.method("tobytes", "use np.ascontiguousarray(a).view(np.uint8)")
     tofile = dump = _left_out.method("tofile or .dump", _left_out.advice("save"))

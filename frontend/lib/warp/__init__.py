@@ -9,6 +9,7 @@ from warp._devices import *
 from warp._devices import VERSION as __version__
 from warp._functions import *
 from warp._gradients import *
+from warp._hash_grids import *
 from warp._launch import *
 from warp._left_out import advice as _advice
 from warp._maths import *

@@ -14,7 +14,6 @@ _ADVICE = (
         "Mesh Bvh Volume MarchingCubes Texture2D Texture3D",
         "meshes, BVHs and volumes are left out: search arrays instead",
     ),
-    ("HashGrid", "sort the points by cell with wp.utils.radix_sort_pairs, and search with wp.lower_bound"),
     ("indexedarray indexedarray1d indexedarray2d", "pass the indices as an array, and write a[indices[i]]"),
     ("tile_view tile_assign tile_reshape tile_squeeze", "load the part that you need with wp.tile_load"),
     ("tile_fft tile_ifft tile_cholesky tile_cholesky_solve tile_sort", "use NumPy on a.numpy()"),
@@ -30,10 +29,7 @@ _ADVICE = (
     ("func_native", "write it as a @wp.func"),
     ("from_torch to_torch from_jax to_jax from_dlpack to_dlpack", "go through NumPy, with a.numpy() and wp.array"),
 )
-_FAMILIES = (
-    ("mesh_ bvh_ volume_ texture_", "Mesh"),
-    ("hash_grid_", "HashGrid"),
-)
+_FAMILIES = (("mesh_ bvh_ volume_ texture_", "Mesh"),)
 
 
 def advice(name):

@@ -1,6 +1,6 @@
 """The types that annotations and `dtype=` name, and passing a value as one of them."""
 
-from _akc import bool_, cast, describe, dtype_kind, dtype_name, has_member, is_instance, kind_of, refuse
+from _akc import bool_, cast, describe, dtype_kind, dtype_name, has_member, is_instance, kind_of, refuse, uint64
 
 from warp._scalars import narrowed
 from warp._values import FixedType, is_fixed
@@ -54,6 +54,8 @@ def is_exactly(value, kind):
 
 def is_convertible(value, kind):
     """A float is never taken for an integer."""
+    if has_member(value, "_is_handle"):
+        return kind is None or kind is uint64
     if kind_of(kind) == "dtype":
         return kind_of(value) == "number" and dtype_kind(value) in ("biuf" if dtype_kind(kind) == "f" else "biu")
     if kind_of(kind) == "ArrayType":
@@ -70,6 +72,8 @@ def converted(value, kind, what):
         is_lossy = kind_of(value) == "number" and kind_of(kind) == "dtype" and kind is not bool_
         message = f"{what} must be {name_of(kind)}, not {described(value)}"
         refuse(TypeError, message, f"convert it with wp.{name_of(kind)}()") if is_lossy else refuse(TypeError, message)
+    if has_member(value, "_resolved"):
+        return value._resolved()
     if kind_of(value) == "StructReference":
         return value._value()
     if kind_of(value) == "number":

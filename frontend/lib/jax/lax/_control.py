@@ -15,7 +15,6 @@ from _akc import (
     kind_of,
     materialise,
     offset_of,
-    preview,
     promote_jax,
     read,
     refuse,
@@ -26,7 +25,7 @@ from _akc import (
 )
 from _mapping import part_at
 from _transforms import constant
-from _trees import tree_fold, tree_map
+from _trees import preview, tree_fold, tree_map
 from numpy._creation import checked_shape
 from numpy._views import size_of
 

@@ -1,4 +1,4 @@
-"""The modules of jax.scipy that akc has are special, linalg and stats."""
+"""The modules of jax.scipy that akc has are special, linalg, signal and stats."""
 
 from numpy._left_out import look_up
 
@@ -8,7 +8,6 @@ _ADVICE = (
     ("fft", "use jax.numpy.fft"),
     ("integrate", "use jnp.trapezoid, or step with lax.scan"),
     ("interpolate ndimage", "use jnp.interp, or gather with index arrays"),
-    ("signal", "use jnp.convolve, or a sum of shifted slices"),
     ("optimize sparse cluster spatial", "write the iteration with lax.while_loop"),
 )
 

@@ -69,7 +69,8 @@ class Launch:
         for x in _akc.bind_arguments(self.kernel, args):
             if kind_of(x) == "list":
                 refuse(TypeError, "a kernel cannot take a list", "make it an array with np.array")
-            has_host_array |= kind_of(x) == "array" and not is_on_device(x)
+            memory = x._fields.values()[0] if kind_of(x) == "Records" else x
+            has_host_array |= kind_of(memory) == "array" and not is_on_device(memory)
             passed += (_akc.as_host_array(x) if kind_of(x) == "array" else x,)
         run(self.kernel, self.grid, self.block, passed, self.shared_bytes)
         # Numba copies host arrays back before it returns, and so reports the kernel's errors here.

@@ -118,6 +118,8 @@ def to_device(obj, stream=0, copy=True, to=None):
         return to
     if kind_of(obj) == "_States":
         return obj._to_device()
+    if kind_of(obj) == "Records":
+        return obj._each(lambda field: to_device(field, copy=copy))
     if kind_of(obj) != "array":
         return as_device_array(array(obj))
     if is_on_device(obj):
@@ -129,11 +131,12 @@ def to_device(obj, stream=0, copy=True, to=None):
 
 
 def device_array(shape, dtype=float64, strides=None, order="C", stream=0):
-    return as_device_array(pinned_array(shape, dtype, strides, order))
+    host = pinned_array(shape, dtype, strides, order)
+    return host._each(as_device_array) if kind_of(host) == "Records" else as_device_array(host)
 
 
 def device_array_like(ary, stream=0):
-    return as_device_array(_empty_like(ary))
+    return ary._each(device_array_like) if kind_of(ary) == "Records" else as_device_array(_empty_like(ary))
 
 
 def pinned_array(shape, dtype=float64, strides=None, order="C"):
