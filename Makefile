@@ -141,6 +141,8 @@ bench:
 	@$(MAKE) all package
 	AKC=$(abspath $(BUILD))/akc $(VENV)/bin/python bench/run.py $(BENCH_FLAGS)
 	$(if $(BENCH_FLAGS),,PYTHONPATH=$(BUILD)/python $(VENV)/bin/python bench/in_process.py)
+	$(if $(BENCH_FLAGS),,AKC=$(abspath $(BUILD))/akc PYTHONPATH=$(BUILD)/python $(VENV)/bin/python bench/scaling.py)
+	$(if $(BENCH_FLAGS),,AKC=$(abspath $(BUILD))/akc $(VENV)/bin/python bench/pairs.py)
 
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)

@@ -80,7 +80,6 @@ def test_how_a_batch_is_run(akc, function, plan, products):
             "f = jax.custom_vjp(jnp.sin); f.defvjp(lambda a: (a, a), lambda a, g: (g,)); jax.jacfwd(f)(x)",
             "forward mode",
         ),
-        ("jax.jit(jnp.sin).lower(x).as_text()", "not supported yet"),
         ("jax.pmap(jnp.sin)", "use jax.vmap"),
         ("jax.tree_map(jnp.sin, x)", "use jax.tree.map"),
     ],

@@ -13,7 +13,7 @@ MODULES = {
     ".".join(path.relative_to(LIBRARY).with_suffix("").parts).removesuffix(".__init__"): ast.parse(path.read_text())
     for path in sorted(LIBRARY.rglob("*.py"))
 }
-WORDS_IN_C = {word for path in FRONTEND.glob("*.c") for word in re.findall(r'"(\w+)"', path.read_text())}
+WORDS_IN_C = {word for path in FRONTEND.rglob("*.c") for word in re.findall(r'"(\w+)"', path.read_text())}
 
 
 @functools.cache

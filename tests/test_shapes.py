@@ -38,6 +38,7 @@ CREATION = [
     once("np.ascontiguousarray(a).flags.c_contiguous, np.isfortran(np.asfortranarray(a)), np.isfortran(a)", a=MATRIX),
     once("np.seterr(all='ignore'); np.amax(np.around(np.eye(n) * 1.26, 1))", n=COUNT),
     once("np.fromiter((x * 2 for x in a), float)", a=Array(REALS, 1, values=WHOLE)),
+    once("np.frombuffer(a.tobytes(), np.uint8)", a=Array(REALS, 1, values=WHOLE)),
     Case("np.arange(x, y, z), np.arange(stop=y)", x=OFFSET, y=Scalar((int, float), FINITE), z=Scalar("y", (1, 3))),
     Case(
         "np.linspace(x, y, n, end, dtype=t)",

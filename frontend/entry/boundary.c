@@ -262,6 +262,10 @@ void answer_call(Specialiser *s, Term *passed, Program *program) {
     s->at.rules.options = s->at.user_rules.options =
         (s->options->fast_math ? OPTION_FAST_MATH : 0) | (s->options->unchecked ? OPTION_UNCHECKED : 0);
     s->b.loc = NULL;
+    if (s->options->trace) {
+        build_roots(s);
+        return;
+    }
     Request request = {find_callee(s), item(passed, PART_LAUNCH), .program = program};
     request.args = split_keywords(s, with_expressions(s, item(passed, PART_ARGUMENTS))->items);
     if (s->options->goal == GOAL_FUNCTIONS)

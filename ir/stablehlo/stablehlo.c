@@ -100,6 +100,9 @@ static void translate(void *data) {
                       .fuel = job->fuel};
     job->body = hlo_open(&t->g, true);
     EACH (i, job->traced->inputs) take_input(job, &job->traced->inputs.items[i]);
+    EACH (i, fn->body->params)
+        if (!t->values[param(fn->body, i)->id] && job->uses[param(fn->body, i)->id])
+            hlo_refuse(&t->g, "a global whose value is known only at run time", "pass it as an argument");
     LiftedList results = run_ops(t, fn->body->first, NULL);
     if (t->failure) report_failure(t);
     give_outputs(job, results);

@@ -291,3 +291,15 @@ def test_a_result_may_be_none():
     for n in range(4):
         np.testing.assert_equal(compiled(n), halves(n))
     assert [njit(lambda n: n if n > 0 else None)(n) for n in (1, 0)] == [1, None]
+
+
+BIAS, GAIN = np.ones(2), 3.0
+
+
+def test_stablehlo_has_the_shapes_of_the_arguments():
+    text = akc.emit(
+        lambda pair, k: np.tanh(pair[0] @ pair[1]) * k * GAIN, "stablehlo", (np.ones((5, 3)), np.ones(3)), 2
+    )
+    assert all(word in text for word in ("tensor<5x3xf64>", "tensor<i64>", "dot_general", "tanh", "3.0"))
+    with pytest.raises(akc.CompileError, match="a global whose value"):
+        akc.emit(lambda x: x + BIAS, "stablehlo", np.ones(2))
