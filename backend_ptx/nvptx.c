@@ -149,11 +149,47 @@ static bool is_device_function(Module *module, const Func *fn) {
     return !obstacle;
 }
 
+/* LLVM looks through a change of width or of sign. */
+static bool may_be_compared_zero(LLVMValueRef arm, LLVMValueRef test) {
+    LLVMBool is_inexact;
+    if (LLVMIsAConstantFP(arm)) return LLVMConstRealGetDouble(arm, &is_inexact) == 0;
+    if (arm == LLVMGetOperand(test, 0) || arm == LLVMGetOperand(test, 1)) return true;
+    return (LLVMIsACastInst(arm) || LLVMIsAUnaryOperator(arm)) && may_be_compared_zero(LLVMGetOperand(arm, 0), test);
+}
+
+static bool chooses_between_zeros(LLVMValueRef choice) {
+    if (!LLVMIsASelectInst(choice) || !LLVMIsAFCmpInst(LLVMGetOperand(choice, 0))) return false;
+    LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(choice));
+    if (kind != LLVMHalfTypeKind && kind != LLVMFloatTypeKind && kind != LLVMDoubleTypeKind) return false;
+    LLVMValueRef test = LLVMGetOperand(choice, 0);
+    return may_be_compared_zero(LLVMGetOperand(choice, 1), test) &&
+           may_be_compared_zero(LLVMGetOperand(choice, 2), test);
+}
+
+/* The code generator turns `x < y ? x : y` into a minimum, which orders zeros by their signs where the comparison does
+ * not. Passing the test through empty assembly keeps it from that. */
+static void keep_choices(LLVMModuleRef module) {
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    LLVMBuilderRef b = LLVMCreateBuilderInContext(context);
+    LLVMTypeRef truth = LLVMInt1TypeInContext(context), type = LLVMFunctionType(truth, &truth, 1, false);
+    LLVMValueRef code = LLVMGetInlineAsm(type, "", 0, "=b,0", 4, false, false, LLVMInlineAsmDialectATT, false);
+    for (LLVMValueRef fn = LLVMGetFirstFunction(module); fn; fn = LLVMGetNextFunction(fn))
+        for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(fn); block; block = LLVMGetNextBasicBlock(block))
+            for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
+                if (!chooses_between_zeros(at)) continue;
+                LLVMValueRef test = LLVMGetOperand(at, 0);
+                LLVMPositionBuilderBefore(b, at);
+                LLVMSetOperand(at, 0, LLVMBuildCall2(b, type, code, &test, 1, ""));
+            }
+    LLVMDisposeBuilder(b);
+}
+
 const char *gpu_emit(Backend *backend, int arch, bool as_llvm) {
     Module *module = backend->module;
     Part *part =
         part_new(backend, "kernels", "nvptx64-nvidia-cuda", arena_printf(module->arena, "sm_%d", arch), "", true);
     part->pipeline = PIPELINE;
+    part->after_pipeline = keep_choices;
     Lowering l = lowering_new(backend, part, &device_target);
     l.names_values = as_llvm;
     EACH (i, module->funcs) {

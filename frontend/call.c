@@ -284,7 +284,9 @@ static Term *call_dtype(Specialiser *s, Term *dtype, Args args) {
 
 static Term *call_intrinsic(Specialiser *s, const Intrinsic *intrinsic, TermList args) {
     if (!(intrinsic->variant & TAKES_OPTIONALS)) args = all_present(s, args);
-    return intrinsic->run(s, args.items, args.count, intrinsic->variant & ~TAKES_OPTIONALS);
+    if ((intrinsic->variant & TAKES_FUNCTION) && args.items[0]->kind != TERM_FUNCTION)
+        fail(s, "TypeError", NULL, "expected a function, not %s", describe(s, args.items[0]));
+    return intrinsic->run(s, args.items, args.count, intrinsic->variant & ~(TAKES_OPTIONALS | TAKES_FUNCTION));
 }
 
 Term *call(Specialiser *s, Term *callee, Args args) {

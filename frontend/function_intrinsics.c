@@ -69,7 +69,7 @@ INTRINSIC(note) {
 }
 
 const Intrinsic function_intrinsics[] = {
-    {"parameter_names", parameter_names, 0},
+    {"parameter_names", parameter_names, TAKES_FUNCTION},
     {"call_from_numba", call_from_numba, 0},
     {"rehearse", rehearse, 0},
     {"note", note, 0},

@@ -121,7 +121,8 @@ typedef struct {
     NameList names; /* of the keyword arguments */
 } Args;
 
-enum { TAKES_OPTIONALS = 1 << 30 }; /* in an intrinsic's variant: its arguments need not be checked for None */
+/* In an intrinsic's variant: its arguments need not be checked for None; its first must be a function. */
+enum { TAKES_OPTIONALS = 1 << 30, TAKES_FUNCTION = 1 << 29 };
 
 typedef struct {
     const char *name;

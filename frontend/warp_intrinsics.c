@@ -36,7 +36,7 @@ INTRINSIC(signatures_of) {
 /* replaced_definition(function): what its name stands for, until its `def` is done. */
 INTRINSIC(replaced_definition) {
     Frame *frame = args[0]->frame;
-    int slot = scope_slot(frame->scope, args[0]->scope->def->name);
+    int slot = frame ? scope_slot(frame->scope, args[0]->scope->def->name) : -1;
     Term *earlier = slot < 0 ? NULL : read_slot(s, s->at.unit, frame, slot);
     return earlier && (earlier->kind == TERM_FUNCTION || earlier->kind == TERM_RECORD) ? earlier : s->none;
 }
@@ -117,10 +117,10 @@ INTRINSIC(caller_is_warp) {
 }
 
 const Intrinsic warp_intrinsics[] = {
-    {"annotations_of", annotations_of, 0},
-    {"required_count", required_count, 0},
-    {"signatures_of", signatures_of, 0},
-    {"replaced_definition", replaced_definition, 0},
+    {"annotations_of", annotations_of, TAKES_FUNCTION},
+    {"required_count", required_count, TAKES_FUNCTION},
+    {"signatures_of", signatures_of, TAKES_FUNCTION},
+    {"replaced_definition", replaced_definition, TAKES_FUNCTION},
     {"run_thread", run_thread, 0},
     {"thread_context", thread_context, 0},
     {"unpacked_count", unpacked_count, 0},

@@ -149,7 +149,10 @@ static Tensor folded(ArrayWriter *writer, Tensor x) {
     like.dims = without_axis(x.dims, axis);
     bool keeps_history = CHANCE(writer, 50);
     Tensor state = start_state(writer, first_state(writer, like)), history = x;
-    if (keeps_history) history = named(writer, zeros_like(writer, x, any_word(writer, "empty_like zeros_like")));
+    if (keeps_history) {
+        history = named(writer, zeros_like(writer, x, any_word(writer, "empty_like zeros_like")));
+        writer->definition.local_count -= writer->definition.local_count > 0; /* nothing may read it until it is full */
+    }
     const char *index = keeps_history ? unused_name(writer, "i j t") : NULL;
     Tensor row = open_rows(writer, x, axis, index, &mark);
     Tensor next = next_state(writer, &state, &row, x.dims.lengths[axis]);
@@ -159,7 +162,7 @@ static Tensor folded(ArrayWriter *writer, Tensor x) {
     if (keeps_history) write_statement(writer, "%s = %s", row_at(writer, history, axis, index).text, state.text);
     close_suite(writer, mark);
     state.weak = false;
-    return keeps_history ? note_write(writer, history, state) : offer(writer, state);
+    return offer(writer, keeps_history ? note_write(writer, history, state) : state);
 }
 
 static Tensor mapped(ArrayWriter *writer, Tensor x) {

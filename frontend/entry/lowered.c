@@ -128,7 +128,7 @@ static void lower_call(void *data) {
 
 /* stablehlo_text(name, function, *args), for a library function. */
 INTRINSIC(stablehlo_text) {
-    Lowering job = {s, .traced = {args[0]->text, s->b.loc}, .text = {.arena = s->arena}};
+    Lowering job = {s, .traced = {args[0]->text, .loc = s->b.loc}, .text = {.arena = s->arena}};
     unsigned outer_options = s->at.user_rules.options;
     s->at.user_rules.options |= OPTION_OPTIMISED;
     job.unit = unit_for(s, args[1], (TermList){args + 2, count - 2, 0});

@@ -92,7 +92,8 @@ def eager_jax(sample):
     import jax
 
     arguments = fresh_arguments(sample)
-    return outputs_of(entry_of(sample)(*map(jax.numpy.asarray, arguments)), arguments)
+    with jax.disable_jit():
+        return outputs_of(entry_of(sample)(*map(jax.numpy.asarray, arguments)), arguments)
 
 
 def with_suffix(source, suffix):
