@@ -184,13 +184,37 @@ static Value *fold_comparison(Builder *b, Opcode code, Value *x, Value *y) {
     return NULL;
 }
 
+/* A float of this type that converts to x, or NULL. */
+static Value *before_conversion(Builder *b, Value *x, Type type) {
+    if (x->is_constant) return x->real == 0 ? const_real(b->module, type, x->real) : NULL;
+    return defined_by(x, OP_FCONV) && arg(x->op, 0)->type == type ? arg(x->op, 0) : NULL;
+}
+
+/* The choice goes before the conversion. LLVM would move it there too, and lose the sign of a zero on the way. */
+static Value *fold_converted_choice(Builder *b, Value *condition, Value *then, Value *otherwise) {
+    const Value *converted = defined_by(then, OP_FCONV) ? then : otherwise;
+    if (!defined_by(converted, OP_FCONV)) return NULL;
+    Type source = arg(converted->op, 0)->type;
+    Value *first = before_conversion(b, then, source), *second = before_conversion(b, otherwise, source);
+    return first && second ? build_convert(b, OP_FCONV, then->type, build_select(b, condition, first, second)) : NULL;
+}
+
+/* The same for the choice in a minimum or a maximum. */
+static Value *fold_widened_extreme(Builder *b, Opcode code, Value *x, Value *y) {
+    const Value *widened = defined_by(x, OP_FCONV) ? x : y;
+    if (!defined_by(widened, OP_FCONV) || arg(widened->op, 0)->type > x->type) return NULL;
+    Type source = arg(widened->op, 0)->type;
+    Value *first = before_conversion(b, x, source), *second = before_conversion(b, y, source);
+    return first && second ? build_convert(b, OP_FCONV, x->type, build2(b, code, first, second)) : NULL;
+}
+
 static Value *fold_select(Builder *b, Value *condition, Value *then, Value *otherwise) {
     if (condition->is_constant) return condition->integer ? then : otherwise;
     if (then == otherwise) return then;
     if (has_constant_operand(condition, OP_XOR)) return build_select(b, arg(condition->op, 0), otherwise, then);
     if (type_is_int(then->type) && is_int(then, 1) && is_int(otherwise, 0))
         return build_convert(b, OP_ZEXT, then->type, condition);
-    if (then->type != TY_BOOL) return NULL;
+    if (then->type != TY_BOOL) return fold_converted_choice(b, condition, then, otherwise);
     if (is_int(otherwise, 0) || otherwise == condition) return build2(b, OP_AND, condition, then);
     if (is_int(then, 1) || then == condition) return build2(b, OP_OR, condition, otherwise);
     if (is_int(then, 0)) return build2(b, OP_AND, build_not(b, condition), otherwise);
@@ -266,6 +290,8 @@ Value *fold(Builder *b, Opcode code, Type type, ValueList args) {
     case OP_BITCAST: return fold_conversion(b, code, type, x);
     case OP_STOF: return fold_round_trip(b, type, x);
     case OP_FMUL: return y->is_constant && y->real == 1 ? x : NULL;
+    case OP_FMIN:
+    case OP_FMAX: return fold_widened_extreme(b, code, x, y);
     case OP_FDIV: return fold_division(b, x, y);
     case OP_FNEG: return defined_by(x, OP_FNEG) ? arg(x->op, 0) : NULL;
     default: return NULL;
