@@ -1,6 +1,7 @@
 /* The module _akc: what the library cannot say in Python. frontend/lib/README.md describes each name.
  * Only the library can import it, so its arguments are not checked as a user's would be. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "frontend/classes.h"
 #include "frontend/parse.h"
@@ -159,6 +160,10 @@ INTRINSIC(present) {
     return usable(s, args[0], NULL);
 }
 
+INTRINSIC(is_in_environment) {
+    return make_constant_bool(s, getenv(string_text(s, args[0])) != NULL);
+}
+
 INTRINSIC(script_path) {
     return make_string(s, s->user_modules.items[0]->source->path);
 }
@@ -254,6 +259,7 @@ static const Intrinsic intrinsics[] = {
     {"bind_arguments", arguments_for, TAKES_FUNCTION},
     {"program_state", program_state, 0},
     {"present", present, 0},
+    {"is_in_environment", is_in_environment, 0},
     {"script_path", script_path, 0},
     {"caught_matches", test_caught, 0},
     {"runtime", call_runtime, 0},

@@ -147,6 +147,11 @@ static bool lengthens(Specialiser *s, const Term *tuple, const Term *other) {
            list_admits(s, item(other, 0), tuple->items);
 }
 
+/* Arithmetic on one gives a number, so the two often meet. */
+static bool is_scalar_array(const Term *term) {
+    return term->kind == TERM_ARRAY && term->rank == 0 && term->dialect == DIALECT_NUMPY;
+}
+
 Term *join(Specialiser *s, Term *a, Term *b) {
     if (a == b) return a;
     if (is_unbound(a) && !is_unbound(b)) a = NULL;
@@ -156,6 +161,8 @@ Term *join(Specialiser *s, Term *a, Term *b) {
     if (a->kind == TERM_MAYBE || b->kind == TERM_MAYBE) return maybe(s, join(s, bound_part(a), bound_part(b)));
     if (s->allows_optionals && (may_be_none(a) || may_be_none(b))) return join_optionals(s, a, b);
     if (lengthens(s, a, b) || lengthens(s, b, a)) return generalise(s, is_long_tuple(a) ? a : b, false);
+    if (a->kind == TERM_NUMBER && is_scalar_array(b)) return join(s, a, number_pattern(s, number_type(b)));
+    if (b->kind == TERM_NUMBER && is_scalar_array(a)) return join(s, number_pattern(s, number_type(a)), b);
     if (a->kind != b->kind) return conflict(s, a, b);
     if (is_object(a) && a->class == b->class) return join_parts(s, padded(s, a, b), padded(s, b, a));
     if (a->kind == TERM_LIST && !merge_list_types(s, list_type(a), list_type(b))) return conflict(s, a, b);
@@ -220,6 +227,7 @@ void fill_holes(Specialiser *s, Term *pattern, Term *term, ValueList *values) {
         return;
     }
     if (is_dict(pattern)) term = dict_ordered_as(s, term, pattern);
+    if (pattern->kind == TERM_NUMBER && is_scalar_array(term)) term = load_element(s, term, leaf(term, 1));
     if (pattern->kind == TERM_NUMBER) term = cast(s, term, number_type(pattern));
     if (pattern->kind == TERM_STRING && pattern->text != term->text)
         term = make_runtime_string(s, string_object(s, term));

@@ -40,7 +40,6 @@ def test_refused_program(akc, program, sanitize):
         ("time.time()", "NameError: name 'time' is not defined", "add `import time`"),
         ("prnt(1)", "NameError: name 'prnt' is not defined", "did you mean 'print'?"),
         ("math.sin(np.ones(3))", "TypeError: must be a real number", "NumPy for an array"),
-        ("functools.lru_cache(abs)", "functools.lru_cache is not supported", "in an array"),
         ("math.hypot(*np.ones(int('2')))", "TypeError: the number of arguments that `*` gives", "pass a tuple"),
         ("','.join([1, 2])", "TypeError: expected a str, not an int", "str()"),
         ("print(1, file=3)", "TypeError: cannot print to an int", "sys.stdout"),

@@ -23,5 +23,17 @@ def reduce(function, items, initial=..., /):
     return result
 
 
-def _advice(name):
-    return "keep the results in an array" if name in ("cache", "lru_cache") else None
+def cache(user_function):
+    results = {}
+
+    def cached(*args):
+        if args not in results:
+            results[args] = user_function(*args)
+        return results[args]
+
+    return cached
+
+
+def lru_cache(maxsize=128, typed=False):
+    """Nothing is ever dropped."""
+    return cache(maxsize) if callable(maxsize) else cache

@@ -43,3 +43,15 @@ def heapreplace(heap, item):
 def heappop(heap):
     last = heap.pop()
     return heapreplace(heap, last) if heap else last
+
+
+def heappushpop(heap, item):
+    return heapreplace(heap, item) if heap and heap[0] < item else item
+
+
+def nsmallest(n, iterable, key=None):
+    return sorted(iterable, key=key)[: max(n, 0)]
+
+
+def nlargest(n, iterable, key=None):
+    return sorted(iterable, key=key, reverse=True)[: max(n, 0)]

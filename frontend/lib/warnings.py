@@ -1,4 +1,10 @@
-"""akc gives no warnings at run time, so there are none to filter."""
+"""akc gives no warnings of its own at run time, and a program's own are never filtered."""
+
+import sys
+
+
+def warn(message, category=UserWarning, stacklevel=1):
+    print(f"{category.__name__}: {message}", file=sys.stderr)
 
 
 def filterwarnings(action, message="", category=None, module=""):

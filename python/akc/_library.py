@@ -4,8 +4,9 @@ import sys
 from types import ModuleType
 
 PACKAGES = frozenset(
-    "abc akc argparse builtins cmath collections contextlib copy dataclasses enum functools glob heapq io itertools "
-    "jax json logging math numba numpy os pathlib random statistics sys textwrap time timeit types typing warnings warp".split()
+    "abc akc argparse bisect builtins cmath collections contextlib copy dataclasses enum functools gc glob "
+    "heapq io itertools jax json logging math numba numpy operator os pathlib random statistics string sys "
+    "textwrap time timeit types typing warnings warp".split()
 )
 
 # Where to look for an object that does not say where it is public.

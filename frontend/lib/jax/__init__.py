@@ -84,7 +84,7 @@ _ADVICE = (
     ("linear_transpose", "use jax.vjp"),
     ("profiler", "use time.perf_counter(), or akc --report"),
     ("export stages core extend interpreters", "print jax.make_jaxpr(f)(x), or use akc --emit"),
-    ("experimental example_libraries image", "write what it does with jax.numpy and jax.lax"),
+    ("experimental image", "write what it does with jax.numpy and jax.lax"),
 )
 
 

@@ -9,7 +9,6 @@ _NUMBA = (
 )
 
 _CUDA = (
-    ("libdevice", "use the math module"),
     ("from_cuda_array_interface open_ipc_array", "make the array with cuda.to_device or cuda.device_array"),
     ("external_stream", "use cuda.stream()"),
 )

@@ -1,0 +1,3 @@
+"""Of JAX's example libraries, akc has the optimisers."""
+
+__all__ = ()
