@@ -1,5 +1,6 @@
-"""`akc pairs` against JAX's lowering and Numba's compile_ptx, on the same functions. A ratio above 1 means that akc is ahead.
+"""`akc pairs` against JAX's lowering and Numba's compile_ptx, on the same functions.
 
+A ratio above 1 means that akc is ahead.
 akc's time is that of the whole command: starting, generating, compiling and writing JSON. A peer's is that of its one
 call for each function, in one process, after it has imported the function and warmed up on others.
 """

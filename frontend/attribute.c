@@ -85,7 +85,7 @@ static Term *find_attribute(Specialiser *s, Term *object, Name name) {
         Term *attribute = is_object(object) ? object_attribute(s, object, name) : NULL;
         return attribute ? attribute : bound_member(s, class, object, name);
     }
-    if (object->kind == TERM_RECORD)
+    if (class && object->kind == TERM_RECORD)
         EACH (i, class->fields)
             if (class->fields.items[i]->ann_assign.target->name == name) return item(object, i);
     Term *member = class_member(s, class, name);

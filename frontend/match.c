@@ -70,7 +70,7 @@ static Term *match_pattern(Specialiser *s, const Pattern *pattern, Term *subject
     locate(s, pattern->span);
     switch (pattern->kind) {
     case PATTERN_VALUE: {
-        bool is_singleton = pattern->value->kind == EXPR_NONE || pattern->value->kind == EXPR_BOOL;
+        bool is_singleton = pattern->value && (pattern->value->kind == EXPR_NONE || pattern->value->kind == EXPR_BOOL);
         return make_bool(s, truth(s, operate(s, is_singleton ? OPR_IS : OPR_EQ, subject, value)));
     }
     case PATTERN_SEQUENCE: {

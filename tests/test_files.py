@@ -330,7 +330,8 @@ def test_functions_of_paths(agrees):
         here = os.getcwd()
         paths = " . .. / // /// a a/ a//b/ ./a/./b ../a/../.. /../a .rc a.b.c a.b/c ..a. ~x link/../x/y d/[x].tar.gz"
         for p in paths.split(" "):
-            print(os.path.split(p), os.path.splitext(p), os.path.normpath(p), os.path.join(p, "z"), os.path.join("z", p))
+            print(os.path.split(p), os.path.splitext(p), os.path.normpath(p))
+            print(os.path.join(p, "z"), os.path.join("z", p))
             print(os.path.isabs(p), os.path.exists(p), os.path.isfile(p), os.path.isdir(p), repr(Path(p)))
             if ".." not in p or "link" in p:
                 print(os.path.abspath(p).replace(here, ""), os.path.realpath(p).replace(here, ""))

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from differential import oracles
-from differential.samples import MODES, Sample
+from differential.samples import MODES, Sample, records_in, sample_of
 from differential.search import judge_alone, judge_batch
 from differential.shrink import shrink
 from differential.verdicts import UNSTABLE, judge
@@ -60,3 +60,26 @@ def f(x):
 
     shrunk = shrink(source, still_divides, seconds=60)
     assert "//" in shrunk and not any(word in shrunk for word in ("for", "if", "abs", "*", "return"))
+
+
+def test_an_update_from_an_overlapping_view():
+    """XLA gets this wrong under jit, so JAX's own ops decide."""
+    source = """\
+import jax.numpy as jnp
+def f(x, picks):
+    return jnp.zeros(3).at[picks].add(x.at[:-1].set(jnp.exp(-x[::-2])))
+"""
+    assert judge_alone(Sample("jax", source, "f", [np.float32([1, 2, 3]), np.int32([2, 0, 1])], (), (), False)) is None
+
+
+def test_no_program_reads_an_array_before_filling_it(monkeypatch):
+    flags = ["--dialect=numpy", "--category=loop", "--size=large", "--count=60"]
+    samples = [sample_of(record) for record in records_in("scalar", flags) if "np.empty" in record["source"]]
+    answers = []
+    for filling in (0, 1):
+        monkeypatch.setattr(np, "empty", lambda shape, dtype=float, filling=filling: np.full(shape, filling, dtype))
+        monkeypatch.setattr(np, "empty_like", lambda model, filling=filling: np.full_like(model, filling))
+        answers.append(oracles.as_written(samples))
+    monkeypatch.undo()
+    assert samples and not any(isinstance(outputs, Exception) for outputs in answers[0])
+    np.testing.assert_equal(*answers)

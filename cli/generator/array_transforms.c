@@ -161,11 +161,11 @@ static Tensor transformed(ArrayWriter *writer, Tensor x, Mode mode, int batch_co
     if (!require(writer, x.dims.rank >= batch_count && writer->depth < 2)) return x;
     x = named(writer, as_floats(writer, x));
     Tensor example = x;
-    int axes[MOST_BATCH_AXES], lengths[MOST_BATCH_AXES];
-    for (int i = 0; i < batch_count; i++) {
-        axes[i] = CHANCE(writer, 75) ? 0 : any_axis(writer, example);
-        lengths[i] = example.dims.lengths[axes[i]];
-        example.dims = without_axis(example.dims, axes[i]);
+    int axes[MOST_BATCH_AXES], lengths[MOST_BATCH_AXES], taken = 0;
+    for (; taken < batch_count; taken++) {
+        axes[taken] = CHANCE(writer, 75) ? 0 : any_axis(writer, example);
+        lengths[taken] = example.dims.lengths[axes[taken]];
+        example.dims = without_axis(example.dims, axes[taken]);
     }
     Callable callable = write_helper(writer, example, mode);
     if (writer->failed) return x;
@@ -174,7 +174,7 @@ static Tensor transformed(ArrayWriter *writer, Tensor x, Mode mode, int batch_co
         apply_grad(writer, &callable, !twice && !with_tangent);
         if (twice && callable.results[0].dims.rank == 0) apply_grad(writer, &callable, true);
     }
-    for (int i = batch_count - 1; i >= 0; i--) apply_vmap(writer, &callable, axes[i], lengths[i]);
+    while (taken--) apply_vmap(writer, &callable, axes[taken], lengths[taken]);
     return with_tangent ? called_with_tangent(writer, &callable, x) : called(writer, &callable, x);
 }
 
@@ -191,7 +191,7 @@ static Tensor descent_step(ArrayWriter *writer, Tensor x) {
 }
 
 static Tensor directional_derivative(ArrayWriter *writer, Tensor x) {
-    return transformed(writer, x, FORWARDS, CHANCE(writer, 20), true);
+    return transformed(writer, x, FORWARDS, CHANCE(writer, 20) ? 1 : 0, true);
 }
 
 static Tensor hessian_times_vector(ArrayWriter *writer, Tensor x) {

@@ -56,8 +56,7 @@ def _probes(index, code):
     mask, rest = len(index.slots) - 1, cast(code, uint64)
     first = code & mask
     while True:
-        for slot in range(first, first + 1 + _NEIGHBOURS * (first + _NEIGHBOURS <= mask)):
-            yield slot
+        yield from range(first, first + 1 + _NEIGHBOURS * (first + _NEIGHBOURS <= mask))
         rest >>= uint64(5)
         first = (5 * first + 1 + cast(rest, python_int)) & mask
 

@@ -1,7 +1,7 @@
 """Trees: nests of tuples, lists, dicts and None, whose leaves are anything else. A dict's keys go in sorted order.
 
-An object is a node too if its class is registered. Its `__options__` are then a function that gives its children and the
-rest of it, and one that makes it again from the rest and the children.
+An object is a node too if its class is registered. Its `__options__` are then a function that gives its children and
+the rest of it, and one that makes it again from the rest and the children.
 """
 
 import _akc

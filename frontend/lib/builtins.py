@@ -1,6 +1,6 @@
 """Python's built-in names."""
 
-from io import open
+from io import open  # noqa: UP029
 
 import _akc
 from _akc import callers_rules, describe, has_spread, kind_of, property, refuse, runtime, select, takes_spread

@@ -110,4 +110,4 @@ def open(file, mode="r", buffering=-1, encoding=None, newline=None):
 
 def lines_of(source):
     """Of a path, an open file or a sequence of lines."""
-    return open(source) if kind_of(source) in ("str", "Path") else source
+    return open(source) if kind_of(source) in ("str", "Path") else source  # noqa: UP020

@@ -147,6 +147,7 @@ Expr *unescape(Context *cx, Span token, const char *start, const char *end, unsi
         *reader.out = '\0';
         length = (size_t)(reader.out - bytes);
     }
-    Expr fields = {.kind = flags & TEXT_BYTES ? EXPR_BYTES : EXPR_STRING, .span = token, .string = {bytes, length}};
+    Expr fields = {
+        .kind = flags & TEXT_BYTES ? EXPR_BYTES : EXPR_STRING, .span = token, .string = {bytes, .length = length}};
     return arena_copy(&cx->arena, &fields, sizeof fields);
 }

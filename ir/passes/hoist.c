@@ -15,9 +15,11 @@ static bool is_invariant(const Op *op, const Op *loop) {
 /* Nothing leaves `too_long`, which may be NULL: no registers would hold its thousands of invariants. */
 static void hoist_region(Region *region, const Op *too_long) {
     EACH_OP (op, region) {
-        EACH_REGION (inner, op) hoist_region(inner, op_is_loop(op) && region_size(inner) > LONGEST_LOOP ? op : too_long);
+        EACH_REGION (inner, op)
+            hoist_region(inner, op_is_loop(op) && region_size(inner) > LONGEST_LOOP ? op : too_long);
         if (!(op_flags(op) & SPECULATES) || (op->results.count && type_is_reference(result(op)->type))) continue;
-        for (Op *loop = enclosing_loop(region); loop != too_long && is_invariant(op, loop); loop = enclosing_loop(op->parent)) {
+        for (Op *loop = enclosing_loop(region); loop != too_long && is_invariant(op, loop);
+             loop = enclosing_loop(op->parent)) {
             if (op_info[op->code].cost > CHEAP && op->parent->owner != loop) break;
             op_remove(op);
             op_insert(op, loop->parent, loop);

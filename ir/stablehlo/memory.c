@@ -65,15 +65,20 @@ void set_contents(Translator *t, Buffer *buffer, Lifted *contents) {
     buffer->contents = contents;
 }
 
-static void update_aliases(Translator *t, const Buffer *buffer) {
+/* As much of its contents as another buffer has room for. */
+static Lifted *start_of(Translator *t, Buffer *buffer, int64_t bytes) {
+    Lifted *offset = bytes < buffer->bytes ? lift_int(t, TY_I64, 0) : NULL;
+    return contents_of(t, &(Lifted){TY_BUFFER, .room = &(Room){.bytes = bytes}, .buffer = buffer, .offset = offset});
+}
+
+static void update_aliases(Translator *t, Buffer *buffer) {
     EACH (i, buffer->aliases) {
         Buffer *alias = buffer->aliases.items[i].buffer;
-        Lifted *when = buffer->aliases.items[i].when;
+        Lifted *when = buffer->aliases.items[i].when, *contents = &t->stale;
         if (alias->contents == &t->stale) continue;
-        bool can_follow = when && alias->block->is_open && alias->axes == buffer->axes && alias->bytes == buffer->bytes;
-        set_contents(t, alias,
-                     can_follow ? choose_contents(t, when, buffer->contents, alias->contents, alias->bytes)
-                                : &t->stale);
+        if (when && alias->block->is_open && alias->axes == buffer->axes)
+            contents = choose_contents(t, when, start_of(t, buffer, alias->bytes), alias->contents, alias->bytes);
+        set_contents(t, alias, contents);
     }
 }
 

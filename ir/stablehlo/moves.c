@@ -190,10 +190,10 @@ static Node *slice_of_broadcast(Graph *g, const Node *x, const Slice *slice) {
 
 Node *hlo_slice(Graph *g, Node *x, const Dims *starts, const Dims *steps, const Dims *shape) {
     Slice slice = {*starts, *steps, *shape};
-    for (Node *source = x; source; source = source_of_slice(x, &slice)) {
-        x = source;
+    for (Node *source;; x = source) {
         if (dims_equal(&x->shape, shape)) return x;
         if (x->kind == HLO_SPLAT) return as_uniform(g, x, shape);
+        if (!(source = source_of_slice(x, &slice))) break;
     }
     if (x->kind == HLO_BROADCAST) return slice_of_broadcast(g, x, &slice);
     if (x->kind == HLO_TABLE && dims_product(shape) == 1) {

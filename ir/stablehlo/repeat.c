@@ -174,8 +174,9 @@ static Block *build_body(State *s, LiftedList initial, bool is_predicated) {
     Translator *t = s->t;
     int journal_length = t->journal.count;
     Block *block = hlo_open(&t->g, false);
-    LiftedList values = run_trip(s, instantiate(s, NULL), is_predicated), next = {0};
-    EACH (i, values) PUSH(t->g.arena, next, learn_value(s, &s->slots.items[i], values.items[i]));
+    LiftedList values = run_trip(s, instantiate(s, NULL), is_predicated);
+    Lifted **next = NEW_ARRAY(t->g.arena, Lifted *, s->own_count);
+    EACH (i, values) next[i] = learn_value(s, &s->slots.items[i], values.items[i]);
     EACH (i, values) {
         if (!s->slots.items[i].varies) continue;
         note_aliases(s, i, initial);
@@ -187,7 +188,7 @@ static Block *build_body(State *s, LiftedList initial, bool is_predicated) {
         const Slot *slot = &s->slots.items[i];
         if (has_node(slot))
             PUSH(t->g.arena, block->yields,
-                 moulded(t, slot->outer ? contents_after(changes, slot->outer) : next.items[i], &slot->mould));
+                 moulded(t, slot->outer ? contents_after(changes, slot->outer) : next[i], &slot->mould));
     }
     hlo_leave(&t->g);
     return block;

@@ -1,4 +1,4 @@
-"""A host process outlives each fault, and loses no memory to it. test_faults.py runs these in a process of their own."""
+"""A host process outlives each fault, and loses no memory to it. test_faults.py runs these apart from itself."""
 
 import os
 import resource

@@ -157,6 +157,12 @@ def gradient_of_a_branch_that_returns_its_argument(x):
     return [jax.grad(chosen)(x, (x[0] > 9) + k) for k in range(3)], jax.vmap(partial(jax.grad(chosen), x))(jnp.arange(3))
 
 
+def gradient_of_a_branch_between_sizes(x):
+    "f32[6]"
+    chosen = lambda s: jnp.sum(jnp.tanh(lax.cond(s > 0, jnp.sin, lambda u: u, jnp.broadcast_to(s * s, (5,)))))
+    return jax.vmap(jax.grad(chosen))(x)
+
+
 def mapped_loop(x):
     "f32[5]"
     return jax.vmap(lambda v: lax.while_loop(lambda u: u < 20, lambda u: u * u + 1, v))(x)
