@@ -62,7 +62,7 @@ def entry_of(record: Record, folder: Path) -> Any:
 
 
 def lower_with_jax(record: Record, folder: Path) -> Seconds:
-    import jax
+    jax: Any = importlib.import_module("jax")
 
     jax.config.update("jax_enable_x64", False)
     function = entry_of(record, folder)

@@ -129,6 +129,13 @@ _Noreturn static void refuse_attribute(Specialiser *s, const Term *object, Name 
          "%s has no attribute '%s'%s", describe(s, object), name, is_users ? "" : " that akc supports");
 }
 
+/* The library's private members trust their arguments. A named tuple's start with an underscore too. */
+void require_public(Specialiser *s, Term *object, Name name) {
+    bool is_public = name[strlen(name) - 1] == '_' || strstr("_asdict _field_defaults _fields _make _replace", name);
+    const Class *class = object->kind == TERM_CLASS ? object->class : class_of(s, object);
+    if (!is_public && class && !class->own && class_member(s, class, name)) refuse_attribute(s, object, name);
+}
+
 Term *get_attribute(Specialiser *s, Term *object, Name name) {
     if (object->kind == TERM_MODULE) {
         Term *term = module_attribute(s, object->module, name);

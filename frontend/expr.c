@@ -114,6 +114,7 @@ static Term *eval_binary(Specialiser *s, const Expr *expr) {
 static Term *eval_attribute(Specialiser *s, const Expr *expr) {
     Term *object = eval(s, expr->attribute.object);
     locate(s, expr->span);
+    if (expr->attribute.name[0] == '_' && !in_library(s)) require_public(s, object, expr->attribute.name);
     return get_attribute(s, object, expr->attribute.name);
 }
 

@@ -21,6 +21,10 @@ INTRINSIC(kind_of) {
     return *known ? *known : (*known = make_string(s, names[term->kind] ? names[term->kind] : "other"));
 }
 
+INTRINSIC(are_identical) {
+    return make_constant_bool(s, same_term(args[0], args[1]));
+}
+
 INTRINSIC(test_constant) {
     return make_constant_bool(s, is_constant(args[0]));
 }
@@ -260,6 +264,7 @@ static const Intrinsic intrinsics[] = {
     {"program_state", program_state, 0},
     {"present", present, 0},
     {"is_in_environment", is_in_environment, 0},
+    {"are_identical", are_identical, 0},
     {"script_path", script_path, 0},
     {"caught_matches", test_caught, 0},
     {"runtime", call_runtime, 0},

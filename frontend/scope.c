@@ -6,6 +6,7 @@ typedef struct {
     Specialiser *s;
     Scope *scope;
     int nesting; /* inside a nested function or a comprehension, whose bindings are its own */
+    Map later_mentions;
 } Binder;
 
 bool names_contain(NameList names, Name name) {
@@ -49,11 +50,22 @@ static void bind_target(Binder *binder, const Expr *target) {
         EACH (i, target->items) bind_target(binder, target->items.items[i]);
 }
 
+static void mention(Binder *binder, Name name) {
+    enum { MOST_SEARCHED_MENTIONS = 64 };
+    Scope *scope = binder->scope;
+    NameList first = scope->mentioned;
+    if (first.count > MOST_SEARCHED_MENTIONS) first.count = MOST_SEARCHED_MENTIONS;
+    if (names_contain(first, name)) return;
+    size_t known = binder->later_mentions.count;
+    if (first.count == MOST_SEARCHED_MENTIONS) map_slot(&binder->later_mentions, (const void *)&name, sizeof name);
+    if (first.count < MOST_SEARCHED_MENTIONS || binder->later_mentions.count > known)
+        PUSH(scope->slots.arena, scope->mentioned, name);
+}
+
 static void visit_expr(AstVisitor *visitor, const Expr *expr) {
     Binder *binder = (Binder *)visitor;
     Scope *scope = binder->scope;
-    if (expr->kind == EXPR_NAME && scope->def && !names_contain(scope->mentioned, expr->name))
-        PUSH(scope->slots.arena, scope->mentioned, expr->name);
+    if (expr->kind == EXPR_NAME && scope->def) mention(binder, expr->name);
     /* A walrus in a comprehension binds in the scope around it. */
     if (expr->kind == EXPR_NAMED && !(scope->def && streq(scope->def->name, "<genexpr>")))
         bind_target(binder, expr->named.target);
@@ -128,7 +140,7 @@ static void visit_stmt(AstVisitor *visitor, const Stmt *stmt) {
 }
 
 static void analyse(Specialiser *s, Scope *scope, StmtList body) {
-    Binder binder = {{visit_expr, visit_stmt}, s, scope, 0};
+    Binder binder = {{visit_expr, visit_stmt}, s, scope, 0, {.arena = s->arena}};
     EACH (i, body) visit_stmt(&binder.visitor, body.items[i]);
 }
 

@@ -639,6 +639,7 @@ Term *class_member(Specialiser *s, const Class *class, const char *name);
 Term *construct(Specialiser *s, Class *class, Args args);
 /* A function bound to its receiver, or the value of a library's property. */
 Term *make_method(Specialiser *s, Term *function, Term *receiver);
+void require_public(Specialiser *s, Term *object, Name name);
 Term *get_attribute(Specialiser *s, Term *object, Name name);
 void set_attribute(Specialiser *s, const Expr *target, Term *object, Term *value);
 /* Returns NULL if the object has no such method. */

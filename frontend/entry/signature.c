@@ -55,8 +55,10 @@ static NumberType read_dtype(Reader *r) {
         const DtypeInfo *info = &dtype_info[dtype];
         if (streq(nearest.word, info->name) || streq(nearest.word, info->short_name))
             return (NumberType){(Dtype)dtype, DIALECT_NUMPY};
-        suggest(&nearest, info->name);
-        suggest(&nearest, info->short_name);
+    }
+    for (int dtype = 0; dtype < DTYPE_COUNT; dtype++) {
+        suggest(&nearest, dtype_info[dtype].name);
+        suggest(&nearest, dtype_info[dtype].short_name);
     }
     const char *hint = nearest.best ? arena_printf(r->s->arena, "did you mean '%s'?", nearest.best) : example;
     fail_usage(r->s, hint, "unknown type '%s' in --sig", nearest.word);

@@ -1,6 +1,7 @@
 """Applying a scalar function to arrays and numbers together, and assigning to arrays."""
 
 from _akc import (
+    are_identical,
     assign,
     broadcast,
     caller_is_numba,
@@ -18,6 +19,7 @@ from _akc import (
     read,
     refuse,
     shape_of,
+    tuple_length,
     unrolled,
 )
 
@@ -61,6 +63,8 @@ def elements(function, operands, shape):
     for x in operands:
         if kind_of(x) == "array":
             tensors += (broadcast(read(x), shape),)
+    if tuple_length(tensors) == tuple_length(operands):
+        return map_elements(function, shape, *tensors)
 
     def with_numbers(*taken):
         args, used = (), 0
@@ -108,7 +112,7 @@ def _apply_into(function, operands, out, casting):
 def broadcast_shape(operands):
     shape, may_grow = (), False
     for x in operands:
-        if kind_of(x) == "array":
+        if kind_of(x) == "array" and not are_identical(shape, shape_of(x)):
             shape, may_grow = (_common_shape(shape, shape_of(x)), True) if shape else (shape_of(x), False)
     if may_grow and len(shape) > 1:
         checked_shape(shape, complex)
