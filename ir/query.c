@@ -1,20 +1,32 @@
 /* Questions about the IR's structure and effects. */
 #include "ir/tensor.h"
 
-static void number_region(Module *module, Func *fn, Region *region) {
+typedef struct {
+    Module *module;
+    FuncList order, path;
+    bool has_recursion;
+} Ordering;
+
+static unsigned order_callees(Ordering *ordering, const Op *op);
+
+/* With an ordering, it visits the callees too and gives the region's effects, so that a module is walked only once. */
+static unsigned number_region(Module *module, Func *fn, Region *region, Ordering *ordering) {
+    unsigned effects = 0;
     EACH (i, region->params) param(region, i)->id = fn->value_count++;
     EACH_OP (op, region) {
         op->id = fn->size++;
         op->exits.count = 0;
         if (op->code == OP_EXIT) PUSH(module->arena, op->target->exits, op);
-        EACH_REGION (inner, op) number_region(module, fn, inner);
+        if (ordering) effects |= order_callees(ordering, op);
+        EACH_REGION (inner, op) effects |= number_region(module, fn, inner, ordering);
         EACH (i, op->results) op->results.items[i]->id = fn->value_count++;
     }
+    return effects;
 }
 
 void func_number(Module *module, Func *fn) {
     fn->size = fn->value_count = 0;
-    number_region(module, fn, fn->body);
+    number_region(module, fn, fn->body, NULL);
 }
 
 unsigned op_flags(const Op *op) {
@@ -27,12 +39,17 @@ unsigned op_flags(const Op *op) {
     }
 }
 
-unsigned op_effects(const Op *op) {
+static unsigned own_effects(const Op *op) {
     unsigned effects = op_flags(op) & EFFECTS;
     if (op->code == OP_ALLOC || op->code == OP_BUFFER || is_staged(op)) effects |= FAILS;
     if (op->code == OP_PARALLEL || op->code == OP_REDUCE || op->code == OP_REDUCE_AXES || op->code == OP_ASSIGN ||
         op->code == OP_BUFFER)
         effects |= LAUNCHES;
+    return effects;
+}
+
+unsigned op_effects(const Op *op) {
+    unsigned effects = own_effects(op);
     EACH_REGION (inner, op) effects |= region_effects(inner);
     return effects;
 }
@@ -45,14 +62,10 @@ unsigned region_effects(const Region *region) {
 
 enum { UNSEEN, IN_PROGRESS, FINISHED };
 
-typedef struct {
-    Module *module;
-    FuncList order, path;
-} Ordering;
-
 static void order_func(Ordering *ordering, Func *fn);
 
-static bool order_callees(const Op *op, void *ordering) {
+/* Gives the op's own effects, which those of its callees decide. */
+static unsigned order_callees(Ordering *ordering, const Op *op) {
     if (op->code == OP_CALL) {
         order_func(ordering, op->callee);
         op->callee->call_count++;
@@ -62,7 +75,7 @@ static bool order_callees(const Op *op, void *ordering) {
         order_func(ordering, op->launch->chunk);
         order_func(ordering, op->launch->kernel);
     }
-    return false;
+    return own_effects(op);
 }
 
 static void order_func(Ordering *ordering, Func *fn) {
@@ -75,10 +88,28 @@ static void order_func(Ordering *ordering, Func *fn) {
     }
     fn->visit = IN_PROGRESS;
     PUSH(ordering->module->arena, ordering->path, fn);
-    region_find(fn->body, order_callees, ordering);
+    fn->size = fn->value_count = 0;
+    fn->effects = number_region(ordering->module, fn, fn->body, ordering);
+    ordering->has_recursion |= fn->is_recursive;
     ordering->path.count--;
     fn->visit = FINISHED;
     PUSH(ordering->module->arena, ordering->order, fn);
+}
+
+static void settle_effects(Module *module) {
+    EACH (i, module->funcs) {
+        Func *fn = module->funcs.items[i];
+        fn->effects = fn->is_recursive ? FAILS : 0; /* it may run out of stack */
+    }
+    for (bool changed = true; changed;) {
+        changed = false;
+        EACH (i, module->funcs) {
+            Func *fn = module->funcs.items[i];
+            unsigned effects = fn->effects | region_effects(fn->body);
+            changed |= effects != fn->effects;
+            fn->effects = effects;
+        }
+    }
 }
 
 void module_order(Module *module) {
@@ -91,22 +122,7 @@ void module_order(Module *module) {
     EACH (i, module->funcs)
         if (module->funcs.items[i]->is_root) order_func(&ordering, module->funcs.items[i]);
     module->funcs = ordering.order;
-    bool again = false;
-    EACH (i, module->funcs) {
-        Func *fn = module->funcs.items[i];
-        func_number(module, fn);
-        fn->effects = fn->is_recursive ? FAILS : 0; /* it may run out of stack */
-        again |= fn->is_recursive;
-    }
-    for (bool changed = true; changed; changed &= again) {
-        changed = false;
-        EACH (i, module->funcs) {
-            Func *fn = module->funcs.items[i];
-            unsigned effects = fn->effects | region_effects(fn->body);
-            changed |= effects != fn->effects;
-            fn->effects = effects;
-        }
-    }
+    if (ordering.has_recursion) settle_effects(module);
 }
 
 int region_size(const Region *region) {

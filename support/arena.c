@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* The sanitiser is told which bytes are in use, so that it sees an overrun or a stale pointer inside a chunk. */
 #ifdef __SANITIZE_ADDRESS__
@@ -15,7 +16,7 @@ enum { GAP = 16 };
 enum { GAP = 0 };
 #endif
 
-enum { CHUNK_BYTES = 120 * 1024 };
+enum { CHUNK_BYTES = 120 * 1024, HUGE_PAGE_BYTES = 2 << 20, LARGE_CHUNK_BYTES = 16 << 20 };
 
 struct ArenaChunk {
     ArenaChunk *previous;
@@ -30,8 +31,15 @@ static void use_chunk(Arena *arena, ArenaChunk *chunk, size_t used) {
     arena->used = used;
 }
 
+static void ask_for_huge_pages(ArenaChunk *chunk) {
+    size_t skipped = -(uintptr_t)chunk->data % HUGE_PAGE_BYTES;
+    madvise(chunk->data + skipped, (chunk->size - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+}
+
+/* A large program's time would otherwise go on page faults and misses of the TLB. */
 static void add_chunk(Arena *arena, size_t size) {
-    if (size < CHUNK_BYTES) size = CHUNK_BYTES;
+    size_t least = arena->only_grows && arena->held >= LARGE_CHUNK_BYTES ? LARGE_CHUNK_BYTES : CHUNK_BYTES;
+    if (size < least) size = least;
     arena->is_over_limit = arena->limit && arena->held + size > arena->limit;
     ArenaChunk *chunk = arena->is_over_limit ? NULL : malloc(sizeof *chunk + size);
     if (!chunk) {
@@ -39,6 +47,7 @@ static void add_chunk(Arena *arena, size_t size) {
         abort();
     }
     *chunk = (ArenaChunk){arena->chunk, size};
+    if (size >= LARGE_CHUNK_BYTES) ask_for_huge_pages(chunk);
     use_chunk(arena, chunk, 0);
     arena->held += size;
     ASAN_POISON_MEMORY_REGION(chunk->data, size);

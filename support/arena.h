@@ -19,6 +19,7 @@ typedef struct Arena {
     size_t used, room;
     size_t held, limit; /* the bytes of all its chunks; a limit of 0 is none */
     bool is_over_limit;
+    bool only_grows;                   /* so large chunks are not made and freed over and over */
     void (*on_exhausted)(void *owner); /* must not return */
     void *owner;
 } Arena;

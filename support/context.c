@@ -21,6 +21,7 @@ void context_init(Context *cx) {
     *cx = (Context){0};
     cx->arena = cx->scratch = (Arena){.on_exhausted = out_of_memory, .owner = cx};
     cx->names.arena = cx->library.arena = cx->scopes.arena = cx->notes.arena = &cx->arena;
+    cx->arena.only_grows = true;
     cx->lasting = cx;
 }
 
