@@ -219,13 +219,17 @@ def test_several_stages_in_any_order(akc):
 
 @pytest.mark.parametrize("arch", ["sm_75", "sm_90", "sm_120"])
 @pytest.mark.parametrize(
-    "name, symbol",
-    [("bare_kernel", r"\.entry sample"), ("bare_scalar", r"\.func .*blend"), ("busy_host", r"\.entry box_blur")],
+    "name, symbol, types_are_assumed",
+    [
+        ("bare_kernel", r"\.entry sample", True),
+        ("bare_scalar", r"\.func .*blend", True),
+        ("busy_host", r"\.entry box_blur", False),  # its launch gives the types
+    ],
 )
-def test_ptxas_accepts_the_snippets(akc, ptxas, name, symbol, arch):
+def test_ptxas_accepts_the_snippets(akc, ptxas, name, symbol, types_are_assumed, arch):
     result = akc(SNIPPETS / f"{name}.py", "--emit=ptx", f"--arch={arch}", "-o", "out.ptx")
     assert (result.returncode, result.stdout) == (0, "")
-    assert "note: assuming" in result.stderr and "--sig" in result.stderr
+    assert re.fullmatch(r".*note: assuming .*--sig.*\n" if types_are_assumed else "", result.stderr)
     assert re.search(symbol, Path("out.ptx").read_text())
     subprocess.run([ptxas, f"-arch={arch}", "out.ptx", "-o", "out.cubin"], check=True)
 
