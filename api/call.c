@@ -11,18 +11,19 @@ static atomic_bool has_used_gpu;
 
 enum { EXIT_NO_DEVICE = 3 };
 
-static akc_value tuple_of(const akc_value *items, size_t count) {
-    return (akc_value){AKC_TUPLE, .as.group = {items, count, NULL, NULL}};
+/* In place: copying a value that was just written in pieces stalls the processor, for a tenth of a small call. */
+static void set_tuple(akc_value *value, const akc_value *items, size_t count) {
+    *value = (akc_value){AKC_TUPLE, .as.group = {items, count, NULL, NULL}};
 }
 
-static akc_value launch_of(const akc_call_options *options, akc_value *numbers) {
+static void set_launch(akc_value *value, const akc_call_options *options, akc_value *numbers) {
     for (int i = 0; options->launches && i < LAUNCH_NUMBERS; i++) {
         int64_t number = i < LAUNCH_BLOCK          ? options->grid[i]
                          : i < LAUNCH_SHARED_BYTES ? options->block[i - LAUNCH_BLOCK]
                                                    : options->shared_bytes;
         numbers[i] = (akc_value){AKC_NUMBER, AKC_I64, AKC_WEAK, .as.integer = number};
     }
-    return tuple_of(numbers, options->launches ? LAUNCH_NUMBERS : 0);
+    set_tuple(value, numbers, options->launches ? LAUNCH_NUMBERS : 0);
 }
 
 akc_status start_call(Call *call, Room *room, const akc_value *items, size_t count, const akc_call_options *given) {
@@ -32,15 +33,15 @@ akc_status start_call(Call *call, Room *room, const akc_value *items, size_t cou
     const akc_call_options *options = &call->options;
     akc_status status = read_options(&call->options, sizeof call->options, given);
     if (status) return status;
-    if (options->changed_lists) *options->changed_lists = tuple_of(NULL, 0);
+    if (options->changed_lists) set_tuple(options->changed_lists, NULL, 0);
     if (!call->function) return record_usage("the function is NULL");
     if (options->keyword_count > count || (options->keyword_count && !options->keywords))
         return record_usage("each keyword needs a name and an argument");
     if (!call->function->name && (count || options->launches)) return record_usage("the top level takes no arguments");
-    room->parts[PART_INPUTS] = tuple_of(options->inputs, options->input_count);
-    room->parts[PART_LAUNCH] = launch_of(options, room->launch);
-    room->parts[PART_ARGUMENTS] = tuple_of(items, count);
-    call->given = tuple_of(room->parts, PART_COUNT);
+    set_tuple(&room->parts[PART_INPUTS], options->inputs, options->input_count);
+    set_launch(&room->parts[PART_LAUNCH], options, room->launch);
+    set_tuple(&room->parts[PART_ARGUMENTS], items, count);
+    set_tuple(&call->given, room->parts, PART_COUNT);
     return describe_call(call);
 }
 
