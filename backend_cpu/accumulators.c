@@ -1,10 +1,11 @@
 /* Keeps array elements that an inner loop accumulates into, as in `force[i, 0] += ...`, in vector registers.
  *
  * Otherwise each trip would gather and scatter them. The same goes for an element that it only reads, where a mask
- * would keep LLVM from hoisting the gather. An element is still first read where the program first reads it, and
- * written back only if the program wrote it, so no access is added. A failure loses the pending values, which is why
- * this is for parallel loops alone: their outputs are then unspecified. */
+ * would keep LLVM from hoisting the gather. An element is read ahead of the loop if it lies in its buffer, and written
+ * back only if the program wrote it. A failure loses the pending values, which is why this is for parallel loops alone:
+ * their outputs are then unspecified. */
 #include "backend_cpu/cpu.h"
+#include "ir/passes/passes.h"
 
 typedef struct {
     const Op *owner, *loop;
@@ -105,39 +106,31 @@ Value *accumulators_are_separate(Rewriter *rw, const Op *loop) {
     return separation.are_separate;
 }
 
-/* An element's state in each lane. It is as wide as the data, so that testing it needs no repacking. */
-enum { UNREAD, READ, WRITTEN };
-
 static Type element_type(const Op *access) {
     return access->code == OP_STORE ? arg(access, 2)->type : result(access)->type;
 }
 
-static Type state_type(const Op *access) {
-    return type_bytes(element_type(access)) == 8 ? TY_I64 : TY_I32;
+/* Whether each lane has written an element. The flag is as wide as the data, so that setting it needs no repacking. */
+static Value *written_flag(Builder *b, const Op *access, bool is_written) {
+    return const_int(b->module, type_bytes(element_type(access)) == 8 ? TY_I64 : TY_I32, -(int)is_written);
 }
 
-static void set_state(Builder *b, const Accumulators *all, int i, int state) {
-    build_store(b, all->states[i], all->lane, const_int(b->module, state_type(all->accesses[i]), state));
+static Value *keep_in_lanes(Builder *b, Value *value, Value *lane, int lanes) {
+    Value *array = build_scratch(b, lanes * type_bytes(value->type));
+    build_store(b, array, lane, value);
+    return array;
 }
 
-static Op *if_state(Builder *b, const Accumulators *all, int i, int state) {
-    Type type = state_type(all->accesses[i]);
-    return build_if(
-        b, build2(b, OP_EQ, build_load(b, type, all->states[i], all->lane), const_int(b->module, type, state)));
-}
-
-static void end_if(Builder *b, Op *op) {
-    build_close(b, (ValueList){0});
-    build_enter(b, op);
-    build_close(b, (ValueList){0});
-}
-
-void open_accumulators(Builder *b, Accumulators *all, int lanes) {
+void open_accumulators(Rewriter *rw, Accumulators *all, int lanes) {
+    Builder *b = &rw->b;
     all->lane = build_lane(b);
     for (int i = 0; i < all->count; i++) {
-        all->values[i] = build_scratch(b, lanes * type_bytes(element_type(all->accesses[i])));
-        all->states[i] = build_scratch(b, lanes * type_bytes(state_type(all->accesses[i])));
-        set_state(b, all, i, UNREAD);
+        const Op *access = all->accesses[i];
+        Value *buffer = mapped(rw, arg(access, 0)), *bytes = build_bytes_if_any(b, buffer);
+        all->values[i] = build_load_or_zero(b, element_type(access), buffer, bytes, mapped(rw, arg(access, 1)));
+        if (i >= all->store_count) continue;
+        all->values[i] = keep_in_lanes(b, all->values[i], all->lane, lanes);
+        all->flags[i] = keep_in_lanes(b, written_flag(b, access, false), all->lane, lanes);
     }
 }
 
@@ -146,25 +139,23 @@ void access_accumulator(Rewriter *rw, const Accumulators *all, Op *access) {
     int i = accumulator_of(all, access);
     if (access->code == OP_STORE) {
         build_store(b, all->values[i], all->lane, mapped(rw, arg(access, 2)));
-        set_state(b, all, i, WRITTEN);
-        return;
+        build_store(b, all->flags[i], all->lane, written_flag(b, access, true));
+    } else {
+        map_value(rw, result(access),
+                  i < all->store_count ? build_load(b, result(access)->type, all->values[i], all->lane)
+                                       : all->values[i]);
     }
-    Type type = result(access)->type;
-    Op *first_read = if_state(b, all, i, UNREAD);
-    build_store(b, all->values[i], all->lane,
-                build_load(b, type, mapped(rw, arg(access, 0)), mapped(rw, arg(access, 1))));
-    set_state(b, all, i, READ);
-    end_if(b, first_read);
-    map_value(rw, result(access), build_load(b, type, all->values[i], all->lane));
 }
 
 void close_accumulators(Rewriter *rw, const Accumulators *all) {
     Builder *b = &rw->b;
     for (int i = 0; i < all->store_count && !region_ended(b->region); i++) {
         const Op *store = all->accesses[i];
-        Op *written = if_state(b, all, i, WRITTEN);
+        Value *unwritten = written_flag(b, store, false);
+        Op *written =
+            build_if(b, build2(b, OP_NE, build_load(b, unwritten->type, all->flags[i], all->lane), unwritten));
         build_store(b, mapped(rw, arg(store, 0)), mapped(rw, arg(store, 1)),
                     build_load(b, arg(store, 2)->type, all->values[i], all->lane));
-        end_if(b, written);
+        build_close_alone(b, written);
     }
 }

@@ -50,6 +50,7 @@ static void build_chunk(Module *module, Launch *launch) {
         build_range(module, launch);
     launch->body = NULL;
     hoist_func(module, fn);
+    if (!launch->is_rare) keep_tallies(module, fn);
 }
 
 void build_chunks(Module *module) {

@@ -11,6 +11,10 @@ static LLVMValueRef buffer_data(Lowering *l, LLVMValueRef buffer) {
     return load_field(l, l->pointer, buffer, offsetof(AkcObject, data));
 }
 
+LLVMValueRef object_length(Lowering *l, LLVMValueRef object) {
+    return load_field(l, l->i64, object, offsetof(AkcObject, length));
+}
+
 /* One array serves every call that takes words, and grows to fit the longest. */
 static LLVMValueRef word_array(Lowering *l, int count) {
     if (!l->words || count > l->word_count) {
@@ -204,9 +208,7 @@ static bool lower_host_op(Lowering *l, const Op *op) {
     case OP_TRY: lower_try(l, op); break;
     case OP_VECTOR_FOR: lower_vector_loop(l, op); break;
     case OP_BYTES:
-    case OP_LIST_LENGTH:
-        define(l, result(op), load_field(l, l->i64, value_of(l, arg(op, 0)), offsetof(AkcObject, length)));
-        break;
+    case OP_LIST_LENGTH: define(l, result(op), object_length(l, value_of(l, arg(op, 0)))); break;
     case OP_LIST_LOAD: lower_list_load(l, op); break;
     case OP_CELL: define(l, result(op), stack_slot(l, l->i64)); break;
     case OP_CELL_LOAD: load_words(l, value_of(l, arg(op, 0)), op->results); break;

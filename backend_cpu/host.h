@@ -10,6 +10,8 @@ extern const Target host_target;
 void measure_workload(Module *module);
 /* Returns false for an op that is not of the kernel model, or that the shared code lowers. */
 bool lower_kernel_op(Lowering *l, const Op *op);
+/* The bytes of a buffer, or the items of a list. */
+LLVMValueRef object_length(Lowering *l, LLVMValueRef object);
 void lower_vector_loop(Lowering *l, const Op *op);
 void keep_stores_whole(LLVMModuleRef module);
 Part *host_part(Backend *backend, bool optimises);

@@ -35,9 +35,9 @@ static void lower_storage(Lowering *l, const Op *op) {
     set_field(l, header, offsetof(AkcObject, kind), const_i64(l, AKC_OBJECT_BUFFER));
     set_field(l, header, offsetof(AkcObject, data), data);
     set_field(l, header, offsetof(AkcBufferHeader, host_access), const_i64(l, AKC_ACCESS_READ | AKC_ACCESS_WRITE));
-    LLVMBuildMemSet(l->b, data, LLVMConstNull(l->i8),
-                    is_dynamic && op->args.count ? value_of(l, arg(op, 0)) : const_i64(l, op->storage.bytes),
-                    STORAGE_ALIGNMENT);
+    LLVMValueRef bytes = is_dynamic && op->args.count ? value_of(l, arg(op, 0)) : const_i64(l, op->storage.bytes);
+    set_field(l, header, offsetof(AkcObject, length), bytes);
+    LLVMBuildMemSet(l->b, data, LLVMConstNull(l->i8), bytes, STORAGE_ALIGNMENT);
     l->values[result(op)->id] = header;
     l->data[result(op)->id] = data;
 }
@@ -63,7 +63,7 @@ static void lower_lone_collective(Lowering *l, const Op *op) {
 bool lower_kernel_op(Lowering *l, const Op *op) {
     if (op_is_storage(op))
         lower_storage(l, op);
-    else if (op->code == OP_ATOMIC && op_is_storage(arg(op, 0)->op))
+    else if (op->code == OP_ATOMIC && (op_is_storage(arg(op, 0)->op) || defined_by(arg(op, 0), OP_SCRATCH)))
         lower_unshared_atomic(l, op);
     else if (op_info[op->code].flags & CONVERGENT)
         lower_lone_collective(l, op);

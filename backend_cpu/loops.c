@@ -14,6 +14,8 @@ typedef struct {
     const SafeRange *fast; /* the range whose copy is being made */
     bool is_vector, is_checked_copy;
     const Accumulators *accumulators; /* of the inner loop that is being copied, or NULL */
+    StagedList staged;
+    const bool *is_kept; /* by op of the loop's body: which half of a strip is being copied; or NULL */
     int lanes;
 } Splitter;
 
@@ -58,25 +60,89 @@ static ValueList add_totals(Builder *b, const Op *op, int lanes, ValueList total
     return sums;
 }
 
+/* Starts a vector loop, and enters its body. */
+static Op *open_vector_loop(Builder *b, const Op *op, int lanes, ValueList bounds) {
+    Op *copy = build_op(b, OP_VECTOR_FOR, bounds);
+    copy->number = lanes;
+    op_add_result(b->module, copy, TY_I64);
+    region_add_param(b->module, build_enter(b, copy), TY_I64)->known_bits = param(op->regions[0], 0)->known_bits;
+    return copy;
+}
+
 /* Returns the first index that the loop does not run. */
 static Value *copy_vector_loop(Rewriter *rw, const Op *op, int lanes, ValueList bounds, ValueList totals) {
     Builder *b = &rw->b;
-    Op *copy = build_op(b, OP_VECTOR_FOR, bounds);
-    copy->number = lanes;
+    Op *copy = open_vector_loop(b, op, lanes, bounds);
     copy->marks = op->marks & MARK_INDEPENDENT ? 0 : MARK_RESUMES;
     ValueList inputs = {0};
-    PUSH(b->module->arena, inputs, region_add_param(b->module, build_enter(b, copy), TY_I64));
-    inputs.items[0]->known_bits = param(op->regions[0], 0)->known_bits;
+    PUSH(b->module->arena, inputs, param(b->region, 0));
     Value *lane = build_lane(b);
     EACH (i, totals) PUSH(b->module->arena, inputs, build_load(b, op->results.items[i]->type, totals.items[i], lane));
     ValueList updated = copy_inline(rw, op->regions[0], inputs);
     EACH (i, updated) build_store(b, totals.items[i], lane, updated.items[i]);
     build_close(b, (ValueList){0});
-    Value *reached = op_add_result(b->module, copy, TY_I64);
-    if (copy->marks & MARK_RESUMES) return reached;
+    if (copy->marks & MARK_RESUMES) return result(copy);
     /* Saying where it stops lets a tail with no iterations fold away. */
     Value *whole = build2(b, OP_AND, build2(b, OP_SUB, bounds.items[1], bounds.items[0]), build_i64(b, -lanes));
     return build2(b, OP_ADD, bounds.items[0], whole);
+}
+
+/* A row's last few elements take as long in scalar code as many vectors do. If that does no harm, one more vector ends
+ * where the row does, and repeats some elements of the one before. */
+static Value *copy_with_overlap(Rewriter *rw, const Op *op, int lanes, Value *start, Value *stop, Value *can_repeat) {
+    Builder *b = &rw->b;
+    Value *zero = build_i64(b, 0), *one = build_i64(b, 1), *width = build_i64(b, lanes);
+    Value *count = build2(b, OP_SUB, stop, start), *rest = build2(b, OP_AND, count, build_i64(b, lanes - 1));
+    Value *has_tail = build2(b, OP_AND, build2(b, OP_SLT, one, rest), build2(b, OP_SLT, width, count));
+    Value *runs = build_select(b, build2(b, OP_AND, can_repeat, has_tail), build_i64(b, 2), one);
+    Op *loop = build_for(b, zero, runs, one, VALUES(start));
+    loop->marks = MARK_RARE;
+    Value *is_first = build2(b, OP_EQ, param(b->region, 0), zero), *last = build2(b, OP_SUB, stop, width);
+    /* A run that has stopped at a failing check stops there again. */
+    Value *first = build_select(b, is_first, start, build2(b, OP_SMIN, param(b->region, 1), last));
+    build_close(b, VALUES(copy_vector_loop(rw, op, lanes, VALUES(first, stop), (ValueList){0})));
+    return result(loop);
+}
+
+/* Runs the vector half of the strip that starts at `first`. Returns an array for each value that it hands over. */
+static ValueList run_ahead(Rewriter *rw, const Op *op, const Plan *plan, Value *first) {
+    Splitter *splitter = rw->data;
+    Builder *b = &rw->b;
+    ValueList handed = plan->strips->handed, arrays = {0};
+    EACH (i, handed) PUSH(b->module->arena, arrays, build_scratch(b, STRIP_LENGTH * type_bytes(handed.items[i]->type)));
+    open_vector_loop(b, op, plan->lanes, VALUES(build_i64(b, 0), build_i64(b, STRIP_LENGTH)));
+    Value *place = param(b->region, 0);
+    splitter->is_kept = plan->strips->is_ahead;
+    copy_inline(rw, op->regions[0], VALUES(build2(b, OP_ADD, first, place)));
+    EACH (i, handed) build_store(b, arrays.items[i], place, mapped(rw, handed.items[i]));
+    build_close(b, (ValueList){0});
+    return arrays;
+}
+
+static ValueList run_behind(Rewriter *rw, const Op *op, const Strips *strips, Value *first, ValueList arrays,
+                            ValueList carried) {
+    Splitter *splitter = rw->data;
+    Builder *b = &rw->b;
+    Op *loop = build_for(b, build_i64(b, 0), build_i64(b, STRIP_LENGTH), build_i64(b, 1), carried);
+    Value *place = param(b->region, 0);
+    EACH (i, arrays)
+        map_value(rw, strips->handed.items[i], build_load(b, strips->handed.items[i]->type, arrays.items[i], place));
+    map_values(rw, values_from(op->regions[0]->params, 1), values_from(b->region->params, 1));
+    splitter->is_vector = false;
+    splitter->is_kept = strips->is_behind;
+    build_close(b, copy_inline(rw, op->regions[0], VALUES(build2(b, OP_ADD, first, place))));
+    splitter->is_kept = NULL;
+    return loop->results;
+}
+
+static ValueList copy_strips(Rewriter *rw, const Op *op, const Plan *plan, Value *start, Value *stop,
+                             ValueList carried) {
+    Builder *b = &rw->b;
+    Op *loop = build_for(b, start, stop, build_i64(b, STRIP_LENGTH), carried);
+    Value *first = param(b->region, 0);
+    carried = values_from(b->region->params, 1);
+    build_close(b, run_behind(rw, op, plan->strips, first, run_ahead(rw, op, plan, first), carried));
+    return loop->results;
 }
 
 /* Returns the next index, then the carried values. */
@@ -84,12 +150,20 @@ static ValueList run_fast(Rewriter *rw, const SafeRange *range, Value *start, Va
     Splitter *splitter = rw->data;
     Builder *b = &rw->b;
     const Op *op = range->loop;
-    int lanes = splitter->plans[op->id].lanes;
+    const Plan *plan = &splitter->plans[op->id];
+    int lanes = plan->lanes;
     Value *stop = build2(b, OP_ADD, range->start, range->last);
     splitter->fast = range;
     splitter->is_vector = lanes != 0;
-    if (lanes) {
-        b->loc = op->loc;
+    b->loc = op->loc;
+    bool is_row = lanes && enclosing_loop(op->parent) && (for_trip_count(op) < 0 || for_trip_count(op) % lanes);
+    Value *can_repeat = is_row ? build_can_repeat(rw, op) : build_bool(b, false);
+    if (plan->strips) {
+        stop = build2(b, OP_ADD, start, build2(b, OP_AND, build2(b, OP_SUB, stop, start), build_i64(b, -STRIP_LENGTH)));
+        carried = copy_strips(rw, op, plan, start, stop, carried);
+    } else if (!is_int(can_repeat, 0)) {
+        stop = copy_with_overlap(rw, op, lanes, start, stop, can_repeat);
+    } else if (lanes) {
         ValueList totals = open_totals(b, op, lanes);
         stop = copy_vector_loop(rw, op, lanes, VALUES(start, stop), totals);
         carried = add_totals(b, op, lanes, totals, carried);
@@ -146,9 +220,12 @@ static void report_loop(Module *module, const Op *op, const Plan *plan, const bo
                        : op->marks & MARK_ARRAY_OP    ? "array loop"
                        : op->marks & MARK_INDEPENDENT ? "parallel loop"
                                                       : "loop";
-    if (plan->lanes)
-        report(module, op->loc, "%s on the CPU: vectorised, %d lanes; checks left: %d", what, plan->lanes,
+    if (plan->strips)
+        report(module, op->loc, "%s on the CPU: vectorised in part, since %s; checks left: %d", what, plan->verdict,
                left.covered_count);
+    else if (plan->lanes)
+        report(module, op->loc, "%s on the CPU: vectorised%s, %d lanes; checks left: %d", what,
+               plan->trims_edges ? " away from its edges" : "", plan->lanes, left.covered_count);
     else
         report(module, op->loc, "%s on the CPU: not vectorised, since %s; checks left: %d", what, plan->verdict,
                left.covered_count);
@@ -168,20 +245,31 @@ static bool assume_no_broadcast(const Op *op, void *data) {
 
 /* The test of what the vector copy takes for granted, beyond its safe range. */
 static Value *build_assumptions(Rewriter *rw, const Op *loop) {
-    Assumption assumption = {rw, loop, accumulators_are_separate(rw, loop)};
+    const Splitter *splitter = rw->data;
+    Value *are_separate = staged_rows_are_separate(rw, splitter->staged, loop);
+    Assumption assumption = {rw, loop, build2(&rw->b, OP_AND, are_separate, accumulators_are_separate(rw, loop))};
     region_find(loop->regions[0], assume_no_broadcast, &assumption);
     return assumption.holds;
+}
+
+static StagedList staged_in(const SafeRange *range, const Func *fn) {
+    Arena *scratch = &range->module->cx->scratch;
+    if (!region_has_loop(range->loop->regions[0])) return (StagedList){0};
+    Shapes shapes = analyse_shapes(scratch, fn, range->loop, range);
+    return find_staged(scratch, range, &shapes);
 }
 
 static bool split_loop(Rewriter *rw, Op *op) {
     Splitter *splitter = rw->data;
     const Plan *plan = &splitter->plans[op->id];
     SafeRange range = {0};
-    if (plan->lanes || is_worth_a_scalar_copy(op)) range = analyse_safe_range(rw->b.module->arena, splitter->fn, op);
+    if (plan->lanes || is_worth_a_scalar_copy(op))
+        range = analyse_safe_range(rw->b.module, splitter->fn, op, plan->trims_edges);
     report_loop(rw->b.module, op, plan, range.is_covered);
     if (!plan->lanes && !range.covered_count) return false;
     if (op->marks & MARK_INDEPENDENT && plan->lanes) splitter->lanes = plan->lanes;
-    build_safe_range(&range, rw, plan->lanes != 0);
+    splitter->staged = plan->lanes ? staged_in(&range, splitter->fn) : (StagedList){0};
+    build_safe_range(&range, rw, plan);
     if (plan->lanes) range.last = build_select(&rw->b, build_assumptions(rw, op), range.last, range.first);
     Value *stop = mapped(rw, arg(op, 1));
     ValueList state = mapped_list(rw, values_from(op->args, 2));
@@ -212,11 +300,15 @@ static void copy_staggered(Rewriter *rw, const Op *op) {
 
 /* Each lane has its own copy of a local array. They are interleaved, so that one index is one vector. */
 static bool interleave_local(Rewriter *rw, Op *op, const Op *loop, int lanes) {
-    if (op->code == OP_LOCAL) {
-        copy_op(rw, op);
-        result(op)->copy->op->storage.bytes *= lanes;
-        return true;
+    int bytes = (int)local_bytes(op) * lanes;
+    if (op->code == OP_LOCAL || (bytes && (op->marks & MARK_ZEROED))) {
+        Op *cleared = build_op(&rw->b, OP_LOCAL, (ValueList){0});
+        cleared->storage.bytes = bytes;
+        map_value(rw, result(op), op_add_result(rw->b.module, cleared, TY_BUFFER));
+    } else if (bytes) {
+        map_value(rw, result(op), build_scratch(&rw->b, bytes));
     }
+    if (bytes) return true;
     if (!op->args.count || !is_local_to(arg(op, 0), loop)) return false;
     copy_interleaved(rw, op, lanes, build_lane(&rw->b));
     return true;
@@ -242,7 +334,13 @@ static bool unroll_tile_loop(Rewriter *rw, const Op *op, const Op *loop) {
 static bool adapt_to_vectors(Rewriter *rw, Op *op) {
     Splitter *splitter = rw->data;
     const Op *loop = splitter->fast->loop;
-    if (interleave_local(rw, op, loop, splitter->plans[loop->id].lanes)) return true;
+    int lanes = splitter->plans[loop->id].lanes;
+    if (interleave_local(rw, op, loop, lanes)) return true;
+    stage_rows(rw, splitter->staged, op, lanes);
+    if (staging_of(splitter->staged, op)) {
+        load_staged(rw, staging_of(splitter->staged, op), lanes);
+        return true;
+    }
     if (is_broadcast_test(op, loop)) {
         map_value(rw, result(op), mapped(rw, arg(op, 1)));
         return true;
@@ -252,14 +350,15 @@ static bool adapt_to_vectors(Rewriter *rw, Op *op) {
         return true;
     }
     Accumulators own = splitter->accumulators ? (Accumulators){0} : find_accumulators(op, loop);
-    if (!own.count && !is_staggered(op, loop)) return unroll_tile_loop(rw, op, loop);
+    if (!own.count && !is_staggered(op, loop))
+        return copy_settled(rw, splitter->fast, op) || unroll_tile_loop(rw, op, loop);
     if (own.count) {
-        open_accumulators(&rw->b, &own, splitter->plans[loop->id].lanes);
+        open_accumulators(rw, &own, lanes);
         splitter->accumulators = &own;
     }
     if (is_staggered(op, loop))
         copy_staggered(rw, op);
-    else
+    else if (!copy_settled(rw, splitter->fast, op))
         copy_op(rw, op);
     if (own.count) splitter->accumulators = NULL;
     close_accumulators(rw, &own);
@@ -268,6 +367,7 @@ static bool adapt_to_vectors(Rewriter *rw, Op *op) {
 
 static bool intercept(Rewriter *rw, Op *op) {
     const Splitter *splitter = rw->data;
+    if (splitter->is_kept && op->parent->owner == splitter->fast->loop && !splitter->is_kept[op->id]) return true;
     if (op->code == OP_CALL && splitter->is_vector && !op->callee->is_cold) {
         /* The callee's op ids are not this function's. */
         Splitter inside = {.is_vector = true, .is_checked_copy = true};
@@ -293,7 +393,8 @@ void optimise_loops(Module *module) {
         Func *fn = module->funcs.items[i];
         if (!fn->is_optimised || fn->is_primitive || !region_has_loop(fn->body)) continue;
         ArenaMark mark = arena_mark(scratch);
-        Splitter splitter = {.fn = fn, .plans = plan_vectors(scratch, fn, host_vector_bytes(module)), .lanes = 1};
+        prepare_loops(module, fn);
+        Splitter splitter = {.fn = fn, .plans = plan_vectors(module, fn), .lanes = 1};
         rewrite_func(module, fn, intercept, &splitter);
         arena_release(scratch, mark);
         hoist_func(module, fn);

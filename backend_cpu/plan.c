@@ -9,12 +9,15 @@
 #include "ir/reduction.h"
 #include "runtime/abi.h"
 
-enum { UNKNOWN_TRIPS = 32, PRIMITIVE_COST = 40, MOST_OPS = 6000, LARGEST_LOCAL = 2048, MOST_ROUND_OPS = 20 };
+enum { UNKNOWN_TRIPS = 32, PRIMITIVE_COST = 40, MOST_OPS = 6000, MOST_LOCAL_BYTES = 32 << 10, MOST_ROUND_OPS = 20 };
+enum { SEARCH_STALL = 30 };
 
 typedef struct {
+    Module *module;
     Arena *arena;
     const Func *fn;
     Plan *plans;
+    double *cycles; /* by op, with all that is in it */
     double required_gain;
     int vector_bytes;
 } Planner;
@@ -30,8 +33,9 @@ static double scalar_cost(const Op *op) {
 
 typedef struct {
     Shapes shapes;
-    const bool *is_covered;
+    const SafeRange *range;
     int lanes;
+    StagedList staged;
     Accumulators accumulators;
 } Estimate;
 
@@ -42,21 +46,28 @@ static bool is_vector(const Estimate *e, const Value *value) {
 static double access_cost(const Estimate *e, const Op *op, bool is_masked) {
     Shape shape = shape_of(&e->shapes, arg(op, op->code != OP_TABLE));
     Type type = op->code == OP_STORE ? arg(op, 2)->type : result(op)->type;
-    if (shape.variation == UNIFORM) return 1;
-    if (accumulator_of(&e->accumulators, op) >= 0) return 4;
+    bool is_own = op->code != OP_TABLE && is_local_to(arg(op, 0), e->shapes.loop);
+    if (shape.variation == UNIFORM) return is_own ? 2 + 2 * is_masked : 1;
+    if (is_own) shape.variation = VARYING;
+    if (accumulator_of(&e->accumulators, op) >= 0) return op->code == OP_STORE ? 4 : 1;
+    if (staging_of(e->staged, op)) return 3;
     bool is_unit = shape.stride == 1 || shape.stride == -1;
-    bool is_slow = is_masked && type_bytes(type) < 4 && !is_private(arg(op, 0), e->shapes.loop);
+    bool is_slow = is_masked && op->code == OP_STORE && type_bytes(type) < 4 && !is_private(arg(op, 0), e->shapes.loop);
     if (shape.variation == AFFINE && is_unit) return is_slow ? e->lanes : 2 + is_masked;
+    bool is_interleaved = shape.variation == AFFINE && shape.stride > 1 && shape.stride <= WIDEST_INTERLEAVING;
+    if (is_interleaved && op->code == OP_LOAD && !is_masked) return 3.0 * (double)shape.stride;
     return e->lanes * (is_masked ? 3.5 : 2);
 }
 
 static double vector_op_cost(const Estimate *e, const Op *op, bool is_masked) {
-    if (e->is_covered[op->id]) return 0;
+    if (e->range->is_covered[op->id] || (op->results.count && settled_as(e->range, result(op)))) return 0;
+    if (local_bytes(op)) return 1;
     if (op->code == OP_LOAD || op->code == OP_STORE || op->code == OP_TABLE) return access_cost(e, op, is_masked);
     bool varies = op->code == OP_ATOMIC;
     EACH (i, op->args) varies |= is_vector(e, arg(op, i));
     if (!varies || (op->results.count && shape_of(&e->shapes, result(op)).variation == AFFINE)) return scalar_cost(op);
     if (divides_small_numbers(op)) return 4.0 * e->lanes;
+    if (truncates_to_word(op)) return 12;
     bool is_wide = arg(op, 0)->type == TY_I64 || (op->results.count && result(op)->type == TY_I64);
     switch (op->code) {
     case OP_SDIV:
@@ -78,32 +89,43 @@ static double vector_op_cost(const Estimate *e, const Op *op, bool is_masked) {
     }
 }
 
+static double vector_cost(const Estimate *e, const Region *region, bool is_masked);
+
+/* Of an op with all that is in it. */
+static double whole_vector_cost(const Estimate *e, const Op *op, bool is_masked) {
+    bool diverges = e->shapes.is_divergent[op->id];
+    double total = vector_op_cost(e, op, is_masked) + 4 * diverges;
+    /* Lanes that finish a loop early wait for the rest. */
+    double share = op->code == OP_IF ? (diverges || settled_truth(e->range, arg(op, 0)) ? 1 : 0.5)
+                   : op_is_loop(op) && (diverges || op_has_escape(op)) ? 1.5
+                                                                       : 1;
+    if (is_staggered(op, e->shapes.loop)) share = 1;
+    Estimate inside = *e;
+    if (!inside.accumulators.count) inside.accumulators = find_accumulators(op, e->shapes.loop);
+    EACH_REGION (inner, op) total += share * trips_of(op) * vector_cost(&inside, inner, is_masked || diverges);
+    return total;
+}
+
 static double vector_cost(const Estimate *e, const Region *region, bool is_masked) {
     double total = 0;
-    EACH_OP (op, region) {
-        bool diverges = e->shapes.is_divergent[op->id];
-        total += vector_op_cost(e, op, is_masked) + 4 * diverges;
-        /* Lanes that finish a loop early wait for the rest. */
-        double share = op->code == OP_IF                                   ? (diverges ? 1 : 0.5)
-                       : op_is_loop(op) && (diverges || op_has_escape(op)) ? 1.5
-                                                                           : 1;
-        if (is_staggered(op, e->shapes.loop)) share = 1;
-        Estimate inside = *e;
-        if (!inside.accumulators.count) inside.accumulators = find_accumulators(op, e->shapes.loop);
-        EACH_REGION (inner, op) total += share * trips_of(op) * vector_cost(&inside, inner, is_masked || diverges);
-    }
+    EACH_OP (op, region) total += whole_vector_cost(e, op, is_masked);
     return total;
 }
 
 static bool is_scalar_only(const Op *op, void *unused) {
     (void)unused;
-    if (op->code == OP_LOCAL) return op->args.count || op->storage.bytes > LARGEST_LOCAL || !can_interleave(op);
+    if (op->code == OP_LOCAL && op->args.count) return true;
+    if (local_bytes(op)) return !can_interleave(op);
     EACH (i, op->results)
         if (op->results.items[i]->type > TY_F64) return true;
     if (op->code == OP_LOOP)
         EACH (i, op->args)
             if (arg(op, i)->type > TY_F64) return true;
     return (op_flags(op) & HOST) || (op->code == OP_CALL && !op->callee->is_primitive);
+}
+
+static bool outgrows_stack(const Op *op, void *total) {
+    return local_bytes(op) > MOST_LOCAL_BYTES || (*(int64_t *)total += local_bytes(op)) > MOST_LOCAL_BYTES;
 }
 
 static bool synchronises(const Op *op, void *unused) {
@@ -118,8 +140,8 @@ bool may_spin(const Op *op, void *unused) {
 static bool has_wide_data(const Op *op, void *unused) {
     (void)unused;
     if (op->code == OP_STORE) return type_bytes(arg(op, 2)->type) == 8;
-    return op->results.count && (result(op)->type == TY_F64 || (op->code == OP_LOAD && result(op)->type == TY_I64) ||
-                                 op->code == OP_SEXT || op->code == OP_ZEXT);
+    bool makes_word = op->code == OP_LOAD || op->code == OP_SEXT || op->code == OP_ZEXT;
+    return op->results.count && (result(op)->type == TY_F64 || (makes_word && result(op)->type == TY_I64));
 }
 
 static bool is_dear(const Op *op, void *unused) {
@@ -144,18 +166,19 @@ static int choose_lanes(const Planner *p, const Op *loop) {
 static bool only_reduces(const Planner *p, const Op *loop) {
     EACH (i, loop->results) {
         Carried carried = follow_carried(p->arena, loop, i);
-        bool has_twin = p->fn->kind == FUNC_CHUNK && type_is_float(loop->results.items[i]->type);
-        if (!is_reduction(carried) || !carried.is_exact || has_twin) return false;
+        bool may_regroup = carried.is_exact || (carried.is_fast_math && p->fn->kind != FUNC_CHUNK);
+        if (!is_reduction(carried) || !may_regroup) return false;
     }
     return true;
 }
 
+/* What keeps even a part of a loop from being vectorised, or NULL. */
 static const char *find_obstacle(const Planner *p, const Op *loop) {
     if (loop->marks & MARK_RARE) return "it seldom runs";
-    if (!is_int(arg(loop, 2), 1)) return "its step is not 1";
-    if (!only_reduces(p, loop)) return "it carries a value from one iteration to the next";
+    if (!is_int(arg(loop, 2), 1)) return "its step is not a small constant";
     if (op_has_escape(loop)) return "it can end early";
-    if (region_find(loop->regions[0], is_scalar_only, NULL))
+    if (region_find(loop->regions[0], is_scalar_only, NULL) ||
+        region_find(loop->regions[0], outgrows_stack, &(int64_t){0}))
         return "it makes arrays, uses lists or strings, or calls what cannot be inlined";
     /* A lane that spins on a lock would keep the lane that holds it from ever letting go. */
     if (region_find(loop->regions[0], may_spin, NULL)) return "one iteration may wait for another";
@@ -165,7 +188,7 @@ static const char *find_obstacle(const Planner *p, const Op *loop) {
 }
 
 static bool overrule(const Op *op, void *plans) {
-    if (op->code == OP_FOR) ((Plan *)plans)[op->id] = (Plan){0, "an outer loop is vectorised"};
+    if (op->code == OP_FOR) ((Plan *)plans)[op->id] = (Plan){.verdict = "an outer loop is vectorised"};
     return false;
 }
 
@@ -173,35 +196,114 @@ static bool is_planned(const Op *op, void *plans) {
     return ((Plan *)plans)[op->id].lanes != 0;
 }
 
-/* Returns the cycles for an iteration, given those that it takes if the loop stays scalar. */
+static Estimate new_estimate(const Planner *p, const SafeRange *range) {
+    const Op *loop = range->loop;
+    Estimate e = {analyse_shapes(p->arena, p->fn, loop, range), range, choose_lanes(p, loop), {0}, {0}};
+    e.staged = find_staged(p->arena, range, &e.shapes);
+    return e;
+}
+
+/* The cycles for an iteration if the whole loop is vectorised. */
+static double cycles_as_vector(const Planner *p, const SafeRange *range) {
+    if (range->obstacle) return INFINITY;
+    const Op *loop = range->loop;
+    Estimate e = new_estimate(p, range);
+    double combining = loop->results.count * e.lanes / trips_of(loop);
+    return vector_cost(&e, loop->regions[0], false) / e.lanes + combining;
+}
+
+/* Returns those cycles, with the edges left to scalar code if that gains enough. */
+static double plan_whole(const Planner *p, const Op *loop, Plan *plan) {
+    const double required_for_trimming = 0.85;
+    ArenaMark mark = arena_mark(p->arena);
+    SafeRange range = analyse_safe_range(p->module, p->fn, loop, true);
+    double cycles = cycles_as_vector(p, &range);
+    if (range.edge_count) {
+        SafeRange whole = analyse_safe_range(p->module, p->fn, loop, false);
+        double untrimmed = cycles_as_vector(p, &whole);
+        plan->trims_edges = cycles < required_for_trimming * untrimmed;
+        if (!plan->trims_edges) cycles = untrimmed, range = whole;
+    }
+    plan->verdict = range.obstacle;
+    arena_release(p->arena, mark);
+    return cycles;
+}
+
+/* The cycles that each iteration saves if the loop runs in these strips. */
+static double saved_by_strips(const Planner *p, const Estimate *e, const Strips *strips) {
+    double saved = -strips->handed.count * (1 + 2.0 / e->lanes);
+    EACH_OP (op, e->range->loop->regions[0]) {
+        if (!strips->is_ahead[op->id] || e->range->is_covered[op->id]) continue;
+        saved += (strips->is_behind[op->id] ? 0 : p->cycles[op->id]) - whole_vector_cost(e, op, false) / e->lanes;
+    }
+    return saved;
+}
+
+static void plan_part(const Planner *p, const Op *loop, Plan *plan, double as_scalar) {
+    const double least_cycles = 3, least_share = 0.15;
+    if ((loop->marks & MARK_GRID) || (for_trip_count(loop) >= 0 && for_trip_count(loop) < STRIP_LENGTH)) return;
+    ArenaMark mark = arena_mark(p->arena);
+    SafeRange range = analyse_safe_range(p->module, p->fn, loop, false);
+    Estimate e = new_estimate(p, &range);
+    plan->strips = plan_strips(p->arena, p->fn, &range, &e.shapes);
+    double saved = plan->strips ? saved_by_strips(p, &e, plan->strips) : -INFINITY;
+    bool is_forced = plan->strips && p->required_gain > 1;
+    if (is_forced || (p->required_gain > 0 && saved > least_cycles && saved > least_share * as_scalar)) {
+        plan->lanes = e.lanes;
+        plan->trims_edges = false;
+        return;
+    }
+    plan->strips = NULL;
+    arena_release(p->arena, mark);
+}
+
+/* Returns the cycles for an iteration, given those that it takes if the loop stays scalar. What strips save is not
+ * counted: an outer loop that can be vectorised as a whole does better. */
 static double plan_loop(const Planner *p, const Op *loop, double as_scalar) {
     Plan *plan = &p->plans[loop->id];
     if ((plan->verdict = find_obstacle(p, loop))) return as_scalar;
-    ArenaMark mark = arena_mark(p->arena);
-    SafeRange range = analyse_safe_range(p->arena, p->fn, loop);
-    Estimate estimate = {analyse_shapes(p->arena, p->fn, loop, true), range.is_covered, choose_lanes(p, loop), {0}};
-    double as_vector = vector_cost(&estimate, loop->regions[0], false) / estimate.lanes;
-    as_vector += loop->results.count * estimate.lanes / trips_of(loop); /* the lanes are combined at the end */
-    arena_release(p->arena, mark);
-    if (range.obstacle || as_vector > p->required_gain * as_scalar) {
-        plan->verdict = region_find(loop->regions[0], is_planned, p->plans) ? "an inner loop is vectorised"
-                        : range.obstacle                                    ? range.obstacle
-                                                                            : "vectors would be no faster";
+    double as_vector = INFINITY;
+    if (only_reduces(p, loop))
+        as_vector = plan_whole(p, loop, plan);
+    else
+        plan->verdict = "it carries a value from one iteration to the next";
+    if (!plan->verdict && as_vector <= p->required_gain * as_scalar) {
+        plan->lanes = choose_lanes(p, loop);
+        region_find(loop->regions[0], overrule, p->plans);
+        return as_vector;
+    }
+    plan->trims_edges = false;
+    if (region_find(loop->regions[0], is_planned, p->plans)) {
+        plan->verdict = "an inner loop is vectorised";
         return as_scalar;
     }
-    plan->lanes = estimate.lanes;
-    region_find(loop->regions[0], overrule, p->plans);
-    return as_vector;
+    if (!plan->verdict) plan->verdict = "vectors would be no faster";
+    plan_part(p, loop, plan, as_scalar);
+    return as_scalar;
+}
+
+static bool is_moving_load(const Op *op, void *loop) {
+    return op->code == OP_LOAD && value_is_inside(arg(op, 1), loop);
+}
+
+/* Whether each trip chooses where to load next by what it has just loaded, as a binary search does. Scalar code then
+ * waits for the load or mispredicts, while vector code has several under way. */
+static bool is_search(const Op *op) {
+    const Op *yield = op->code == OP_LOOP ? region_yield(op->regions[0]) : NULL;
+    if (!yield || (region_effects(op->regions[0]) & WRITES)) return false;
+    bool chooses = false;
+    EACH (i, yield->args) chooses |= arg(yield, i)->type == TY_I64 && defined_by(arg(yield, i), OP_SELECT);
+    return chooses && region_find(op->regions[0], is_moving_load, (void *)op);
 }
 
 static double plan_region(const Planner *p, const Region *region) {
     double total = 0;
     EACH_OP (op, region) {
-        double inside = 0;
+        double inside = is_search(op) ? SEARCH_STALL : 0;
         EACH_REGION (inner, op) inside += plan_region(p, inner);
         if (op->code == OP_FOR) inside = plan_loop(p, op, inside + 1);
-        total += (op->code == OP_INDEX ? 0.5 : scalar_cost(op)) +
-                 (op->code == OP_IF ? 1 + 0.6 * inside : trips_of(op) * inside);
+        total += p->cycles[op->id] = (op->code == OP_INDEX ? 0.5 : scalar_cost(op)) +
+                                     (op->code == OP_IF ? 1 + 0.6 * inside : trips_of(op) * inside);
     }
     return total;
 }
@@ -212,8 +314,15 @@ static double required_gain(void) {
     return !setting ? 0.85 : streq(setting, "always") ? INFINITY : streq(setting, "never") ? -1 : 0.85;
 }
 
-Plan *plan_vectors(Arena *arena, const Func *fn, int vector_bytes) {
-    Planner planner = {arena, fn, NEW_ARRAY(arena, Plan, fn->size), required_gain(), vector_bytes};
+Plan *plan_vectors(Module *module, const Func *fn) {
+    Arena *arena = &module->cx->scratch;
+    Planner planner = {module,
+                       arena,
+                       fn,
+                       NEW_ARRAY(arena, Plan, fn->size),
+                       NEW_ARRAY(arena, double, fn->size),
+                       required_gain(),
+                       host_vector_bytes(module)};
     plan_region(&planner, fn->body);
     return planner.plans;
 }

@@ -1,11 +1,10 @@
 /* The safe range of a loop: the iterations in which its affine indices are certainly in bounds.
  *
  * Solving for a range, where a test of the extremes could only say yes or no, keeps a stencil fast when it wraps round
- * or guards its edges: only the edge iterations run the checked copy. The same forms tell whether a serial loop's
- * iterations can run side by side. */
-#include "backend_cpu/cpu.h"
+ * or guards its edges: only the edge iterations run the checked copy. */
+#include "backend_cpu/safe_range.h"
 
-enum { MOST_DEPTH = 12, LARGEST_SCALE = 1024, MOST_ACCESSES = 48 };
+enum { MOST_DEPTH = 12, LARGEST_SCALE = 1024 };
 static const int64_t FAR = INT64_C(1) << 61;    /* beyond any array, and safe to add to */
 static const int64_t MODEST = INT64_C(1) << 48; /* beyond any real loop, and safe to scale */
 
@@ -14,6 +13,12 @@ static Linear form_of(const SafeRange *range, Value *value, int depth) {
     const Op *op = value->op;
     int64_t scales[2];
     if (!op || depth > MOST_DEPTH) return linear_of(value);
+    const Settled *settled = settled_as(range, value);
+    if (settled) {
+        Linear form = form_of(range, settled->value, depth + 1);
+        Linear shift = settled->shift ? linear_of(settled->shift) : (Linear){0};
+        return linear_add(&form, &shift, -1) ? form : linear_of(value);
+    }
     if (op->code == OP_INDEX && range->is_covered[op->id] && value_is_inside(arg(op, 0), range->loop))
         return form_of(range, arg(op, 0), depth + 1);
     if (!linear_scales(op, scales)) return linear_of(value);
@@ -21,25 +26,22 @@ static Linear form_of(const SafeRange *range, Value *value, int depth) {
     return linear_add(&sum, &left, scales[0]) && linear_add(&sum, &right, scales[1]) ? sum : linear_of(value);
 }
 
-/* The least or the greatest that a value is in iteration i: base + slope * i. */
-typedef struct {
-    Linear base;
-    int64_t slope;
-    bool is_exact; /* no inner loop moves it */
-} Bound;
+Linear form_in_range(const SafeRange *range, Value *value) {
+    return form_of(range, value, 0);
+}
 
-static Value *build_form(const SafeRange *range, const Linear *form) {
-    Builder *b = &range->rw->b;
+Value *build_form(Rewriter *rw, const Linear *form) {
+    Builder *b = &rw->b;
     Value *sum = build_i64(b, 0);
     for (int i = 0; i < form->count; i++)
         sum = build2(b, OP_ADD, sum,
-                     build2(b, OP_MUL, mapped(range->rw, form->terms[i].atom), build_i64(b, form->terms[i].scale)));
+                     build2(b, OP_MUL, mapped(rw, form->terms[i].atom), build_i64(b, form->terms[i].scale)));
     return build2(b, OP_ADD, sum, build_i64(b, form->constant));
 }
 
-static Value *at_iteration(const SafeRange *range, const Bound *bound, Value *index) {
+Value *at_iteration(const SafeRange *range, const Bound *bound, Value *index) {
     Builder *b = &range->rw->b;
-    return build2(b, OP_ADD, build_form(range, &bound->base), build2(b, OP_MUL, index, build_i64(b, bound->slope)));
+    return build2(b, OP_ADD, build_form(range->rw, &bound->base), build2(b, OP_MUL, index, build_i64(b, bound->slope)));
 }
 
 static bool is_conjunct(const Value *conjunction, const Value *condition) {
@@ -48,7 +50,7 @@ static bool is_conjunct(const Value *conjunction, const Value *condition) {
     return conjunction == condition;
 }
 
-static void require(SafeRange *range, Value *condition) {
+void require_that(SafeRange *range, Value *condition) {
     Builder *b = &range->rw->b;
     condition = build2(b, OP_OR, condition, range->is_bypassed);
     if (!is_conjunct(range->is_possible, condition))
@@ -60,14 +62,13 @@ static Value *at_start(SafeRange *range, const Bound *bound, int64_t limit) {
     Builder *b = &range->rw->b;
     Value *value = at_iteration(range, bound, range->start);
     if (!value->known_bits || INT64_C(1) << value->known_bits > limit)
-        require(range, build2(b, OP_ULT, build2(b, OP_ADD, value, build_i64(b, limit)), build_i64(b, 2 * limit)));
+        require_that(range, build2(b, OP_ULT, build2(b, OP_ADD, value, build_i64(b, limit)), build_i64(b, 2 * limit)));
     return value;
 }
 
 static bool add_bound(SafeRange *range, Bound *bound, Value *value, int64_t scale, bool wants_high);
 
-/* An inner loop's limits must be modest, or an index could wrap round between two extremes that are both in range. */
-static bool require_modest(SafeRange *range, Value *limit) {
+bool require_modest(SafeRange *range, Value *limit) {
     Bound bound = {.is_exact = true};
     if (!add_bound(range, &bound, limit, 1, false) || !bound.is_exact || bound.slope < -1 || bound.slope > 1)
         return false;
@@ -102,7 +103,7 @@ static bool add_bound(SafeRange *range, Bound *bound, Value *value, int64_t scal
     return true;
 }
 
-static bool find_bounds(SafeRange *range, Value *value, Bound *low, Bound *high) {
+bool find_bounds(SafeRange *range, Value *value, Bound *low, Bound *high) {
     *low = *high = (Bound){.is_exact = true};
     return add_bound(range, low, value, 1, false) && add_bound(range, high, value, 1, true);
 }
@@ -111,7 +112,7 @@ static bool find_bounds(SafeRange *range, Value *value, Bound *low, Bound *high)
 static void constrain(SafeRange *range, Value *margin, int64_t slope) {
     Builder *b = &range->rw->b;
     if (!slope) {
-        require(range, build2(b, OP_SLE, build_i64(b, 0), margin));
+        require_that(range, build2(b, OP_SLE, build_i64(b, 0), margin));
         return;
     }
     margin = build_select(b, range->is_bypassed, build_i64(b, FAR), margin);
@@ -122,9 +123,17 @@ static void constrain(SafeRange *range, Value *margin, int64_t slope) {
         range->last = build2(b, OP_SMIN, range->last, build2(b, OP_ADD, steps, build_i64(b, 1)));
 }
 
-/* Whether tests that the loop does not change keep it from ever reaching an op. Such a check may well be one that would
- * fail every time, so it must not narrow the range. */
-static Value *build_bypass(const SafeRange *range, const Op *op) {
+void require_order(SafeRange *range, Value *low, int64_t gap, Value *high) {
+    Builder *b = &range->rw->b;
+    Bound most, least, unused;
+    find_bounds(range, low, &unused, &most);
+    find_bounds(range, high, &least, &unused);
+    Value *below = at_start(range, &most, FAR);
+    Value *room = build2(b, OP_SUB, at_start(range, &least, FAR), below);
+    constrain(range, build2(b, OP_SUB, room, build_i64(b, gap)), least.slope - most.slope);
+}
+
+Value *build_bypass(const SafeRange *range, const Op *op) {
     Builder *b = &range->rw->b;
     Value *is_bypassed = build_bool(b, false);
     for (const Region *arm = op->parent; arm->owner != range->loop; arm = arm->owner->parent) {
@@ -140,8 +149,9 @@ static bool cover_index(SafeRange *range, const Op *op) {
     if (value_is_inside(arg(op, 1), range->loop)) return false;
     if (!value_is_inside(arg(op, 0), range->loop)) {
         if (rw)
-            require(range, build2(&rw->b, OP_ULT, build_wrap(&rw->b, mapped(rw, arg(op, 0)), mapped(rw, arg(op, 1))),
-                                  mapped(rw, arg(op, 1))));
+            require_that(range,
+                         build2(&rw->b, OP_ULT, build_wrap(&rw->b, mapped(rw, arg(op, 0)), mapped(rw, arg(op, 1))),
+                                mapped(rw, arg(op, 1))));
         return true;
     }
     Bound low, high;
@@ -159,110 +169,51 @@ static bool cover_index(SafeRange *range, const Op *op) {
     return true;
 }
 
-static bool cover(const Op *op, void *data) {
-    SafeRange *range = data;
-    if (range->rw && !range->is_covered[op->id]) return false;
+static void cover(SafeRange *range, const Op *op) {
+    if (range->rw && !range->is_covered[op->id]) return;
     if (range->rw) range->is_bypassed = build_bypass(range, op);
     bool covered = op->code == OP_INDEX && cover_index(range, op);
     if (op->code == OP_CHECK && !value_is_inside(arg(op, 0), range->loop)) {
         covered = true;
-        if (range->rw) require(range, mapped(range->rw, arg(op, 0)));
+        if (range->rw) require_that(range, mapped(range->rw, arg(op, 0)));
     }
     range->covered_count += covered && !range->rw;
     range->is_covered[op->id] = covered;
+}
+
+static bool pass_over(const Op *op, void *is_covered) {
+    ((bool *)is_covered)[op->id] = true;
     return false;
 }
 
-typedef struct {
-    const Op *op;
-    Bound low, high;
-    bool is_bounded;
-} Access;
-
-typedef struct {
-    SafeRange *range;
-    Access items[MOST_ACCESSES];
-    int count;
-    bool is_committed; /* the lanes have stored, or may never come back, so it is too late to start them again */
-} Accesses;
-
-static bool collect_access(const Op *op, void *data) {
-    Accesses *all = data;
-    SafeRange *range = all->range;
-    all->is_committed |= op->code == OP_LOOP || (op->code == OP_FOR && (region_effects(op->regions[0]) & WRITES));
-    if ((op_flags(op) & FAILS) && !range->is_covered[op->id] && all->is_committed)
-        range->obstacle = "a check that follows a store or a `while` could fail";
-    if (op->code == OP_ATOMIC) range->obstacle = "it has an atomic operation";
-    if (op->code != OP_LOAD && op->code != OP_STORE) return false;
-    if (all->count == MOST_ACCESSES) {
-        range->obstacle = "it has too many accesses to compare";
-        return true;
+static void cover_region(SafeRange *range, const Region *region) {
+    EACH_OP (op, region) {
+        cover(range, op);
+        if (range->settled && op->code != OP_IF) settle(range, op);
+        const Value *test = op->code == OP_IF ? settled_truth(range, arg(op, 0)) : NULL;
+        EACH_REGION (inner, op)
+            if (test && inner != op->regions[!test->integer])
+                region_find(inner, pass_over, range->is_covered);
+            else
+                cover_region(range, inner);
+        if (test) settle(range, op);
     }
-    Access *access = &all->items[all->count++];
-    access->op = op;
-    access->is_bounded = find_bounds(range, arg(op, 1), &access->low, &access->high);
-    all->is_committed |= op->code == OP_STORE;
-    if (op->code == OP_STORE && !(access->is_bounded && access->low.is_exact && access->low.slope))
-        range->obstacle = "two iterations may store to one element";
-    return false;
 }
 
-static Value *lies_below(const SafeRange *range, const Access *a, const Access *other) {
-    Builder *b = &range->rw->b;
-    Value *ends[2] = {build2(b, OP_ADD, range->start, range->first),
-                      build2(b, OP_ADD, range->start, build2(b, OP_SUB, range->last, build_i64(b, 1)))};
-    return build2(b, OP_SLT, at_iteration(range, &a->high, ends[a->high.slope > 0]),
-                  at_iteration(range, &other->low, ends[other->low.slope < 0]));
-}
-
-static int access_bytes(const Access *access) {
-    return type_bytes(access->op->code == OP_STORE ? arg(access->op, 2)->type : result(access->op)->type);
-}
-
-/* Running side by side does each op for several iterations before the next op. That keeps the order of two accesses to
- * one element if the earlier op is ahead of the later one, or level with it. */
-static void separate(SafeRange *range, const Access *earlier, const Access *later) {
-    /* Positions in views with elements of two sizes do not compare. */
-    bool both = earlier->is_bounded && later->is_bounded && access_bytes(earlier) == access_bytes(later);
-    bool in_step = both && earlier->low.is_exact && later->low.is_exact && earlier->low.slope == later->low.slope &&
-                   enclosing_loop(earlier->op->parent) == range->loop &&
-                   enclosing_loop(later->op->parent) == range->loop;
-    bool same_buffer = arg(earlier->op, 0) == arg(later->op, 0);
-    if (same_buffer && arg(earlier->op, 1) == arg(later->op, 1) && access_bytes(earlier) == access_bytes(later)) return;
-    int64_t slope = earlier->low.slope;
-    Linear lead = {0};
-    in_step = in_step && linear_add(&lead, &earlier->low.base, slope > 0 ? 1 : -1) &&
-              linear_add(&lead, &later->low.base, slope > 0 ? -1 : 1);
-    if (in_step && !lead.count && (lead.constant >= 0 || lead.constant % slope)) return;
-    if (same_buffer && (!both || (in_step && !lead.count)))
-        range->obstacle = "an iteration may use what another one stores";
-    if (!range->rw) return;
-    Builder *b = &range->rw->b;
-    Value *safe = build2(b, OP_NE, mapped(range->rw, arg(earlier->op, 0)), mapped(range->rw, arg(later->op, 0)));
-    if (in_step) safe = build2(b, OP_OR, safe, build2(b, OP_SLE, build_i64(b, 0), build_form(range, &lead)));
-    if (both && !is_int(safe, 1))
-        safe = build2(b, OP_OR, safe,
-                      build2(b, OP_OR, lies_below(range, earlier, later), lies_below(range, later, earlier)));
-    require(range, safe);
-}
-
-static void separate_accesses(SafeRange *range) {
-    Accesses all = {.range = range};
-    region_find(range->loop->regions[0], collect_access, &all);
-    for (int i = 0; i < all.count && !range->obstacle; i++)
-        for (int k = i + 1; k < all.count; k++)
-            if (all.items[i].op->code == OP_STORE || all.items[k].op->code == OP_STORE)
-                separate(range, &all.items[i], &all.items[k]);
-}
-
-SafeRange analyse_safe_range(Arena *arena, const Func *fn, const Op *loop) {
-    SafeRange range = {.loop = loop, .is_covered = NEW_ARRAY(arena, bool, fn->size)};
-    region_find(loop->regions[0], cover, &range);
+SafeRange analyse_safe_range(Module *module, const Func *fn, const Op *loop, bool trims_edges) {
+    Arena *arena = &module->cx->scratch;
+    SafeRange range = {.module = module, .loop = loop, .is_covered = NEW_ARRAY(arena, bool, fn->size)};
+    if (trims_edges) {
+        range.settled = NEW_ARRAY(arena, Settled, fn->value_count);
+        range.is_address = NEW_ARRAY(arena, bool, fn->value_count);
+        mark_addresses(&range);
+    }
+    cover_region(&range, loop->regions[0]);
     if (!(loop->marks & MARK_INDEPENDENT)) separate_accesses(&range);
     return range;
 }
 
-void build_safe_range(SafeRange *range, Rewriter *rw, bool side_by_side) {
+void build_safe_range(SafeRange *range, Rewriter *rw, const Plan *plan) {
     Builder *b = &rw->b;
     range->rw = rw;
     range->start = mapped(rw, arg(range->loop, 0));
@@ -272,11 +223,14 @@ void build_safe_range(SafeRange *range, Rewriter *rw, bool side_by_side) {
     range->first = build_i64(b, 0);
     range->last = range->count;
     range->is_possible = build_bool(b, true);
-    region_find(range->loop->regions[0], cover, range);
+    cover_region(range, range->loop->regions[0]);
     range->is_bypassed = build_bool(b, false);
-    if (side_by_side && !(range->loop->marks & MARK_INDEPENDENT)) separate_accesses(range);
+    if (plan->strips)
+        separate_strips(range, plan->strips);
+    else if (plan->lanes && !(range->loop->marks & MARK_INDEPENDENT))
+        separate_accesses(range);
     if (!is_int(range->first, 0)) {
-        require(range, build2(b, OP_SLT, range->first, range->last));
+        require_that(range, build2(b, OP_SLT, range->first, range->last));
         range->first = build_select(b, range->is_possible, range->first, build_i64(b, 0));
     }
     range->last =

@@ -43,12 +43,12 @@ bool is_broadcast_test(const Op *op, const Op *loop) {
 
 static Shape shape_of_arithmetic(const Shapes *shapes, const Op *op) {
     const Shape varying = {VARYING, 0};
-    if (shapes->assumes_checks_pass && is_broadcast_test(op, shapes->loop)) return shape_of(shapes, arg(op, 1));
+    if (shapes->range && is_broadcast_test(op, shapes->loop)) return shape_of(shapes, arg(op, 1));
     if (op->args.count != 2 || result(op)->type != TY_I64) return varying;
     Shape x = shape_of(shapes, arg(op, 0)), y = shape_of(shapes, arg(op, 1));
     if (x.variation == VARYING || y.variation == VARYING) return varying;
     if (op->code == OP_INDEX)
-        return y.variation == UNIFORM && (shapes->assumes_checks_pass || (op->marks & MARK_NOT_NEGATIVE)) ? x : varying;
+        return y.variation == UNIFORM && (shapes->range || (op->marks & MARK_NOT_NEGATIVE)) ? x : varying;
     int64_t scales[2];
     if (!linear_scales(op, scales))
         return op->code == OP_MUL && x.variation != y.variation ? (Shape){AFFINE, 0} : varying;
@@ -75,10 +75,11 @@ bool is_staggered(const Op *inner, const Op *loop) {
 
 static void visit_for(Shapes *shapes, const Op *op) {
     const Region *body = op->regions[0];
+    bool is_level = shapes->range && is_window(shapes->range, op);
     if (!is_staggered(op, shapes->loop))
         set(shapes, param(body, 0),
             is_uniform(shapes, arg(op, 2)) ? shape_of(shapes, arg(op, 0)) : (Shape){VARYING, 0});
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < 3 && !is_level; i++)
         if (!is_uniform(shapes, arg(op, i))) diverge(shapes, op);
     if (shapes->is_divergent[op->id]) vary(shapes, values_from(body->params, 1));
     pass_on(shapes, values_from(op->args, 3), values_from(body->params, 1));
@@ -100,9 +101,26 @@ static void visit_plain(Shapes *shapes, const Op *op) {
         vary(shapes, op->results);
 }
 
+static void visit_region(Shapes *shapes, const Region *region);
+
+/* Returns false for an op that the safe range leaves as it is. */
+static bool visit_settled(Shapes *shapes, const Op *op) {
+    const Value *test = op->code == OP_IF ? settled_truth(shapes->range, arg(op, 0)) : NULL;
+    if (test) visit_region(shapes, op->regions[!test->integer]);
+    bool is_settled = test != NULL;
+    EACH (i, op->results) {
+        const Settled *settled = settled_as(shapes->range, op->results.items[i]);
+        if (settled) set(shapes, op->results.items[i], shape_of(shapes, settled->value));
+        is_settled |= settled != NULL;
+    }
+    return is_settled;
+}
+
 static void visit_region(Shapes *shapes, const Region *region) {
     const Op *owner = region->owner;
+    bool is_settled = shapes->range && owner->code == OP_IF && settled_truth(shapes->range, arg(owner, 0));
     EACH_OP (op, region) {
+        if (shapes->range && visit_settled(shapes, op)) continue;
         switch (op->code) {
         case OP_IF:
             if (!is_uniform(shapes, arg(op, 0))) diverge(shapes, op);
@@ -112,7 +130,7 @@ static void visit_region(Shapes *shapes, const Region *region) {
         case OP_LANE: set(shapes, result(op), (Shape){AFFINE, 1}); break;
         case OP_EXIT: visit_exit(shapes, op); break;
         case OP_YIELD:
-            if (owner != shapes->loop)
+            if (owner != shapes->loop && !is_settled)
                 pass_on(shapes, op->args,
                         op_is_loop(owner) ? values_from(region->params, owner->code == OP_FOR) : owner->results);
             break;
@@ -122,9 +140,8 @@ static void visit_region(Shapes *shapes, const Region *region) {
     }
 }
 
-Shapes analyse_shapes(Arena *arena, const Func *fn, const Op *loop, bool assumes_checks_pass) {
-    Shapes shapes = {NEW_ARRAY(arena, Shape, fn->value_count), NEW_ARRAY(arena, bool, fn->size), assumes_checks_pass,
-                     true, loop};
+Shapes analyse_shapes(Arena *arena, const Func *fn, const Op *loop, const SafeRange *range) {
+    Shapes shapes = {NEW_ARRAY(arena, Shape, fn->value_count), NEW_ARRAY(arena, bool, fn->size), range, true, loop};
     shapes.of_value[param(loop->regions[0], 0)->id] = (Shape){AFFINE, 1};
     vary(&shapes, values_from(loop->regions[0]->params, 1));
     while (shapes.changed) {

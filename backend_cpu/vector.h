@@ -39,7 +39,19 @@ LLVMValueRef both_masks(Vectoriser *v, LLVMValueRef mask, LLVMValueRef other);
 LLVMValueRef any_lane(Vectoriser *v, LLVMValueRef mask);
 /* Runs an op for each lane of a mask, which must not be empty, in order. */
 void run_lanes(Vectoriser *v, const Op *op, LLVMValueRef mask);
+
+/* Two ways to one value. Build the usual one after fork_rarely, and the other after take_rare_side. */
+typedef struct {
+    LLVMBasicBlockRef rare, end, from[2];
+    LLVMValueRef values[2];
+} Fork;
+
+Fork fork_rarely(Lowering *l, LLVMValueRef is_rare);
+void take_rare_side(Lowering *l, Fork *fork, LLVMValueRef usual);
+LLVMValueRef join_fork(Lowering *l, Fork *fork, LLVMValueRef rare);
+
 void vectorise_division(Vectoriser *v, const Op *op);
+void vectorise_truncation(Vectoriser *v, const Op *op);
 /* Lowers an op that has no regions and is not an exit or a yield. */
 void vectorise_op(Vectoriser *v, const Op *op);
 

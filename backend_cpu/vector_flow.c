@@ -255,7 +255,7 @@ static Vectoriser vectoriser_new(Lowering *l, const Op *op) {
                         .b = l->b,
                         .loop = op,
                         .lanes = op->number,
-                        .shapes = analyse_shapes(arena, l->fn, op, false),
+                        .shapes = analyse_shapes(arena, l->fn, op, NULL),
                         .strides = NEW_ARRAY(arena, LLVMValueRef, l->fn->value_count),
                         .junctions = NEW_ARRAY(arena, Junction, l->fn->size),
                         .mask_type =

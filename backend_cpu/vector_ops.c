@@ -58,6 +58,31 @@ LLVMValueRef any_lane(Vectoriser *v, LLVMValueRef mask) {
     return LLVMBuildICmp(v->b, LLVMIntNE, bits, LLVMConstNull(LLVMTypeOf(bits)), "");
 }
 
+Fork fork_rarely(Lowering *l, LLVMValueRef is_rare) {
+    Fork fork = {.rare = new_block(l, "rare"), .end = new_block(l, "joined")};
+    branch_rarely(l, is_rare, fork.rare);
+    return fork;
+}
+
+static void end_side(Lowering *l, Fork *fork, int side, LLVMValueRef value) {
+    fork->values[side] = value;
+    fork->from[side] = LLVMGetInsertBlock(l->b);
+    LLVMBuildBr(l->b, fork->end);
+}
+
+void take_rare_side(Lowering *l, Fork *fork, LLVMValueRef usual) {
+    end_side(l, fork, 0, usual);
+    move_to(l, fork->rare);
+}
+
+LLVMValueRef join_fork(Lowering *l, Fork *fork, LLVMValueRef rare) {
+    end_side(l, fork, 1, rare);
+    move_to(l, fork->end);
+    LLVMValueRef value = LLVMBuildPhi(l->b, LLVMTypeOf(rare), "");
+    LLVMAddIncoming(value, fork->values, fork->from, 2);
+    return value;
+}
+
 static LLVMValueRef lane_address(Vectoriser *v, LLVMValueRef slot, Type type, LLVMValueRef lane) {
     return LLVMBuildGEP2(v->b, memory_type(v->l, type), slot, &lane, 1, "");
 }
@@ -168,6 +193,7 @@ typedef struct {
     const Value *index;
     Type type;
     bool is_scratch;
+    LLVMValueRef header; /* of the buffer, or NULL */
 } Access;
 
 static LLVMValueRef access_whole(Vectoriser *v, const Access *access, LLVMValueRef stored, LLVMValueRef address) {
@@ -192,6 +218,22 @@ static void store_masked(Vectoriser *v, const Access *access, LLVMValueRef store
     move_to(v->l, end);
 }
 
+/* x86 masks a load of bytes or halves lane by lane. Reading the inactive lanes does no harm inside the buffer. */
+static LLVMValueRef load_masked(Vectoriser *v, const Access *access, LLVMValueRef address, LLVMValueRef bools) {
+    Lowering *l = v->l;
+    LLVMTypeRef type = vector_type(v, memory_type(l, access->type));
+    if (type_bytes(access->type) >= 4 || !access->header)
+        return call_masked(v, "llvm.masked.load", NULL, type, address, bools);
+    LLVMValueRef offset = LLVMBuildSub(v->b, to_word(l, address), to_word(l, access->base), "");
+    LLVMValueRef room = LLVMBuildSub(v->b, object_length(l, access->header), offset, "");
+    LLVMValueRef is_short =
+        LLVMBuildICmp(v->b, LLVMIntSLT, room, const_i64(l, (int64_t)v->lanes * type_bytes(access->type)), "");
+    LLVMValueRef is_early = LLVMBuildICmp(v->b, LLVMIntSLT, offset, const_i64(l, 0), "");
+    Fork fork = fork_rarely(l, LLVMBuildOr(v->b, is_short, is_early, ""));
+    take_rare_side(l, &fork, access_whole(v, access, NULL, address));
+    return join_fork(l, &fork, call_masked(v, "llvm.masked.load", NULL, type, address, bools));
+}
+
 static LLVMValueRef access_contiguous(Vectoriser *v, const Access *access, bool backwards) {
     int first = backwards ? v->lanes - 1 : 0, step = backwards ? -1 : 1;
     LLVMValueRef address = lane_address(v, access->base, access->type,
@@ -207,19 +249,32 @@ static LLVMValueRef access_contiguous(Vectoriser *v, const Access *access, bool 
     else if (stored)
         store_masked(v, access, stored, address, bools);
     else
-        loaded =
-            call_masked(v, "llvm.masked.load", NULL, vector_type(v, memory_type(v->l, access->type)), address, bools);
+        loaded = load_masked(v, access, address, bools);
     return stored ? NULL : backwards ? shuffle(v, loaded, first, step) : loaded;
 }
 
-/* Every second element, as of a complex array. The two loads overlap, so that neither goes past the last lane's. */
-static LLVMValueRef load_alternate(Vectoriser *v, const Access *access) {
+/* Every second, third or fourth element, as of complex numbers, points or pixels. The last load overlaps the one before
+ * it, so that it does not go past the last lane's element. */
+static LLVMValueRef load_interleaved(Vectoriser *v, const Access *access, int stride) {
     LLVMValueRef first = lane_address(v, access->base, access->type, value_of(v->l, access->index));
-    LLVMValueRef second = lane_address(v, first, access->type, const_i64(v->l, v->lanes - 1)), picks[MOST_LANES];
-    for (unsigned i = 0; i < (unsigned)v->lanes; i++)
-        picks[i] = LLVMConstInt(v->l->i32, 2 * i + (2 * i >= (unsigned)v->lanes), false);
-    LLVMValueRef low = access_whole(v, access, NULL, first), high = access_whole(v, access, NULL, second);
-    return LLVMBuildShuffleVector(v->b, low, high, LLVMConstVector(picks, (unsigned)v->lanes), "");
+    LLVMValueRef picked = LLVMGetPoison(vector_type(v, memory_type(v->l, access->type))), picks[MOST_LANES];
+    for (int part = 0; part < stride; part++) {
+        int start = part + 1 < stride ? part * v->lanes : (v->lanes - 1) * (stride - 1);
+        for (int lane = 0; lane < v->lanes; lane++) {
+            bool is_here = lane * stride / v->lanes == part;
+            picks[lane] = LLVMConstInt(v->l->i32, (unsigned)(is_here ? v->lanes + lane * stride - start : lane), false);
+        }
+        LLVMValueRef whole =
+            access_whole(v, access, NULL, lane_address(v, first, access->type, const_i64(v->l, start)));
+        picked = LLVMBuildShuffleVector(v->b, picked, whole, LLVMConstVector(picks, (unsigned)v->lanes), "");
+    }
+    return picked;
+}
+
+/* The stride of an access if it is a short constant, and otherwise 0. */
+static int short_stride(LLVMValueRef stride) {
+    int64_t elements = stride && LLVMIsAConstantInt(stride) ? LLVMConstIntGetSExtValue(stride) : 0;
+    return elements >= -1 && elements <= WIDEST_INTERLEAVING ? (int)elements : 0;
 }
 
 static LLVMValueRef access_scattered(Vectoriser *v, const Op *op, const Access *access) {
@@ -252,13 +307,17 @@ static void vectorise_access(Vectoriser *v, const Op *op) {
     Lowering *l = v->l;
     bool is_table = op->code == OP_TABLE, is_store = op->code == OP_STORE;
     Access access = {is_table ? table_address(l, op->table) : data_of(l, arg(op, 0)),
-                     is_store ? to_memory(l, vector_of(v, arg(op, 2))) : NULL, arg(op, !is_table),
-                     is_store ? arg(op, 2)->type : result(op)->type, has_whole_vectors(arg(op, 0), v->loop)};
-    LLVMValueRef stride = variation_of(v, access.index) == AFFINE ? v->strides[access.index->id] : NULL, loaded;
-    if (stride == const_i64(l, 1) || stride == const_i64(l, -1))
-        loaded = access_contiguous(v, &access, stride != const_i64(l, 1));
-    else if (stride == const_i64(l, 2) && !is_store && !v->mask)
-        loaded = load_alternate(v, &access);
+                     is_store ? to_memory(l, vector_of(v, arg(op, 2))) : NULL,
+                     arg(op, !is_table),
+                     is_store ? arg(op, 2)->type : result(op)->type,
+                     has_whole_vectors(arg(op, 0), v->loop),
+                     is_table || defined_by(arg(op, 0), OP_SCRATCH) ? NULL : value_of(l, arg(op, 0))};
+    int stride = short_stride(variation_of(v, access.index) == AFFINE ? v->strides[access.index->id] : NULL);
+    LLVMValueRef loaded;
+    if (stride == 1 || stride == -1)
+        loaded = access_contiguous(v, &access, stride < 0);
+    else if (stride && !is_store && !v->mask)
+        loaded = load_interleaved(v, &access, stride);
     else
         loaded = access_scattered(v, op, &access);
     if (!is_store) define(l, result(op), from_memory(l, loaded, access.type));
@@ -337,6 +396,8 @@ void vectorise_op(Vectoriser *v, const Op *op) {
         compare_by_lane(v, op, counting_side(v, op));
     } else if (divides_small_numbers(op)) {
         vectorise_division(v, op);
+    } else if (truncates_to_word(op)) {
+        vectorise_truncation(v, op);
     } else if (variation_of(v, result(op)) != VARYING) {
         vectorise_affine(v, op);
     } else {

@@ -179,12 +179,20 @@ LLVMValueRef for_starts(Lowering *l, LLVMValueRef index, LLVMValueRef stop, LLVM
     return LLVMBuildICmp(l->b, LLVMIntSLT, by_direction(l, step, index, stop), by_direction(l, step, stop, index), "");
 }
 
+static LLVMValueRef distance_left(Lowering *l, LLVMValueRef index, LLVMValueRef stop, LLVMValueRef step) {
+    return LLVMBuildSub(l->b, by_direction(l, step, stop, index), by_direction(l, step, index, stop), "");
+}
+
+static LLVMValueRef stride_of(Lowering *l, LLVMValueRef step) {
+    return by_direction(l, step, step, LLVMBuildNeg(l->b, step, ""));
+}
+
 /* Comparing the distance left, where the next index would do, cannot overflow and needs no division. */
 LLVMValueRef for_continues(Lowering *l, LLVMValueRef index, LLVMValueRef stop, LLVMValueRef step) {
     if (step == int_like(step, 1) || step == int_like(step, -1))
         return for_starts(l, LLVMBuildAdd(l->b, index, step, ""), stop, step);
-    LLVMValueRef left = LLVMBuildSub(l->b, by_direction(l, step, stop, index), by_direction(l, step, index, stop), "");
-    return LLVMBuildICmp(l->b, LLVMIntUGT, left, by_direction(l, step, step, LLVMBuildNeg(l->b, step, "")), "");
+    LLVMValueRef left = distance_left(l, index, stop, step);
+    return LLVMBuildICmp(l->b, LLVMIntUGT, left, stride_of(l, step), "");
 }
 
 /* LLVM's strength reduction is slow, and is wasted on a loop that is rare or is only a tail. It cannot see through
@@ -192,6 +200,18 @@ LLVMValueRef for_continues(Lowering *l, LLVMValueRef index, LLVMValueRef stop, L
 static LLVMValueRef hide_counter(Lowering *l, const Op *loop, LLVMValueRef next) {
     if (!(loop->marks & MARK_RARE) || !l->target->has_status || !l->part->optimises) return next;
     return call_intrinsic(l, "llvm.expect", &l->i64, 1, (LLVMValueRef[]){next, const_i64(l, 0)}, 2);
+}
+
+/* A step of unknown sign would be tested at every trip. Instead, the distance to the stop is carried round. */
+static LLVMValueRef count_down(Lowering *l, const Op *op, LLVMValueRef left, LLVMBasicBlockRef before) {
+    LLVMValueRef start = value_of(l, arg(op, 0)), stop = value_of(l, arg(op, 1)), step = value_of(l, arg(op, 2));
+    LLVMBasicBlockRef here = LLVMGetInsertBlock(l->b);
+    LLVMPositionBuilderBefore(l->b, LLVMGetBasicBlockTerminator(before));
+    LLVMValueRef distance = distance_left(l, start, stop, step), stride = stride_of(l, step);
+    LLVMAddIncoming(left, &distance, &before, 1);
+    LLVMPositionBuilderAtEnd(l->b, here);
+    add_incoming(l, left, LLVMBuildSub(l->b, left, stride, ""));
+    return LLVMBuildICmp(l->b, LLVMIntUGT, left, stride, "");
 }
 
 static void lower_for(Lowering *l, const Op *op) {
@@ -203,13 +223,18 @@ static void lower_for(Lowering *l, const Op *op) {
     pass_to(l, body.phis + 1, carried);
     pass_to(l, end.phis, carried);
     LLVMBuildCondBr(l->b, for_starts(l, start, stop, step), body.block, end.block);
-    enter_join(l, body, region->params);
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(l->b);
+    move_to(l, body.block);
+    bool counts_down = !arg(op, 2)->is_constant && region_yield(region) && l->target->has_status;
+    LLVMValueRef left = counts_down ? LLVMBuildPhi(l->b, l->i64, "") : NULL;
+    EACH (i, region->params) define(l, param(region, i), body.phis[i]);
     lower_region(l, region);
     if (region_yield(region)) {
         add_incoming(l, body.phis[0], hide_counter(l, op, LLVMBuildAdd(l->b, body.phis[0], step, "")));
         pass_to(l, body.phis + 1, region->last->args);
         pass_to(l, end.phis, region->last->args);
-        LLVMBuildCondBr(l->b, for_continues(l, body.phis[0], stop, step), body.block, end.block);
+        LLVMValueRef goes_on = left ? count_down(l, op, left, before) : for_continues(l, body.phis[0], stop, step);
+        LLVMBuildCondBr(l->b, goes_on, body.block, end.block);
     }
     enter_join(l, end, op->results);
 }

@@ -94,6 +94,12 @@ Value *build_not(Builder *b, Value *x) {
     return build2(b, OP_XOR, x, const_int(b->module, x->type, -1));
 }
 
+Value *build_bits_differ(Builder *b, Value *x, Value *y) {
+    Type bits = x->type == TY_F32 ? TY_I32 : x->type == TY_F64 ? TY_I64 : x->type;
+    Value *first = build_convert(b, OP_BITCAST, bits, x);
+    return build2(b, OP_NE, first, build_convert(b, OP_BITCAST, bits, y));
+}
+
 Value *build_i64(Builder *b, int64_t integer) {
     return const_int(b->module, TY_I64, integer);
 }
@@ -150,6 +156,12 @@ Value *build_load(Builder *b, Type type, Value *buffer, Value *index) {
 
 Op *build_store(Builder *b, Value *buffer, Value *index, Value *value) {
     return build_op(b, OP_STORE, VALUES(buffer, index, value));
+}
+
+void build_atomic_like(Builder *b, const Op *model, Value *buffer, Value *index, Value *value) {
+    Op *op = build_op(b, OP_ATOMIC, VALUES(buffer, index, value));
+    op->number = model->number;
+    op_add_result(b->module, op, value->type);
 }
 
 Op *build_call(Builder *b, Func *callee, ValueList args) {
@@ -215,4 +227,10 @@ void build_close(Builder *b, ValueList values) {
             EACH (i, values) op_add_result(b->module, owner, values.items[i]->type);
     }
     build_leave(b);
+}
+
+void build_close_alone(Builder *b, Op *choice) {
+    build_close(b, (ValueList){0});
+    build_enter(b, choice);
+    build_close(b, (ValueList){0});
 }

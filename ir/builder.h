@@ -28,6 +28,7 @@ Value *build2(Builder *b, Opcode code, Value *x, Value *y);
 Value *build_convert(Builder *b, Opcode code, Type type, Value *x);
 Value *build_select(Builder *b, Value *condition, Value *then, Value *otherwise);
 Value *build_not(Builder *b, Value *x);
+Value *build_bits_differ(Builder *b, Value *x, Value *y);
 Value *build_i64(Builder *b, int64_t integer);
 Value *build_bool(Builder *b, bool truth);
 /* The length of range(start, stop, step). */
@@ -45,6 +46,8 @@ Value *build_index(Builder *b, Value *index, Value *length, const Failure *failu
 Value *build_table(Builder *b, const Table *table, Value *index);
 Value *build_load(Builder *b, Type type, Value *buffer, Value *index);
 Op *build_store(Builder *b, Value *buffer, Value *index, Value *value);
+/* An atomic of the same kind as another, which has three operands. */
+void build_atomic_like(Builder *b, const Op *model, Value *buffer, Value *index, Value *value);
 Op *build_call(Builder *b, Func *callee, ValueList args);
 /* Returns the call's result, or NULL if it has none. */
 Value *build_runtime(Builder *b, RuntimeCall call, const char *text, ValueList args);
@@ -59,6 +62,8 @@ Op *build_for(Builder *b, Value *start, Value *stop, Value *step, ValueList carr
 Op *build_if(Builder *b, Value *condition);
 /* Yields from the current region, unless it has ended, and leaves it. An `if` takes its result types from this. */
 void build_close(Builder *b, ValueList values);
+/* Ends the first arm of an `if` that has no results, and gives it an empty second. */
+void build_close_alone(Builder *b, Op *choice);
 
 /* fold.c: the value of a pure op, if it is simpler than the op; else NULL. */
 Value *fold(Builder *b, Opcode code, Type type, ValueList args);

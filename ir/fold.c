@@ -208,12 +208,23 @@ static Value *fold_widened_extreme(Builder *b, Opcode code, Value *x, Value *y) 
     return first && second ? build_convert(b, OP_FCONV, x->type, build2(b, code, first, second)) : NULL;
 }
 
+/* `if x > most: most = x` is a maximum. */
+static Value *fold_extreme(Builder *b, const Value *condition, Value *then, Value *otherwise) {
+    bool is_real = defined_by(condition, OP_FLT);
+    if (!is_real && !defined_by(condition, OP_SLT) && !defined_by(condition, OP_SLE)) return NULL;
+    const Value *less = arg(condition->op, 0), *more = arg(condition->op, 1);
+    if (then == less && otherwise == more) return build2(b, is_real ? OP_FMIN : OP_SMIN, otherwise, then);
+    return then == more && otherwise == less ? build2(b, is_real ? OP_FMAX : OP_SMAX, otherwise, then) : NULL;
+}
+
 static Value *fold_select(Builder *b, Value *condition, Value *then, Value *otherwise) {
     if (condition->is_constant) return condition->integer ? then : otherwise;
     if (then == otherwise) return then;
     if (has_constant_operand(condition, OP_XOR)) return build_select(b, arg(condition->op, 0), otherwise, then);
     if (type_is_int(then->type) && is_int(then, 1) && is_int(otherwise, 0))
         return build_convert(b, OP_ZEXT, then->type, condition);
+    Value *extreme = fold_extreme(b, condition, then, otherwise);
+    if (extreme) return extreme;
     if (then->type != TY_BOOL) return fold_converted_choice(b, condition, then, otherwise);
     if (is_int(otherwise, 0) || otherwise == condition) return build2(b, OP_AND, condition, then);
     if (is_int(then, 1) || then == condition) return build2(b, OP_OR, condition, otherwise);
@@ -226,6 +237,8 @@ static Value *fold_conversion(Builder *b, Opcode code, Type type, Value *x) {
     Opcode inner = x->op->code;
     Value *source = arg(x->op, 0);
     if (code == inner && code != OP_FCONV) return build_convert(b, code, type, source);
+    if (code == OP_NARROW && (inner == OP_SEXT || inner == OP_ZEXT) && source->type > type)
+        return build_convert(b, OP_NARROW, type, source);
     if (source->type != type) return NULL;
     if (code == OP_NARROW && (inner == OP_SEXT || inner == OP_ZEXT)) return source;
     if (code == OP_FCONV && inner == OP_FCONV && type < x->type) return source;

@@ -24,6 +24,12 @@ bool linear_add(Linear *sum, const Linear *form, int64_t scale) {
     return add_product(&sum->constant, form->constant, scale);
 }
 
+int64_t linear_scale_of(const Linear *form, const Value *atom) {
+    for (int i = 0; i < form->count; i++)
+        if (form->terms[i].atom == atom) return form->terms[i].scale;
+    return 0;
+}
+
 bool linear_scales(const Op *op, int64_t scales[2]) {
     if (op->args.count != 2 || op->results.count != 1 || result(op)->type != TY_I64) return false;
     const Value *right = arg(op, 1);

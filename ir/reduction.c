@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "ir/kernel.h"
+
 typedef struct {
     Map tainted; /* the values that hold the running result */
     Carried found;
@@ -47,12 +49,36 @@ static Opcode combiner_of(const Op *op, int operand) {
     }
 }
 
+static bool is_never_negative_zero(const Value *value, int depth) {
+    if (value->is_constant) return value->real != 0 || !signbit(value->real);
+    const Op *op = value->op;
+    if (!op || !depth) return false;
+    switch (op->code) {
+    case OP_FABS:
+    case OP_STOF:
+    case OP_UTOF: return true;
+    case OP_FMUL: return arg(op, 0) == arg(op, 1);
+    case OP_FCONV: return arg(op, 0)->type < value->type && is_never_negative_zero(arg(op, 0), depth - 1);
+    case OP_SQRT: return is_never_negative_zero(arg(op, 0), depth - 1);
+    case OP_FADD: return is_never_negative_zero(arg(op, 0), depth - 1) || is_never_negative_zero(arg(op, 1), depth - 1);
+    default: return false;
+    }
+}
+
+/* A running extreme that comes first passes over NaNs. Then only the two zeros could tell the order of the others. */
+static bool is_order_free(const Op *op, int operand) {
+    enum { DEPTH = 4 };
+    if (!type_is_float(result(op)->type)) return true;
+    return (op->code == OP_FMIN || op->code == OP_FMAX) && operand == 0 && is_never_negative_zero(arg(op, 1), DEPTH);
+}
+
 static void follow_use(Flow *flow, const Op *op, int operand) {
     Opcode combiner = combiner_of(op, operand);
     bool agrees = combiner != OP_YIELD && (flow->found.combiner == OP_YIELD || flow->found.combiner == combiner);
     EACH (i, op->args) agrees &= i == operand || !is_tainted(flow, arg(op, i));
     if (agrees) {
-        flow->found.is_exact &= !type_is_float(result(op)->type) || (op->marks & MARK_FAST_MATH);
+        flow->found.is_exact &= is_order_free(op, operand);
+        flow->found.is_fast_math &= is_order_free(op, operand) || (op->marks & MARK_FAST_MATH);
         flow->found.combiner = combiner;
         taint(flow, result(op));
     } else if (!flow->found.misuse) {
@@ -98,7 +124,7 @@ static const Op *find_leak(const Flow *flow, const Op *yield, int position) {
 }
 
 Carried follow_carried(Arena *arena, const Op *loop, int position) {
-    Flow flow = {.tainted = {.arena = arena}, .found = {.combiner = OP_YIELD, .is_exact = true}};
+    Flow flow = {.tainted = {.arena = arena}, .found = {.combiner = OP_YIELD, .is_exact = true, .is_fast_math = true}};
     const Region *body = loop->regions[0];
     taint(&flow, param(body, 1 + position));
     while (flow.grew) {
@@ -124,5 +150,21 @@ Value *combiner_identity(Module *module, Opcode combiner, Type type) {
     case OP_SMIN: return const_int(module, type, (int64_t)(sign - 1));
     case OP_SMAX: return const_int(module, type, (int64_t)sign);
     default: return const_int(module, type, 0);
+    }
+}
+
+Opcode atomic_combiner(const Op *atomic) {
+    switch (atomic->number) {
+    case ATOMIC_ADD: return type_is_float(result(atomic)->type) ? OP_FADD : OP_ADD;
+    case ATOMIC_SMIN: return OP_SMIN;
+    case ATOMIC_SMAX: return OP_SMAX;
+    case ATOMIC_UMIN: return OP_UMIN;
+    case ATOMIC_UMAX: return OP_UMAX;
+    case ATOMIC_NANMIN: return OP_FMIN;
+    case ATOMIC_NANMAX: return OP_FMAX;
+    case ATOMIC_AND: return OP_AND;
+    case ATOMIC_OR: return OP_OR;
+    case ATOMIC_XOR: return OP_XOR;
+    default: return OP_ATOMIC;
     }
 }

@@ -176,6 +176,25 @@ static void copy_block(Rewriter *rw, Op *op) {
     }
 }
 
+/* Whether a carried value only ever holds what it starts with. It may change places with others that start alike, as
+ * the extents of two arrays do when the arrays are swapped. */
+static bool keeps_its_start(const Op *loop, ValueList starts, int position) {
+    enum { LONGEST_CYCLE = 4 };
+    const Region *body = loop->regions[0];
+    const Op *yield = region_yield(body);
+    int first_arg = loop->args.count - starts.count, first_param = body->params.count - starts.count;
+    for (int step = 0, at = position; yield && step < LONGEST_CYCLE; step++) {
+        const Value *next = arg(yield, at);
+        if (next == arg(loop, first_arg + at)) return true;
+        if (next->op || next->region != body || next->position < first_param) return false;
+        int from = next->position - first_param;
+        if (from == at || from == position) return true;
+        if (starts.items[from] != starts.items[position]) return false;
+        at = from;
+    }
+    return !yield;
+}
+
 /* Copies a `for` or a `loop`. A carried value that never changes becomes its initial value. */
 static void copy_loop(Rewriter *rw, Op *op) {
     Op *copy = build_op(&rw->b, op->code, mapped_list(rw, op->args));
@@ -187,13 +206,12 @@ static void copy_loop(Rewriter *rw, Op *op) {
         return;
     }
     const Region *body = op->regions[0];
-    const Op *yield = region_yield(body);
     build_enter(&rw->b, copy);
     EACH (i, body->params) copy_param(rw, param(body, i));
     for (int i = 0; i < op->args.count - first_arg; i++) {
         Value *carried = param(body, first_param + i);
         if (op->code == OP_FOR) copy_result(rw, op->results.items[i], copy);
-        if (yield && arg(yield, i) != carried && arg(yield, i) != arg(op, first_arg + i)) continue;
+        if (!keeps_its_start(op, values_from(copy->args, first_arg), i)) continue;
         map_value(rw, carried, arg(copy, first_arg + i));
         if (op->code == OP_FOR) map_value(rw, op->results.items[i], arg(copy, first_arg + i));
     }

@@ -57,6 +57,12 @@ static void copy_lower_triangle_up(const Matrix *c, AkcDtype dtype) {
     }
 }
 
+static void clear(const Matrix *c) {
+    int64_t row_bytes = c->columns * c->column_stride;
+    int64_t runs = c->row_stride == row_bytes ? 1 : c->rows;
+    for (int64_t run = 0; run < runs; run++) memset(matrix_at(c, run, 0), 0, row_bytes * (c->rows / runs));
+}
+
 static void multiply(const Product *product, const Operand *a, const Operand *b, int leading, bool is_symmetric) {
     const Blas *blas = akc_blas(product->dtype);
     const Matrix *c = &product->c;
@@ -68,7 +74,7 @@ static void multiply(const Product *product, const Operand *a, const Operand *b,
     int rows = (int)c->rows, columns = (int)c->columns, depth = (int)a->matrix.columns;
     if (rows == 1 || columns == 1) {
         /* Some versions multiply what y held by zero, which keeps its NaNs. */
-        for (int row = 0; row < rows; row++) memset(matrix_at(c, row, 0), 0, columns * c->column_stride);
+        clear(c);
         if (columns == 1)
             multiply_vector(blas, alpha, a, b, false, c->data, leading);
         else
@@ -79,7 +85,7 @@ static void multiply(const Product *product, const Operand *a, const Operand *b,
         copy_lower_triangle_up(c, product->dtype);
     } else {
         /* OpenBLAS's own loop for clearing the result is several times slower than memset. */
-        for (int row = 0; row < rows; row++) memset(matrix_at(c, row, 0), 0, columns * c->column_stride);
+        clear(c);
         const void *one = alpha == wide ? (const void *)WIDE_ONE : (const void *)NARROW_ONE;
         blas->gemm(b->layout.is_transposed ? "T" : "N", a->layout.is_transposed ? "T" : "N", &columns, &rows, &depth,
                    alpha, b->matrix.data, &b->layout.leading, a->matrix.data, &a->layout.leading, one, c->data,

@@ -7,28 +7,33 @@
 enum { SIZES = 40 };
 
 #ifdef __SANITIZE_ADDRESS__
-enum { KEPT = 0 }; /* so that a use after free is seen */
+enum { KEPT_BYTES = 0 }; /* so that a use after free is seen */
 #else
-enum { KEPT = 8 };
+enum { KEPT_BYTES = 64 << 20 }; /* a gradient's tape frees thousands of blocks, and the next one wants them back */
 #endif
 
 typedef struct Spare {
     struct Spare *next;
-    int64_t depth;
 } Spare;
 
 static _Thread_local struct {
     Spare *stacks[SIZES];
+    int64_t bytes;
     bool is_registered;
 } spares;
 
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
-static void free_spares(void *unused) {
-    (void)unused;
+static void free_all(void) {
     for (int i = 0; i < SIZES; i++)
         for (Spare *spare; (spare = spares.stacks[i]); free(spare)) spares.stacks[i] = spare->next;
+    spares.bytes = 0;
+}
+
+static void free_spares(void *unused) {
+    (void)unused;
+    free_all();
     spares.is_registered = false;
 }
 
@@ -47,21 +52,27 @@ static int size_class(int64_t size) {
     return 2 * top + (int)((size - 1) >> (top - 1) & 1);
 }
 
+static int64_t class_bytes(int class) {
+    return (int64_t)(3 + class % 2) << (class / 2 - 1);
+}
+
 void *akc_spare_take(int64_t size) {
     int class = size_class(size);
     Spare *spare = spares.stacks[class];
-    if (!spare) return malloc(KEPT ? (size_t)(3 + class % 2) << (class / 2 - 1) : (size_t)size);
+    if (!spare) return malloc((size_t)(KEPT_BYTES ? class_bytes(class) : size));
     spares.stacks[class] = spare->next;
+    spares.bytes -= class_bytes(class);
     return spare;
 }
 
 void akc_spare_give(void *block, int64_t size) {
-    Spare **stack = &spares.stacks[size_class(size)];
-    int64_t depth = *stack ? (*stack)->depth + 1 : 1;
-    if (depth > KEPT || !(spares.is_registered || register_thread())) {
+    int class = size_class(size);
+    if (spares.bytes + class_bytes(class) > KEPT_BYTES) free_all();
+    if (!KEPT_BYTES || !(spares.is_registered || register_thread())) {
         free(block);
         return;
     }
-    *(Spare *)block = (Spare){*stack, depth};
-    *stack = block;
+    *(Spare *)block = (Spare){spares.stacks[class]};
+    spares.stacks[class] = block;
+    spares.bytes += class_bytes(class);
 }

@@ -1,4 +1,4 @@
-/* Memory for small buffers. Each thread keeps a few freed blocks of each size, so that a loop which makes and drops
+/* Memory for small buffers. Each thread keeps freed blocks of each size, so that a loop which makes and drops
  * temporaries stops calling the allocator after its first iteration. */
 #ifndef AKC_RUNTIME_SPARES_H
 #define AKC_RUNTIME_SPARES_H

@@ -38,6 +38,37 @@ def test_program_when_vectorised(akc, name, threads):
     assert result.stdout == program.with_suffix(".out").read_text(), result.stderr
 
 
+@pytest.mark.parametrize("bins", [5, 9000])
+def test_histograms_of_any_size(akc, device, bins):
+    """On the CPU, a chunk counts in its own copy of a small array, unless that array has two names."""
+    program = f"""
+import numpy as np
+from numba import cuda
+@cuda.jit
+def count(counts, also, weights, highest, x):
+    i = cuda.grid(1)
+    if i < len(x):
+        cuda.atomic.add(counts, x[i], 1)
+        cuda.atomic.add(also, x[i] // 2, 2)
+        cuda.atomic.add(weights, x[i], 0.25 * (i % 3))
+        cuda.atomic.max(highest, x[i], -i)
+x = np.arange(20000) ** 2 % {bins}
+counts, weights, highest = np.ones({bins}, np.int64), np.full({bins}, -0.0), np.full({bins}, -20000)
+for also in (np.zeros_like(counts), counts):
+    count[79, 256](counts, also, weights, highest, x)
+print(*counts, *(4 * weights).astype(np.int64), *highest, np.signbit(weights).sum())
+"""
+    counts, weights, highest = [1] * bins, [0] * bins, [-20000] * bins
+    for i in range(20000):
+        place = i * i % bins
+        counts[place] += 2
+        counts[place // 2] += 2
+        weights[place] += 2 * (i % 3)
+        highest[place] = max(highest[place], -i)
+    result = akc(stdin=program, device=device, env={"AKC_VECTORISE": "always", "AKC_NUM_THREADS": 3})
+    assert rows_printed(result) == [[*counts, *weights, *highest, highest.count(-20000)]]
+
+
 def rows_printed(result):
     assert result.returncode == 0, result.stderr
     return [[int(word) for word in line.split()] for line in result.stdout.splitlines()]

@@ -49,7 +49,7 @@ def vectorised(compile_f):
         lines = (HEADER + textwrap.dedent(source)).splitlines()
         report = compile_f(source, types, "--emit=llvm", "--report").stderr
         assert "on the CPU" in report
-        found = re.findall(r":(\d+): .*: vectorised, \d+ lanes; checks left: (\d+)", report)
+        found = re.findall(r":(\d+): .*: vectorised(?: away from its edges)?, \d+ lanes; checks left: (\d+)", report)
         return {lines[int(line) - 1].strip(): int(checks) for line, checks in found}
 
     return find
@@ -263,6 +263,87 @@ def test_a_serial_reduction_vectorises_if_it_may_be_regrouped(vectorised, decora
             return count, total, other
     """
     assert bool(vectorised(source, VECTOR)) == is_vectorised
+
+
+@pytest.fixture
+def verdict(compile_f):
+    """What the report says of the innermost loop that is vectorised at all, or None."""
+
+    def find(body, *types):
+        source = "@njit\ndef f(a, b, n):\n    s = 0.0\n" + textwrap.indent(body, "    ") + "\n    return s\n"
+        report = compile_f(source, types or [VECTOR, VECTOR, "i64"], "--emit=llvm", "--report").stderr
+        assert "on the CPU" in report
+        found = re.findall(r"on the CPU: (vectorised[a-z ]*)", report)
+        return found[-1] if found else None
+
+    return find
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ("b[max(i - 1, 0)] + b[min(i + 1, len(b) - 1)]", "vectorised away from its edges"),
+        ("b[(i + 1) % n]", "vectorised away from its edges"),
+        ("b[i - 1] if i > 0 else b[len(b) - 1]", "vectorised away from its edges"),
+        ("math.sin(b[i]) if i < n // 2 else math.cos(b[i])", "vectorised"),
+        ("math.sin(b[min(i, 5)])", "vectorised"),
+    ],
+)
+def test_only_edges_are_left_to_scalar_code(verdict, value, expected):
+    assert verdict(f"for i in range(len(a)):\n    a[i] = {value}") == expected
+
+
+@pytest.mark.parametrize(
+    ("loop", "expected"),
+    [
+        ("for i in range(len(a)):\n    s += math.sin(a[i])", "vectorised in part"),
+        ("for i in range(1, len(a)):\n    a[i] = a[i - 1] * 0.5 + math.exp(b[i])", "vectorised in part"),
+        ("for i in range(1, len(a)):\n    a[i] = math.exp(a[i - 1])", None),
+        ("for i in range(len(a)):\n    s += a[i]", None),
+        ("for i in range(len(a)):\n    s = max(s, abs(a[i]))", "vectorised"),
+        ("for i in range(len(a)):\n    s = max(s, a[i])", None),
+        ("for i in range(n, -1, -1):\n    a[i] = 2 * b[i]", "vectorised"),
+    ],
+)
+def test_what_waits_for_no_earlier_iteration_is_vectorised(verdict, loop, expected):
+    assert verdict(loop) == expected
+
+
+def test_a_counter_that_moves_one_way_needs_no_checks(ops):
+    source = """
+        @njit
+        def f(a):
+            for i in range(1, len(a)):
+                j = i
+                while j > 0 and a[j - 1] > a[j]:
+                    a[j - 1], a[j] = a[j], a[j - 1]
+                    j -= 1
+    """
+    assert ops(source, VECTOR)["index"] == 0
+
+
+@pytest.mark.parametrize(("other", "loops"), [("c", 1), ("c[::-1]", 2)])
+def test_array_loops_merge_if_they_meet_only_in_step(ops, other, loops):
+    source = f"@njit\ndef f(n):\n    c = np.sin(np.arange(n))\n    return c, 2 * {other}\n"
+    assert ops(source, "i64")["parallel"] == loops
+
+
+def test_a_small_extent_reaches_the_function_that_uses_it(akc):
+    source = HEADER + textwrap.dedent("""
+        @njit
+        def lengths(points):
+            out = np.zeros(len(points))
+            for i in range(len(points)):
+                for d in range(points.shape[1]):
+                    out[i] += points[i, d] ** 2
+            return out
+        print(lengths(np.ones((1000, 3)))[0], lengths(np.ones((50, WIDTH)))[0])
+    """)
+    texts = [
+        akc("--print-after=constants", device="cpu", stdin=source.replace("WIDTH", width)).stderr for width in "34"
+    ]
+    assert [text.count(" for ") for text in texts] == [1, 2]
+    assert akc(stdin=source.replace("WIDTH", "4")).stdout == "3.0 4.0\n"
 
 
 def test_pairs_share_an_inner_index_and_accumulate_in_scratch(compile_f, vectorised):

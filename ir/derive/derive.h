@@ -144,7 +144,6 @@ Value *build_tensor_sum(Builder *b, Value *x, Value *y);
 /* Gives a reduction with `count` accumulators a combiner that adds them. */
 void add_sum_combiner(Builder *b, Op *op, ValueList zeros);
 /* Closes the first arm of an `if` that has no results, and gives it an empty second one. */
-void build_close_alone(Builder *b, Op *choice);
 Value *build_private(Builder *b, Value *bytes, unsigned marks);
 Value *bytes_in(Builder *b, Value *buffer);
 

@@ -88,12 +88,6 @@ void add_sum_combiner(Builder *b, Op *op, ValueList zeros) {
     build_close(b, sums);
 }
 
-void build_close_alone(Builder *b, Op *choice) {
-    build_close(b, (ValueList){0});
-    build_enter(b, choice);
-    build_close(b, (ValueList){0});
-}
-
 Value *build_private(Builder *b, Value *bytes, unsigned marks) {
     Op *op = build_op(b, OP_ALLOC, VALUES(bytes));
     op->marks = MARK_PRIVATE | marks;

@@ -24,23 +24,6 @@ typedef struct {
     Arena *arena;
 } Plan;
 
-/* OP_ATOMIC if there is none. The second operand of a min or a max is ignored if it is NaN. */
-static Opcode combiner_of(const Op *atomic) {
-    switch (atomic->number) {
-    case ATOMIC_ADD: return type_is_float(result(atomic)->type) ? OP_FADD : OP_ADD;
-    case ATOMIC_SMIN: return OP_SMIN;
-    case ATOMIC_SMAX: return OP_SMAX;
-    case ATOMIC_UMIN: return OP_UMIN;
-    case ATOMIC_UMAX: return OP_UMAX;
-    case ATOMIC_NANMIN: return OP_FMIN;
-    case ATOMIC_NANMAX: return OP_FMAX;
-    case ATOMIC_AND: return OP_AND;
-    case ATOMIC_OR: return OP_OR;
-    case ATOMIC_XOR: return OP_XOR;
-    default: return OP_ATOMIC;
-    }
-}
-
 /* Collects the atomics, and returns true for an op that could tell their order or hide one. */
 static bool survey(const Op *op, void *data) {
     Plan *plan = data;
@@ -66,7 +49,7 @@ static bool can_total(const Plan *plan, OpList group) {
         const Op *op = group.items[i];
         bool is_mixed = op->number != group.items[0]->number;
         EACH (k, group) is_mixed |= group.items[k]->number != op->number;
-        if (combiner_of(op) == OP_ATOMIC || result(op)->type == TY_F16 || !is_invariant(arg(op, 1), plan->region) ||
+        if (atomic_combiner(op) == OP_ATOMIC || result(op)->type == TY_F16 || !is_invariant(arg(op, 1), plan->region) ||
             (is_mixed && op->parent != plan->region->regions[0] && enclosing_loop(op->parent) != plan->region))
             return false;
     }
@@ -92,7 +75,7 @@ static void make_plan(Module *module, Plan *plan) {
             if (owns) PUSH(plan->arena, plan->owned, op);
             if (totals)
                 PUSH(plan->arena, plan->totals,
-                     (Total){op, combiner_identity(module, combiner_of(op), result(op)->type)});
+                     (Total){op, combiner_identity(module, atomic_combiner(op), result(op)->type)});
         }
     }
 }
@@ -106,7 +89,7 @@ static Builder builder_at(Module *module, Op *op, Op *before) {
 static void update_plainly(Module *module, Op *atomic) {
     Builder b = builder_at(module, atomic, atomic);
     Value *old = build_load(&b, result(atomic)->type, arg(atomic, 0), arg(atomic, 1));
-    build_store(&b, arg(atomic, 0), arg(atomic, 1), build2(&b, combiner_of(atomic), old, arg(atomic, 2)));
+    build_store(&b, arg(atomic, 0), arg(atomic, 1), build2(&b, atomic_combiner(atomic), old, arg(atomic, 2)));
     op_remove(atomic);
 }
 
@@ -136,7 +119,7 @@ static void carry_totals(Module *module, Plan *plan, Region *region, Value **run
         int total = find_total(plan, op);
         if (total >= 0) {
             Builder b = builder_at(module, op, op);
-            running[total] = build2(&b, combiner_of(op), running[total], arg(op, 2));
+            running[total] = build2(&b, atomic_combiner(op), running[total], arg(op, 2));
             op_remove(op);
         }
         if (op->code == OP_EXIT && passes_totals(plan, op->target)) append_totals(plan, op, running);
@@ -172,7 +155,7 @@ static void make_reduction(Module *module, Plan *plan) {
     for (int i = 0; i < 2 * count; i++) region_add_param(module, combiner, running[i % count]->type);
     EACH (i, plan->totals)
         running[i] =
-            build2(&b, combiner_of(plan->totals.items[i].atomic), param(combiner, i), param(combiner, count + i));
+            build2(&b, atomic_combiner(plan->totals.items[i].atomic), param(combiner, i), param(combiner, count + i));
     build_close(&b, (ValueList){running, count, 0});
 }
 
@@ -185,16 +168,10 @@ static void compute_again(Rewriter *rw, const Value *value, const Op *region) {
 /* The position has been checked only if some iteration got as far as changing the total. */
 static void apply_total(Rewriter *rw, const Plan *plan, const Total *total, Value *value) {
     Builder *b = &rw->b;
-    Type bits = value->type == TY_F32 ? TY_I32 : value->type == TY_F64 ? TY_I64 : value->type;
-    Op *branch = build_if(b, build2(b, OP_NE, build_convert(b, OP_BITCAST, bits, value),
-                                    build_convert(b, OP_BITCAST, bits, total->identity)));
+    Op *branch = build_if(b, build_bits_differ(b, value, total->identity));
     const Op *atomic = total->atomic;
     compute_again(rw, arg(atomic, 1), plan->region);
-    if (!region_ended(b->region)) {
-        Op *update = build_op(b, OP_ATOMIC, VALUES(arg(atomic, 0), mapped(rw, arg(atomic, 1)), value));
-        update->number = atomic->number;
-        op_add_result(b->module, update, value->type);
-    }
+    if (!region_ended(b->region)) build_atomic_like(b, atomic, arg(atomic, 0), mapped(rw, arg(atomic, 1)), value);
     build_close_alone(b, branch);
 }
 

@@ -26,9 +26,9 @@ static Finding examine(Ranges *ranges, const Op *op) {
         return ranges_prove(ranges, arg(op, 0), 1, arg(op, 1)) ? IS_LEFT : NOT_NEGATIVE;
     case OP_SDIV:
     case OP_SMOD:
-        return on_words && ranges_prove(ranges, NULL, 0, arg(op, 0)) && ranges_prove(ranges, NULL, 0, arg(op, 1))
-                   ? NOT_NEGATIVE
-                   : KEEP;
+        if (!on_words || !ranges_prove(ranges, NULL, 0, arg(op, 0))) return KEEP;
+        if (op->code == OP_SMOD && ranges_prove(ranges, arg(op, 0), 1, arg(op, 1))) return IS_LEFT;
+        return ranges_prove(ranges, NULL, 0, arg(op, 1)) ? NOT_NEGATIVE : KEEP;
     case OP_SMIN:
     case OP_SMAX:
         for (int low = 0; low < 2 && on_words; low++)

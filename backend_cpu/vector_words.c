@@ -1,5 +1,5 @@
-/* Integer division in vector code. x86 has no instruction for it, but operands below 2**50 are exact as doubles, and so
- * are their remainder and the floor of their quotient. Other operands go lane by lane. */
+/* Division and conversion of 64-bit integers in vector code. x86 has no instructions for them, but integers below 2**50
+ * are exact as doubles, and so are their remainder and the floor of their quotient. Larger ones take a slower way. */
 #include "backend_cpu/vector.h"
 
 enum { EXACT_BITS = 50 };
@@ -45,18 +45,23 @@ static LLVMValueRef divide_as_doubles(Vectoriser *v, const Op *op, LLVMValueRef 
 void vectorise_division(Vectoriser *v, const Op *op) {
     Lowering *l = v->l;
     LLVMValueRef x = vector_of(v, arg(op, 0)), y = vector_of(v, arg(op, 1));
-    LLVMBasicBlockRef slow = new_block(l, "wide"), end = new_block(l, "divided");
-    branch_rarely(l, any_lane(v, misfits(v, op, x, y)), slow);
-    LLVMValueRef answers[2] = {divide_as_doubles(v, op, x, y)};
-    LLVMBasicBlockRef from[2] = {LLVMGetInsertBlock(v->b)};
-    LLVMBuildBr(v->b, end);
-    move_to(l, slow);
+    Fork fork = fork_rarely(l, any_lane(v, misfits(v, op, x, y)));
+    take_rare_side(l, &fork, divide_as_doubles(v, op, x, y));
     run_lanes(v, op, v->mask);
-    answers[1] = value_of(l, result(op));
-    from[1] = LLVMGetInsertBlock(v->b);
-    LLVMBuildBr(v->b, end);
-    move_to(l, end);
-    LLVMValueRef answer = LLVMBuildPhi(v->b, LLVMTypeOf(x), "");
-    LLVMAddIncoming(answer, answers, from, 2);
-    define(l, result(op), answer);
+    define(l, result(op), join_fork(l, &fork, value_of(l, result(op))));
+}
+
+bool truncates_to_word(const Op *op) {
+    return op->code == OP_FTOS && result(op)->type == TY_I64 && arg(op, 0)->type != TY_F16;
+}
+
+void vectorise_truncation(Vectoriser *v, const Op *op) {
+    Lowering *l = v->l;
+    LLVMValueRef given = vector_of(v, arg(op, 0));
+    LLVMValueRef x = LLVMBuildFPCast(v->b, given, LLVMTypeOf(bias(v)), "");
+    LLVMValueRef limit = splat(v, LLVMConstReal(lower_type(l, TY_F64), (double)(INT64_C(1) << EXACT_BITS)));
+    LLVMValueRef beyond = LLVMBuildFCmp(v->b, LLVMRealUGE, lower_opcode(l, OP_FABS, TY_F64, &x, 1), limit, "");
+    Fork fork = fork_rarely(l, any_lane(v, both_masks(v, v->mask, widen_mask(v, beyond))));
+    take_rare_side(l, &fork, to_integer(v, lower_opcode(l, OP_TRUNC, TY_F64, &x, 1), type_like(l->i64, x)));
+    define(l, result(op), join_fork(l, &fork, lower_arithmetic(l, op, &given)));
 }

@@ -1,0 +1,91 @@
+/* Small constants across calls, for the CPU.
+ *
+ * An array's shape is not part of its type, so a function cannot see that its points have three coordinates or that its
+ * filter has five taps. Where every call says so, it gets the constant: short loops then unroll, strides are known and
+ * small arrays go on the stack. Larger numbers would gain little, and would tie the cached code to the problem's size.
+ *
+ * Needs: products lowered, so that the outcome cannot depend on the device. */
+#include "ir/passes/passes.h"
+
+enum { LARGEST = 16 };
+
+static bool is_small(const Value *value) {
+    return value->is_constant && (value->type == TY_I64 || value->type == TY_BOOL) && value->integer >= 0 &&
+           value->integer <= LARGEST;
+}
+
+static bool has_known_callers(const Func *fn) {
+    return fn->kind == FUNC_PLAIN && !fn->is_root && !fn->is_recursive && !fn->is_primitive;
+}
+
+/* What a call's result equals, if that is a small constant or an integer that it was given; else NULL. */
+static Value *known_result(const Op *call, int position) {
+    const Op *yield = call->callee->is_recursive ? NULL : region_yield(call->callee->body);
+    Value *value = yield ? arg(yield, position) : NULL;
+    if (!value || is_small(value)) return value;
+    bool is_given = value->type == TY_I64 && !value->op && value->region == call->callee->body;
+    return is_given ? arg(call, value->position) : NULL;
+}
+
+static bool has_known_result(const Op *op, void *unused) {
+    (void)unused;
+    for (int i = 0; op->code == OP_CALL && i < op->results.count; i++)
+        if (known_result(op, i)) return true;
+    return false;
+}
+
+static bool forward_results(Rewriter *rw, Op *op) {
+    if (!has_known_result(op, NULL)) return false;
+    copy_op(rw, op);
+    EACH (i, op->results) {
+        Value *known = known_result(op, i), *own = op->results.items[i];
+        if (known && (known->is_constant || known->known_bits == own->known_bits))
+            map_value(rw, own, mapped(rw, known));
+    }
+    return true;
+}
+
+/* `agreed` holds, for each callee, the constant that all calls so far give each parameter, or NULL. */
+static bool note_arguments(const Op *op, void *agreed) {
+    if (op->code != OP_CALL || !has_known_callers(op->callee)) return false;
+    Map *map = agreed;
+    Value ***common = (Value ***)map_slot(map, (const void *)&op->callee, sizeof(Func *));
+    if (!*common)
+        *common = arena_copy(map->arena, (const void *)op->args.items, (size_t)op->args.count * sizeof(Value *));
+    EACH (i, op->args)
+        if (!is_small(arg(op, i)) || (*common)[i] != arg(op, i)) (*common)[i] = NULL;
+    return false;
+}
+
+typedef struct {
+    const Func *fn;
+    Value **constants;
+    bool has_changed;
+} Substitution;
+
+static bool substitute(const Op *op, void *data) {
+    Substitution *s = data;
+    EACH (i, op->args) {
+        const Value *value = arg(op, i);
+        if (value->op || value->region != s->fn->body || !s->constants[value->position]) continue;
+        op->args.items[i] = s->constants[value->position];
+        s->has_changed = true;
+    }
+    return false;
+}
+
+void spread_constants(Module *module) {
+    if (module->targets_gpu) return;
+    EACH (i, module->funcs)
+        if (region_find(module->funcs.items[i]->body, has_known_result, NULL))
+            rewrite_func(module, module->funcs.items[i], forward_results, NULL);
+    Map agreed = {.arena = module->arena};
+    /* Callers come last. */
+    for (int i = module->funcs.count - 1; i >= 0; i--) {
+        Func *fn = module->funcs.items[i];
+        Substitution s = {fn, (Value **)map_get(&agreed, (const void *)&fn, sizeof(Func *)), false};
+        if (s.constants) region_find(fn->body, substitute, &s);
+        if (s.has_changed) simplify_func(module, fn);
+        region_find(fn->body, note_arguments, &agreed);
+    }
+}
