@@ -7,7 +7,7 @@
 #   make sanitize   build/sanitize/akc, with ASan and UBSan
 #   make ptxsim     the stand-in CUDA driver
 #   make gpu-bundle build/gpu-bundle.tar.xz, which checks akc on a host with a GPU
-#   make bench      akc against Numba; BENCH_FLAGS='nbody --rounds=5' picks and repeats
+#   make bench      akc against its peers, into build/bench; BENCH_FLAGS='nbody --rounds=5' picks and repeats
 #   make fuzz       generated programs against their real libraries; FUZZ_FLAGS='jax --minutes=30' steers it
 #   make names      docs/names.md, from the library
 #   make lint, make format, make install PREFIX=DIR, make clean
@@ -139,10 +139,7 @@ demo:
 bench:
 	@tools/setup build run bench
 	@$(MAKE) all package
-	AKC=$(abspath $(BUILD))/akc $(VENV)/bin/python bench/run.py $(BENCH_FLAGS)
-	$(if $(BENCH_FLAGS),,PYTHONPATH=$(BUILD)/python $(VENV)/bin/python bench/in_process.py)
-	$(if $(BENCH_FLAGS),,AKC=$(abspath $(BUILD))/akc PYTHONPATH=$(BUILD)/python $(VENV)/bin/python bench/scaling.py)
-	$(if $(BENCH_FLAGS),,AKC=$(abspath $(BUILD))/akc $(VENV)/bin/python bench/pairs.py)
+	AKC=$(abspath $(BUILD))/akc PYTHONPATH=$(BUILD)/python $(VENV)/bin/python bench/run.py --out=$(BUILD)/bench $(BENCH_FLAGS)
 
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
@@ -190,7 +187,7 @@ names:
 
 SOURCE_FOLDERS := $(wildcard support frontend ir backend_* api cli python runtime tests bench examples tools)
 C_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.[ch]')
-TYPED_PYTHON := $(wildcard bench/*.py bench/registers/table.py tools/*.py tests/gpu/*.py) python/command.py python/akc
+TYPED_PYTHON := $(wildcard bench/*.py bench/harness/*.py bench/registers/table.py tools/*.py tests/gpu/*.py) python/command.py python/akc
 # The programs in tests/ahead include headers that the tests generate.
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.ok,$(filter-out tests/ahead/%,$(filter %.c,$(C_FILES))))
 CLANG_FORMAT ?= $$(tools/setup --find clang-format)

@@ -56,7 +56,9 @@ x = np.arange(20000) ** 2 % {bins}
 counts, weights, highest = np.ones({bins}, np.int64), np.full({bins}, -0.0), np.full({bins}, -20000)
 for also in (np.zeros_like(counts), counts):
     count[79, 256](counts, also, weights, highest, x)
-print(*counts, *(4 * weights).astype(np.int64), *highest, np.signbit(weights).sum())
+for results in (counts, (4 * weights).astype(np.int64), highest, np.signbit(weights).sum(keepdims=True)):
+    for value in results:
+        print(value, end=' ')
 """
     counts, weights, highest = [1] * bins, [0] * bins, [-20000] * bins
     for i in range(20000):

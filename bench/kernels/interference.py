@@ -31,4 +31,4 @@ for rep in range(5):
     cuda.synchronize()
     best = min(best, time.perf_counter() - start)
 print(f"checksum {image.copy_to_host().sum():.10e}")
-print(f"seconds {best:.6f}")
+print(f"seconds {best:.9f}")

@@ -25,4 +25,4 @@ for rep in range(5):
     cuda.synchronize()
     best = min(best, time.perf_counter() - start)
 print(f"checksum {y.copy_to_host()[::1001].astype(np.float64).sum():.10e}")
-print(f"seconds {best:.6f}")
+print(f"seconds {best:.9f}")

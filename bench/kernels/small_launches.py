@@ -23,4 +23,4 @@ for rep in range(5):
     cuda.synchronize()
     best = min(best, time.perf_counter() - start)
 print(f"checksum {counters.copy_to_host().sum()}")
-print(f"seconds {best:.6f}")
+print(f"seconds {best:.9f}")

@@ -30,9 +30,12 @@ class Result:
     verdict: str
     reason: str = ""
     seconds: Times = field(default_factory=dict)
+    ratio: float | None = None  # a lone peer's time over akc's on the GPU
 
     def __str__(self) -> str:
         times = ", ".join(f"{who} {1000 * seconds:.3f} ms" for who, seconds in self.seconds.items())
+        if self.ratio is not None:
+            times += f"; akc has {self.ratio:.2f} times its speed"
         detail = times or self.reason.partition("\n")[0]
         return f"{self.verdict:8}{self.name}{': ' if detail else ''}{detail}"
 
@@ -40,7 +43,10 @@ class Result:
 def perform(check: Check) -> Result:
     name, action = check
     try:
-        return Result(name, "passed", seconds=action() or {})
+        seconds = action() or {}
+        rivals = [time for who, time in seconds.items() if who != "gpu"]
+        has_ratio = len(rivals) == 1 and seconds.get("gpu")
+        return Result(name, "passed", seconds=seconds, ratio=rivals[0] / seconds["gpu"] if has_ratio else None)
     except Failed as failure:
         return Result(name, "failed", str(failure))
     except Skipped as skip:

@@ -1,0 +1,1 @@
+"""The parts of bench/run.py. Each section measures, checks the answers, and yields tables."""
