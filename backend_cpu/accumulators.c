@@ -12,16 +12,9 @@ typedef struct {
     Accumulators *found;
 } Search;
 
-static Linear form_of(Value *value, int depth) {
-    int64_t scales[2];
-    if (!depth || !value->op || !linear_scales(value->op, scales)) return linear_of(value);
-    Linear sum = {0}, left = form_of(arg(value->op, 0), depth - 1), right = form_of(arg(value->op, 1), depth - 1);
-    return linear_add(&sum, &left, scales[0]) && linear_add(&sum, &right, scales[1]) ? sum : linear_of(value);
-}
-
 bool are_apart(Value *a, Value *b) {
     enum { DEPTH = 4 };
-    Linear gap = form_of(a, DEPTH), other = form_of(b, DEPTH);
+    Linear gap = linear_form(a, DEPTH), other = linear_form(b, DEPTH);
     return linear_add(&gap, &other, -1) && !gap.count && gap.constant;
 }
 

@@ -185,10 +185,11 @@ typedef struct {
 Strips *plan_strips(Arena *arena, const Func *fn, SafeRange *range, const Shapes *shapes);
 void separate_strips(SafeRange *range, const Strips *strips);
 
-/* ---- prepare.c */
+/* ---- prepare.c, recurrences.c */
 
 /* Gives loops a step of 1, and small integers a narrow type, where that lets them be vectorised or use more lanes. */
 void prepare_loops(Module *module, Func *fn);
+void carry_recurrences(Module *module, Func *fn);
 
 /* ---- plan.c: which loops to vectorise. */
 

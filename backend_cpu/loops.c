@@ -398,6 +398,7 @@ void optimise_loops(Module *module) {
         rewrite_func(module, fn, intercept, &splitter);
         arena_release(scratch, mark);
         hoist_func(module, fn);
+        carry_recurrences(module, fn);
         EACH (k, module->launches)
             if (module->launches.items[k]->chunk == fn) module->launches.items[k]->lanes = splitter.lanes;
     }

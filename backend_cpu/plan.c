@@ -231,7 +231,7 @@ static double plan_whole(const Planner *p, const Op *loop, Plan *plan) {
 
 /* The cycles that each iteration saves if the loop runs in these strips. */
 static double saved_by_strips(const Planner *p, const Estimate *e, const Strips *strips) {
-    double saved = -strips->handed.count * (1 + 2.0 / e->lanes);
+    double saved = -strips->handed.count * (2 + 2.0 / e->lanes);
     EACH_OP (op, e->range->loop->regions[0]) {
         if (!strips->is_ahead[op->id] || e->range->is_covered[op->id]) continue;
         saved += (strips->is_behind[op->id] ? 0 : p->cycles[op->id]) - whole_vector_cost(e, op, false) / e->lanes;

@@ -23,5 +23,7 @@ bool linear_add(Linear *sum, const Linear *form, int64_t scale);
 int64_t linear_scale_of(const Linear *form, const Value *atom);
 /* If an op is linear in its operands modulo 2**64, gives what each is multiplied by. */
 bool linear_scales(const Op *op, int64_t scales[2]);
+/* What a value equals modulo 2**64, looking through linear ops to some depth. */
+Linear linear_form(Value *value, int depth);
 
 #endif

@@ -59,7 +59,9 @@ static int32_t run_alone(AkcThread *thread, const Launch *launch, const Plan *pl
     int width = launch->region->reduction_count;
     if (width == 0) return launch->chunk(thread, launch->captures, 0, launch->count, NULL);
     uint64_t total[width];
-    if (reduce_range(thread, launch, plan->unit, 0, launch->count, total)) return FAILED;
+    bool is_one_block = launch->count <= plan->unit;
+    if (is_one_block ? launch->chunk(thread, launch->captures, 0, launch->count, total)
+ : reduce_range(thread, launch, plan->unit, 0, launch->count, total)) return FAILED;
     launch->combine(launch->results, total);
     return OK;
 }
@@ -89,12 +91,13 @@ static int grains_wanted(Job *job, Range range) {
 }
 
 static bool take_front(Job *job, Share *share, Range *taken) {
-    int64_t largest = divide_up(job->plan.grain_count, job->plan.threads * CHUNKS_PER_SHARE);
+    bool is_even = job->launch.region->cost > 0; /* no iteration has a loop of unknown length */
+    int64_t largest = divide_up(job->plan.grain_count, job->plan.threads * (is_even ? 1 : CHUNKS_PER_SHARE));
     Range left = share->range;
     do {
         int available = grains_wanted(job, left);
         if (available == 0) return false;
-        *taken = (Range){left.begin, left.begin + (int)min64(largest, divide_up(available, FRACTION_TAKEN))};
+        *taken = (Range){left.begin, left.begin + (int)min64(largest, divide_up(available, is_even ? 2 : FRACTION_TAKEN))};
     } while (!atomic_compare_exchange_weak(&share->range, &left, ((Range){taken->end, left.end})));
     return true;
 }

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-enum { PAGE = 4 * KIB, HUGE_PAGE = 2 * MIB, CACHE_SLOTS = 16 };
+enum { PAGE = 4 * KIB, HUGE_PAGE = 2 * MIB, MOST_ROUNDED = 16 * MIB, CACHE_SLOTS = 16 };
 
 #ifdef __SANITIZE_ADDRESS__
 enum { CACHE_BYTES = 0 }; /* so that a use after free faults */
@@ -63,8 +63,13 @@ static Pages try_to_map(int64_t size) {
     return (Pages){size < HUGE_PAGE ? map(size) : map_huge(size), size};
 }
 
+/* An array of a few megabytes fits the cache, but small pages would scatter it unevenly over the cache's sets. */
+static int64_t mapped_size(int64_t size) {
+    return round_up(size, size >= HUGE_PAGE / 2 && size <= MOST_ROUNDED ? HUGE_PAGE : PAGE);
+}
+
 Pages akc_pages_map(int64_t size) {
-    size = round_up(size, PAGE);
+    size = mapped_size(size);
     Pages pages = try_to_map(size);
     if (pages.start || !enter_cache()) return pages;
     while (cache.count) unmap(take_slot(0));
@@ -74,6 +79,7 @@ Pages akc_pages_map(int64_t size) {
 
 Pages akc_pages_reuse(int64_t size) {
     Pages pages = {0};
+    size = mapped_size(size);
     if (!enter_cache()) return pages;
     for (int slot = cache.count - 1; slot >= 0 && !pages.start; slot--) {
         int64_t spare = cache.slots[slot].size - size;
