@@ -14,6 +14,7 @@ typedef struct {
     SafeRange *range;
     VEC(Access) list;
     int store_count;
+    const Op *endless; /* the last `while` so far */
     bool is_committed; /* the lanes have stored, or may never come back, so it is too late to start them again */
 } Accesses;
 
@@ -23,11 +24,20 @@ static Access access_of(SafeRange *range, const Op *op) {
     return access;
 }
 
+static bool is_while(const Op *op, void *unused) {
+    (void)unused;
+    return op->code == OP_LOOP;
+}
+
 static bool collect_access(const Op *op, void *data) {
     Accesses *all = data;
     SafeRange *range = all->range;
     if (range->is_covered[op->id]) return false;
-    all->is_committed |= op->code == OP_LOOP || (op->code == OP_FOR && (region_effects(op->regions[0]) & WRITES));
+    /* Lanes go through a plain `while` in step, so one that fails in it is not kept waiting by one that never ends. */
+    all->is_committed |= all->endless && !op_is_inside(op, all->endless);
+    if (op_is_loop(op))
+        all->is_committed |= (region_effects(op->regions[0]) & WRITES) || region_find(op->regions[0], is_while, NULL);
+    if (op->code == OP_LOOP) all->endless = op;
     if ((op_flags(op) & FAILS) && all->is_committed)
         range->obstacle = "a check that follows a store or a `while` could fail";
     if (op->code == OP_ATOMIC) range->obstacle = "it has an atomic operation";

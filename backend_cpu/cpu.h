@@ -67,7 +67,7 @@ typedef struct Plan Plan;
 /* What a value equals throughout the range: another, less a shift that may be NULL. */
 typedef struct {
     Value *value, *shift;
-    bool is_window; /* for an inner loop's index: its start and its stop move together */
+    int64_t window_slope; /* for the index of an inner loop whose start and stop move together: how */
 } Settled;
 
 typedef struct {
@@ -185,8 +185,9 @@ typedef struct {
 Strips *plan_strips(Arena *arena, const Func *fn, SafeRange *range, const Shapes *shapes);
 void separate_strips(SafeRange *range, const Strips *strips);
 
-/* ---- prepare.c, recurrences.c */
+/* ---- reloads.c, prepare.c, recurrences.c: before and after vectorising. */
 
+void drop_reloads(Module *module, Func *fn);
 /* Gives loops a step of 1, and small integers a narrow type, where that lets them be vectorised or use more lanes. */
 void prepare_loops(Module *module, Func *fn);
 void carry_recurrences(Module *module, Func *fn);

@@ -22,6 +22,11 @@ static void mark_address(SafeRange *range, const Value *value) {
     range->is_address[value->id] = true;
     const Op *op = value->op ? value->op : value->region->owner;
     bool is_counter = !value->op && op->code == OP_FOR && !value->position;
+    if (value->op && (op->code == OP_IF || op->code == OP_BLOCK)) {
+        EACH_REGION (inner, op)
+            if (region_yield(inner)) mark_address(range, arg(inner->last, value->position));
+        EACH (i, op->exits) mark_address(range, arg(op->exits.items[i], value->position));
+    }
     if (!is_counter && !(op_info[op->code].flags & STABLE)) return;
     EACH (i, op->args)
         if (!is_counter || i < 2) mark_address(range, arg(op, i));
@@ -141,10 +146,21 @@ static bool is_extent(const SafeRange *range, const Value *atom) {
     return linear_scale_of(&stop, atom) || atom->known_bits == EXTENT_BITS;
 }
 
+/* How an atom moves with the loop's index: as that index does, as the index of a window does, or not at all. */
+static int64_t slope_of(const SafeRange *range, const Value *atom) {
+    if (atom == param(range->loop->regions[0], 0)) return 1;
+    return value_is_inside(atom, range->loop) ? range->settled[atom->id].window_slope : 0;
+}
+
 /* The sign that a difference has in the interior, or 0 if it does not look like the distance to an edge. */
 static int interior_sign(const SafeRange *range, const Linear *difference, bool is_place) {
     const Value *index = param(range->loop->regions[0], 0);
-    int64_t slope = linear_scale_of(difference, index);
+    int64_t slope = 0;
+    for (int i = 0; i < difference->count; i++)
+        if (!is_margin(difference->terms[i].scale))
+            return 0;
+        else
+            slope += difference->terms[i].scale * slope_of(range, difference->terms[i].atom);
     if (slope != 1 && slope != -1) return 0;
     bool has_window = false, has_other = false, has_extent = false;
     for (int i = 0; i < difference->count; i++) {
@@ -174,8 +190,9 @@ static void settle_comparison(SafeRange *range, const Op *op) {
     if (left->type != TY_I64 || (range->loop->marks & MARK_GRID)) return;
     Linear difference = form_in_range(range, right), lower = form_in_range(range, left);
     /* `i + k` is a place in a window if it is also a subscript. `k < i` cuts a triangle out of the nest. */
-    bool is_place = (left->op && range->is_address[left->id]) || (right->op && range->is_address[right->id]);
-    is_place &= is_limit(range, left) || is_limit(range, right);
+    const Value *moving = is_limit(range, right) ? left : is_limit(range, left) ? right : NULL;
+    bool is_place = moving && value_is_inside(moving, range->loop) && range->is_address[moving->id] &&
+                    (moving->op || slope_of(range, moving));
     int sign = linear_add(&difference, &lower, -1) ? interior_sign(range, &difference, is_place) : 0;
     if (!sign || sweeps(range, left, right) || sweeps(range, right, left)) return;
     bool truth = op->code == OP_NE || (op->code != OP_EQ && sign > 0);
@@ -186,7 +203,7 @@ static void settle_comparison(SafeRange *range, const Op *op) {
 
 bool is_window(const SafeRange *range, const Op *op) {
     if (!range->settled || op->code != OP_FOR || !arg(op, 2)->is_constant) return false;
-    return range->settled[param(op->regions[0], 0)->id].is_window;
+    return range->settled[param(op->regions[0], 0)->id].window_slope != 0;
 }
 
 /* `range(i - r, i + r + 1)` has the same length in every lane. */
@@ -197,7 +214,7 @@ static void settle_window(SafeRange *range, const Op *op) {
         !require_modest(range, arg(op, 1)))
         return;
     range->edge_count += !range->rw;
-    range->settled[param(op->regions[0], 0)->id].is_window = true;
+    range->settled[param(op->regions[0], 0)->id].window_slope = start.slope;
 }
 
 typedef struct {
@@ -232,15 +249,21 @@ static void settle_offset(SafeRange *range, const Op *load) {
               build_load_or_zero(&rw->b, TY_I64, buffer, bytes, mapped(rw, arg(load, 1))));
 }
 
+/* The results of an `if` or a block that has only one way out left. */
+static void settle_results(SafeRange *range, const Op *op) {
+    const Op *way_out = NULL;
+    int ways = 0;
+    EACH_REGION (inner, op)
+        if (region_yield(inner) && !range->is_covered[inner->last->id]) way_out = inner->last, ways++;
+    EACH (i, op->exits)
+        if (!range->is_covered[op->exits.items[i]->id]) way_out = op->exits.items[i], ways++;
+    if (ways != 1 || way_out->code != OP_YIELD || (op->code == OP_IF && !settled_truth(range, arg(op, 0)))) return;
+    EACH (i, op->results) range->settled[op->results.items[i]->id].value = arg(way_out, i);
+}
+
 /* What follows from tests that are settled. The rewriter folds these for itself. */
 static void settle_consequence(SafeRange *range, const Op *op) {
     const Value *first = settled_truth(range, arg(op, 0));
-    if (op->code == OP_IF) {
-        const Op *yield = region_yield(op->regions[!first->integer]);
-        for (int i = 0; yield && i < op->results.count; i++)
-            range->settled[op->results.items[i]->id].value = arg(yield, i);
-        return;
-    }
     Value **equal = &range->settled[result(op)->id].value;
     if (op->code == OP_SELECT) {
         if (first) *equal = arg(op, 2 - (int)first->integer);
@@ -261,7 +284,11 @@ static bool is_low_bits(const Value *mask) {
 void settle(SafeRange *range, const Op *op) {
     bool has_result = op->results.count == 1 && !op->regions[0];
     bool is_logic = (op->code == OP_AND || op->code == OP_OR || op->code == OP_XOR) && result(op)->type == TY_BOOL;
-    if (is_logic || op->code == OP_SELECT || op->code == OP_IF) {
+    if (op->code == OP_IF || op->code == OP_BLOCK) {
+        settle_results(range, op);
+        return;
+    }
+    if (is_logic || op->code == OP_SELECT) {
         settle_consequence(range, op);
         return;
     }

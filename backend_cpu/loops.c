@@ -393,6 +393,7 @@ void optimise_loops(Module *module) {
         Func *fn = module->funcs.items[i];
         if (!fn->is_optimised || fn->is_primitive || !region_has_loop(fn->body)) continue;
         ArenaMark mark = arena_mark(scratch);
+        drop_reloads(module, fn);
         prepare_loops(module, fn);
         Splitter splitter = {.fn = fn, .plans = plan_vectors(module, fn), .lanes = 1};
         rewrite_func(module, fn, intercept, &splitter);

@@ -56,7 +56,7 @@ static double access_cost(const Estimate *e, const Op *op, bool is_masked) {
     if (shape.variation == AFFINE && is_unit) return is_slow ? e->lanes : 2 + is_masked;
     bool is_interleaved = shape.variation == AFFINE && shape.stride > 1 && shape.stride <= WIDEST_INTERLEAVING;
     if (is_interleaved && op->code == OP_LOAD && !is_masked) return 3.0 * (double)shape.stride;
-    return e->lanes * (is_masked ? 3.5 : 2);
+    return e->lanes * (2 + 1.5 * is_masked + (shape.variation == VARYING));
 }
 
 static double vector_op_cost(const Estimate *e, const Op *op, bool is_masked) {
@@ -83,8 +83,8 @@ static double vector_op_cost(const Estimate *e, const Op *op, bool is_masked) {
     case OP_MUL:
     case OP_ASHR:
     case OP_SMIN:
-    case OP_SMAX:
-    case OP_INDEX: return is_wide ? 6 : 2;
+    case OP_SMAX: return is_wide ? 6 : 2;
+    case OP_INDEX: return 10;
     default: return 2 * scalar_cost(op);
     }
 }
@@ -282,18 +282,42 @@ static double plan_loop(const Planner *p, const Op *loop, double as_scalar) {
     return as_scalar;
 }
 
-static bool is_moving_load(const Op *op, void *loop) {
-    return op->code == OP_LOAD && value_is_inside(arg(op, 1), loop);
+static bool follows(const Value *value, const Value *carried, int depth) {
+    if (value == carried) return true;
+    for (int i = 0; depth && value->op && !value->op->regions[0] && i < value->op->args.count; i++)
+        if (follows(arg(value->op, i), carried, depth - 1)) return true;
+    return false;
+}
+
+static bool loads_at(const Op *op, void *carried) {
+    enum { DEPTH = 5 };
+    return op->code == OP_LOAD && follows(arg(op, 1), carried, DEPTH);
 }
 
 /* Whether each trip chooses where to load next by what it has just loaded, as a binary search does. Scalar code then
  * waits for the load or mispredicts, while vector code has several under way. */
 static bool is_search(const Op *op) {
-    const Op *yield = op->code == OP_LOOP ? region_yield(op->regions[0]) : NULL;
-    if (!yield || (region_effects(op->regions[0]) & WRITES)) return false;
-    bool chooses = false;
-    EACH (i, yield->args) chooses |= arg(yield, i)->type == TY_I64 && defined_by(arg(yield, i), OP_SELECT);
-    return chooses && region_find(op->regions[0], is_moving_load, (void *)op);
+    const Region *body = op->regions[0];
+    const Op *yield = op_is_loop(op) ? region_yield(body) : NULL;
+    for (int i = 0; yield && i < yield->args.count; i++) {
+        Value *carried = param(body, body->params.count - yield->args.count + i);
+        if (carried->type == TY_I64 && defined_by(arg(yield, i), OP_SELECT) && region_find(body, loads_at, carried))
+            return !(region_effects(body) & WRITES);
+    }
+    return false;
+}
+
+static bool is_data(const Value *value) {
+    return value->op && value->op->code != OP_ADD && value->op->code != OP_SUB && value->op->code != OP_MUL;
+}
+
+/* In scalar code a check is a branch that is never taken, a load widens its element and adds up its address by itself,
+ * and an extreme is a comparison and a move. */
+static double cost_in_scalar_loop(const Op *op) {
+    bool widens_load = (op->code == OP_SEXT || op->code == OP_ZEXT) && defined_by(arg(op, 0), OP_LOAD);
+    bool is_address = op->code == OP_ADD && result(op)->type == TY_I64 && !is_data(arg(op, 0)) && !is_data(arg(op, 1));
+    if (op->code == OP_INDEX || widens_load || is_address) return 0.5;
+    return op->code == OP_SMIN || op->code == OP_SMAX ? 2 : scalar_cost(op);
 }
 
 static double plan_region(const Planner *p, const Region *region) {
@@ -302,8 +326,8 @@ static double plan_region(const Planner *p, const Region *region) {
         double inside = is_search(op) ? SEARCH_STALL : 0;
         EACH_REGION (inner, op) inside += plan_region(p, inner);
         if (op->code == OP_FOR) inside = plan_loop(p, op, inside + 1);
-        total += p->cycles[op->id] = (op->code == OP_INDEX ? 0.5 : scalar_cost(op)) +
-                                     (op->code == OP_IF ? 1 + 0.6 * inside : trips_of(op) * inside);
+        total += p->cycles[op->id] =
+            cost_in_scalar_loop(op) + (op->code == OP_IF ? 1 + 0.6 * inside : trips_of(op) * inside);
     }
     return total;
 }

@@ -1,14 +1,15 @@
 /* Carries an element from the iteration that stores it to the next one, which loads it.
  *
- * In `u[j] = f(u[j - 1])` each iteration would otherwise wait for a trip through memory. The load moves to the end of the
- * iteration before, next to the store, where LLVM sees that they are one element. */
+ * In `u[j] = f(u[j - 1])` each iteration would otherwise wait for a trip through memory. The load moves to the end of
+ * the iteration before, next to the store, where LLVM sees that they are one element. */
 #include "backend_cpu/cpu.h"
 
 enum { DEEPEST = 6 };
 
 static bool is_plain_position(const Linear *form, const Op *loop) {
     for (int i = 0; i < form->count; i++)
-        if (form->terms[i].atom != param(loop->regions[0], 0) && value_is_inside(form->terms[i].atom, loop)) return false;
+        if (form->terms[i].atom != param(loop->regions[0], 0) && value_is_inside(form->terms[i].atom, loop))
+            return false;
     return true;
 }
 
@@ -54,7 +55,8 @@ static void carry(Module *module, Func *fn, Op *load) {
     if (!store) return;
     Type type = result(load)->type;
     Builder end = {.module = module, .region = body, .before = body->last, .loc = load->loc};
-    Value *first = load_first(module, fn, load, &position), *next = build_load(&end, type, arg(store, 0), arg(store, 1));
+    Value *first = load_first(module, fn, load, &position),
+          *next = build_load(&end, type, arg(store, 0), arg(store, 1));
     PUSH(module->arena, loop->args, first);
     PUSH(module->arena, body->last->args, next);
     op_add_result(module, loop, type);

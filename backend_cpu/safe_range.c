@@ -189,14 +189,15 @@ static bool pass_over(const Op *op, void *is_covered) {
 static void cover_region(SafeRange *range, const Region *region) {
     EACH_OP (op, region) {
         cover(range, op);
-        if (range->settled && op->code != OP_IF) settle(range, op);
+        bool joins = op->code == OP_IF || op->code == OP_BLOCK;
+        if (range->settled && !joins) settle(range, op);
         const Value *test = op->code == OP_IF ? settled_truth(range, arg(op, 0)) : NULL;
         EACH_REGION (inner, op)
             if (test && inner != op->regions[!test->integer])
                 region_find(inner, pass_over, range->is_covered);
             else
                 cover_region(range, inner);
-        if (test) settle(range, op);
+        if (range->settled && joins) settle(range, op);
     }
 }
 

@@ -101,26 +101,22 @@ static void visit_plain(Shapes *shapes, const Op *op) {
         vary(shapes, op->results);
 }
 
-static void visit_region(Shapes *shapes, const Region *region);
-
-/* Returns false for an op that the safe range leaves as it is. */
-static bool visit_settled(Shapes *shapes, const Op *op) {
-    const Value *test = op->code == OP_IF ? settled_truth(shapes->range, arg(op, 0)) : NULL;
-    if (test) visit_region(shapes, op->regions[!test->integer]);
-    bool is_settled = test != NULL;
-    EACH (i, op->results) {
-        const Settled *settled = settled_as(shapes->range, op->results.items[i]);
-        if (settled) set(shapes, op->results.items[i], shape_of(shapes, settled->value));
-        is_settled |= settled != NULL;
-    }
-    return is_settled;
+static bool is_settled(const Shapes *shapes, const Op *op) {
+    return shapes->range && op->results.count && settled_as(shapes->range, result(op));
 }
 
 static void visit_region(Shapes *shapes, const Region *region) {
     const Op *owner = region->owner;
-    bool is_settled = shapes->range && owner->code == OP_IF && settled_truth(shapes->range, arg(owner, 0));
     EACH_OP (op, region) {
-        if (shapes->range && visit_settled(shapes, op)) continue;
+        bool is_check = op->code == OP_INDEX || op->code == OP_CHECK;
+        if (shapes->range && shapes->range->is_covered[op->id] && !is_check) continue; /* it is never reached */
+        if (is_settled(shapes, op)) {
+            EACH_REGION (inner, op) visit_region(shapes, inner);
+            EACH (i, op->results)
+                set(shapes, op->results.items[i],
+                    shape_of(shapes, settled_as(shapes->range, op->results.items[i])->value));
+            continue;
+        }
         switch (op->code) {
         case OP_IF:
             if (!is_uniform(shapes, arg(op, 0))) diverge(shapes, op);
@@ -130,7 +126,7 @@ static void visit_region(Shapes *shapes, const Region *region) {
         case OP_LANE: set(shapes, result(op), (Shape){AFFINE, 1}); break;
         case OP_EXIT: visit_exit(shapes, op); break;
         case OP_YIELD:
-            if (owner != shapes->loop && !is_settled)
+            if (owner != shapes->loop && !is_settled(shapes, owner))
                 pass_on(shapes, op->args,
                         op_is_loop(owner) ? values_from(region->params, owner->code == OP_FOR) : owner->results);
             break;

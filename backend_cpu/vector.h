@@ -17,6 +17,7 @@ typedef struct {
     int lanes;
     Shapes shapes;
     LLVMValueRef *strides;     /* by value */
+    LLVMValueRef *masks;       /* by value: a bool as a mask, if it was made as one */
     LLVMTypeRef mask_type;     /* integers as wide as the data, which x86 blends by without repacking */
     LLVMValueRef mask;         /* NULL when every lane is active */
     LLVMBasicBlockRef skip;    /* where to go when no lane is left */
@@ -35,6 +36,8 @@ LLVMValueRef vector_of(Vectoriser *v, const Value *value);
 /* Between a vector of bools and a mask. */
 LLVMValueRef widen_mask(Vectoriser *v, LLVMValueRef bools);
 LLVMValueRef mask_bools(Vectoriser *v, LLVMValueRef mask);
+LLVMValueRef mask_of(Vectoriser *v, const Value *condition);
+void define_mask(Vectoriser *v, const Value *condition, LLVMValueRef mask);
 LLVMValueRef both_masks(Vectoriser *v, LLVMValueRef mask, LLVMValueRef other);
 LLVMValueRef any_lane(Vectoriser *v, LLVMValueRef mask);
 /* Runs an op for each lane of a mask, which must not be empty, in order. */

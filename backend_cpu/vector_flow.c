@@ -68,8 +68,9 @@ static void deliver(Vectoriser *v, const LLVMValueRef *slots, ValueList targets,
     EACH (i, targets) {
         const Value *target = targets.items[i];
         bool varies = variation_of(v, target) == VARYING;
-        LLVMValueRef value = varies ? vector_of(v, values.items[i]) : value_of(v->l, values.items[i]);
-        if (varies && target->type == TY_BOOL) value = widen_mask(v, value);
+        LLVMValueRef value = !varies                   ? value_of(v->l, values.items[i])
+                             : target->type == TY_BOOL ? mask_of(v, values.items[i])
+                                                       : vector_of(v, values.items[i]);
         if (blends && v->mask)
             value = LLVMBuildSelect(v->b, mask_bools(v, v->mask), value,
                                     LLVMBuildLoad2(v->b, LLVMTypeOf(value), slots[i], ""), "");
@@ -80,8 +81,10 @@ static void deliver(Vectoriser *v, const LLVMValueRef *slots, ValueList targets,
 static void collect(Vectoriser *v, const LLVMValueRef *slots, ValueList values) {
     EACH (i, values) {
         LLVMValueRef value = LLVMBuildLoad2(v->b, slot_type(v, values.items[i]), slots[i], "");
-        define(v->l, values.items[i],
-               LLVMTypeOf(value) == v->mask_type && values.items[i]->type == TY_BOOL ? mask_bools(v, value) : value);
+        if (LLVMTypeOf(value) == v->mask_type && values.items[i]->type == TY_BOOL)
+            define_mask(v, values.items[i], value);
+        else
+            define(v->l, values.items[i], value);
     }
 }
 
@@ -130,7 +133,7 @@ static void vectorise_if(Vectoriser *v, const Op *op) {
     LLVMBasicBlockRef otherwise = new_block(v->l, "else");
     LLVMValueRef taken = NULL;
     if (v->shapes.is_divergent[op->id]) {
-        taken = widen_mask(v, vector_of(v, arg(op, 0)));
+        taken = mask_of(v, arg(op, 0));
     } else {
         LLVMBasicBlockRef then = new_block(v->l, "then");
         LLVMBuildCondBr(v->b, value_of(v->l, arg(op, 0)), then, otherwise);
@@ -257,6 +260,7 @@ static Vectoriser vectoriser_new(Lowering *l, const Op *op) {
                         .lanes = op->number,
                         .shapes = analyse_shapes(arena, l->fn, op, NULL),
                         .strides = NEW_ARRAY(arena, LLVMValueRef, l->fn->value_count),
+                        .masks = NEW_ARRAY(arena, LLVMValueRef, l->fn->value_count),
                         .junctions = NEW_ARRAY(arena, Junction, l->fn->size),
                         .mask_type =
                             LLVMVectorType(LLVMIntTypeInContext(l->part->context, lane_bits), (unsigned)op->number)};

@@ -44,6 +44,30 @@ LLVMValueRef mask_bools(Vectoriser *v, LLVMValueRef mask) {
     return LLVMBuildICmp(v->b, LLVMIntSLT, mask, LLVMConstNull(v->mask_type), "");
 }
 
+/* LLVM would combine conditions as vectors of bits, and pack and unpack them at each step. A fence, which generates no
+ * code, keeps it from seeing where a mask came from. */
+static LLVMValueRef hide_mask(Vectoriser *v, LLVMValueRef mask) {
+    if (target_has(v->l->backend->module, AKC_FEATURE_AVX512VL)) return mask;
+    bool is_wide = LLVMGetElementType(v->mask_type) == v->l->i64;
+    LLVMTypeRef reals = vector_type(v, lower_type(v->l, is_wide ? TY_F64 : TY_F32));
+    mask = LLVMBuildBitCast(v->b, mask, reals, "");
+    return LLVMBuildBitCast(v->b, call_intrinsic(v->l, "llvm.arithmetic.fence", &reals, 1, &mask, 1), v->mask_type, "");
+}
+
+LLVMValueRef mask_of(Vectoriser *v, const Value *condition) {
+    if (variation_of(v, condition) != VARYING) return widen_mask(v, vector_of(v, condition));
+    return v->masks[condition->id] ? v->masks[condition->id] : hide_mask(v, widen_mask(v, value_of(v->l, condition)));
+}
+
+void define_mask(Vectoriser *v, const Value *condition, LLVMValueRef mask) {
+    v->masks[condition->id] = mask;
+    define(v->l, condition, mask_bools(v, mask));
+}
+
+static bool is_logic(const Op *op) {
+    return (op->code == OP_AND || op->code == OP_OR || op->code == OP_XOR) && result(op)->type == TY_BOOL;
+}
+
 LLVMValueRef both_masks(Vectoriser *v, LLVMValueRef mask, LLVMValueRef other) {
     return mask ? LLVMBuildAnd(v->b, mask, other, "") : other;
 }
@@ -396,6 +420,13 @@ void vectorise_op(Vectoriser *v, const Op *op) {
         compare_by_lane(v, op, counting_side(v, op));
     } else if (divides_small_numbers(op)) {
         vectorise_division(v, op);
+    } else if (is_logic(op)) {
+        EACH (i, op->args) args[i] = mask_of(v, arg(op, i));
+        define_mask(v, result(op), lower_arithmetic(v->l, op, args));
+    } else if (op->code == OP_ZEXT && arg(op, 0)->type == TY_BOOL) {
+        LLVMTypeRef type = vector_type(v, lower_type(v->l, result(op)->type));
+        define(v->l, result(op),
+               LLVMBuildNeg(v->b, LLVMBuildIntCast2(v->b, mask_of(v, arg(op, 0)), type, true, ""), ""));
     } else if (truncates_to_word(op)) {
         vectorise_truncation(v, op);
     } else if (variation_of(v, result(op)) != VARYING) {

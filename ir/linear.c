@@ -44,6 +44,7 @@ bool linear_scales(const Op *op, int64_t scales[2]) {
 Linear linear_form(Value *value, int depth) {
     int64_t scales[2];
     if (!depth || !value->op || !linear_scales(value->op, scales)) return linear_of(value);
-    Linear sum = {0}, left = linear_form(arg(value->op, 0), depth - 1), right = linear_form(arg(value->op, 1), depth - 1);
+    Linear sum = {0}, left = linear_form(arg(value->op, 0), depth - 1),
+           right = linear_form(arg(value->op, 1), depth - 1);
     return linear_add(&sum, &left, scales[0]) && linear_add(&sum, &right, scales[1]) ? sum : linear_of(value);
 }

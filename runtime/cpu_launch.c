@@ -61,7 +61,8 @@ static int32_t run_alone(AkcThread *thread, const Launch *launch, const Plan *pl
     uint64_t total[width];
     bool is_one_block = launch->count <= plan->unit;
     if (is_one_block ? launch->chunk(thread, launch->captures, 0, launch->count, total)
- : reduce_range(thread, launch, plan->unit, 0, launch->count, total)) return FAILED;
+                     : reduce_range(thread, launch, plan->unit, 0, launch->count, total))
+        return FAILED;
     launch->combine(launch->results, total);
     return OK;
 }
@@ -97,7 +98,8 @@ static bool take_front(Job *job, Share *share, Range *taken) {
     do {
         int available = grains_wanted(job, left);
         if (available == 0) return false;
-        *taken = (Range){left.begin, left.begin + (int)min64(largest, divide_up(available, is_even ? 2 : FRACTION_TAKEN))};
+        *taken =
+            (Range){left.begin, left.begin + (int)min64(largest, divide_up(available, is_even ? 2 : FRACTION_TAKEN))};
     } while (!atomic_compare_exchange_weak(&share->range, &left, ((Range){taken->end, left.end})));
     return true;
 }

@@ -229,7 +229,24 @@ static void multiply_panel(const Product *product, int64_t k, int64_t column, in
     }
 }
 
+/* A result that is one column fills one lane of each tile. If the columns of a are contiguous, the transposed product
+ * adds the same terms in the same order, in whole vectors. */
+static bool is_better_transposed(const Product *product) {
+    const DtypeInfo *type = dtype_info(product->dtype);
+    return product->c.columns == 1 && product->c.rows > 1 && type->kind != 'c' && product->a.row_stride == type->size &&
+           product->c.row_stride == type->size;
+}
+
 void akc_multiply_plainly(const Product *product) {
+    Product flipped = *product;
+    if (is_better_transposed(product)) {
+        flipped.a = transposed(&product->b);
+        flipped.b = transposed(&product->a);
+        flipped.c = transposed(&product->c);
+        flipped.scales.a = product->scales.b;
+        flipped.scales.b = product->scales.a;
+        product = &flipped;
+    }
     int halving = dtype_info(product->dtype)->kind == 'c';
     int64_t depth = BLOCK_DEPTH >> halving, columns = BLOCK_COLUMNS >> halving;
     for (int64_t k = 0; k < product->b.rows; k += depth)

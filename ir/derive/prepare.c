@@ -91,9 +91,29 @@ static bool has_no_rule(Rewriter *rw, const Op *sink) {
     return false;
 }
 
+static bool is_large(const Op *op, void *unused) {
+    (void)unused;
+    enum { MOST_ELEMENTS = 8 };
+    if (op->code == OP_DOT || op->code == OP_REDUCE_AXES || op->code == OP_PARALLEL) return true;
+    if (!op->results.count || result(op)->type != TY_TENSOR) return false;
+    ValueList shape = tensor_shape(result(op));
+    int64_t count = 1;
+    for (int axis = 0; axis < shape.count && count <= MOST_ELEMENTS; axis++)
+        count *= shape.items[axis]->is_constant && shape.items[axis]->integer <= MOST_ELEMENTS
+                     ? shape.items[axis]->integer
+                     : MOST_ELEMENTS + 1;
+    return count > MOST_ELEMENTS;
+}
+
+/* A loop whose arrays all have a few elements is differentiated as scalar code, which needs no buffers on its tape. */
+static bool is_in_small_loop(const Op *op) {
+    const Op *loop = enclosing_loop(op->parent);
+    return loop && loop->code == OP_FOR && !region_find(loop->regions[0], is_large, NULL);
+}
+
 static bool lower_without_rule(Rewriter *rw, Op *op) {
     bool is_sink = op->code == OP_BUFFER || op->code == OP_ASSIGN || op->code == OP_REDUCE;
-    if (!is_sink || !has_no_rule(rw, op)) return false;
+    if (!is_sink || !(has_no_rule(rw, op) || is_in_small_loop(op))) return false;
     /* The lowering takes a tensor that has been copied for one that is in memory. */
     OpList ops = tensor_ops(rw->b.module->arena, tensor_operands(op));
     if (op->code == OP_BUFFER && is_staged(arg(op, 0)->op))
@@ -188,7 +208,9 @@ Activity prepare_to_derive(Module *module, Func *fn, DeriveMode mode) {
     rewrite_by_activity(module, fn, lower_without_rule);
     if (mode != DERIVE_FORWARD) settle_draws_func(module, fn);
     if (mode != DERIVE_FORWARD) rewrite_by_activity(module, fn, serialise_without_rule);
+    simplify_func(module, fn);
     remove_checks_func(module, fn);
+    promote_elements_of(module, fn);
     if (mode != DERIVE_FORWARD) reduce_loads(module, fn);
     remove_exits(module, fn, NULL);
     Activity activity = analyse_activity(module, fn);

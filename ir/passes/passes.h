@@ -51,6 +51,7 @@ void split_short_sums(Module *module, Func *fn);
 bool copies_an_array(const Func *fn);
 void settle_draws_func(Module *module, Func *fn);
 void fuse_func(Module *module, Func *fn);
+void carry_small_state(Module *module, Func *fn);
 void promote_elements_of(Module *module, Func *fn);
 void hoist_func(Module *module, Func *fn);
 

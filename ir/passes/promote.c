@@ -66,6 +66,7 @@ static bool makes_small_array(const Op *op, void *unused) {
 
 void promote_elements_of(Module *module, Func *fn) {
     if (!region_find(fn->body, makes_small_array, NULL)) return;
+    carry_small_state(module, fn);
     func_number(module, fn);
     Candidate *candidates = NEW_ARRAY(module->arena, Candidate, fn->value_count);
     region_find(fn->body, note_uses, candidates);
