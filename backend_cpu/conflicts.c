@@ -90,11 +90,31 @@ static Value *never_meet(const SafeRange *range, const Access *a, const Access *
     return build2(b, OP_OR, differ, build2(b, OP_OR, lies_below(range, a, other), lies_below(range, other, a)));
 }
 
+/* A store that walks along a row meets a load of one fixed element at most once, as in `d[i, j] = d[i, k] + d[k, j]`.
+ * The range keeps the longer side of that iteration. Returns false for any other pair. */
+static bool avoid_meeting(SafeRange *range, const Access *fixed, const Access *store) {
+    int64_t slope = store->low.slope;
+    if (fixed->op->code != OP_LOAD || arg(fixed->op, 0) != arg(store->op, 0) || !can_compare(fixed, store) ||
+        !fixed->low.is_exact || fixed->low.slope || (slope != 1 && slope != -1))
+        return false;
+    if (!range->rw) return true;
+    Builder *b = &range->rw->b;
+    Value *one = build_i64(b, 1), *element = at_iteration(range, &fixed->low, range->start);
+    Value *gap = build2(b, OP_SUB, element, at_iteration(range, &store->low, range->start));
+    Value *meeting = build2(b, OP_MUL, gap, build_i64(b, slope));
+    Value *is_late = build2(b, OP_SLE, build2(b, OP_ASHR, build2(b, OP_ADD, range->first, range->last), one), meeting);
+    Value *after = build2(b, OP_SMAX, range->first, build2(b, OP_ADD, meeting, one));
+    range->first = build_select(b, is_late, range->first, after);
+    range->last = build_select(b, is_late, build2(b, OP_SMIN, range->last, meeting), range->last);
+    return true;
+}
+
 /* Running side by side does each op for several iterations before the next op. That keeps the order of two accesses to
  * one element if the earlier op is ahead of the later one, level with it, or more than a vector behind. */
 static void separate(SafeRange *range, const Access *earlier, const Access *later) {
     bool same_buffer = arg(earlier->op, 0) == arg(later->op, 0);
     if (same_buffer && arg(earlier->op, 1) == arg(later->op, 1) && access_bytes(earlier) == access_bytes(later)) return;
+    if (avoid_meeting(range, earlier, later) || avoid_meeting(range, later, earlier)) return;
     Linear lead;
     bool in_step = find_lead(range, earlier, later, &lead);
     int64_t slope = earlier->low.slope, reach = MOST_VECTOR_LANES * (slope > 0 ? slope : -slope);

@@ -116,6 +116,25 @@ class Writer:
             "v = w[0] - w[i % 6] * 2 + w[5]",
         ]
 
+    def small_state(self):
+        return [
+            f"w = {self.pick('np.array([x[i], 1.0])', 'y[:2] if len(y) > 1 else np.ones(2)', 'np.zeros(2)')}",
+            "first = w",
+            "for k in range(r):",
+            "    w = np.array([w[1] + x[i], w[0] * 0.5 - k])",
+            "v = w[0] - w[1] + first[1]",
+        ]
+
+    def convergence(self):
+        return [
+            "v = abs(x[i]) + 4.0",
+            "while True:",
+            "    better = 0.5 * (v + (abs(x[i]) + 1.0) / v)",
+            "    if abs(better - v) < 1e-9:",
+            "        break",
+            "    v = better",
+        ]
+
     def search(self):
         return [
             "low, high = 0, n",
@@ -144,6 +163,8 @@ class Writer:
             ["out[int(abs(v)) % n] += 1.0"],
             ["out[i] = min(v, out[i - 1] + 1.0)"],
             ["x[i] = v * 0.25"],
+            ["out[i] = v + 0.5 * out[n // 2]"],
+            ["out[n - 1 - i] = v", "s = max(s, abs(out[r * n // 4]))"],
             ["out[i] = v", "out[min(i + 1, n - 1)] = -v"],
             ["s += v", "out[i] = s", "s += y[i + 1]"],
         )
@@ -158,9 +179,8 @@ class Writer:
             "range(0, n, r + 1)",
         ]
         header = self.pick(*ranges) if self.is_serial else self.pick("prange(n)", "prange(1, n - 1)")
-        start = self.pick(
-            *[lambda: [f"v = {self.value()}"]] * 4, self.window, self.window, self.rows, self.local_array, self.search
-        )
+        starts = [self.window, self.rows, self.local_array, self.small_state, self.convergence, self.search]
+        start = self.pick(*[lambda: [f"v = {self.value()}"]] * 5, self.window, *starts)
         body = [f"for i in {header}:", *(f"    {line}" for line in start() + self.ending())]
         if self.random.random() < 0.5:
             body = ["for _ in range(len(offsets) - 2 + r % 2):", *(f"    {line}" for line in body)]
