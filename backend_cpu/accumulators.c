@@ -19,7 +19,7 @@ bool are_apart(Value *a, Value *b) {
 }
 
 int accumulator_of(const Accumulators *all, const Op *access) {
-    if (access->code != OP_LOAD && access->code != OP_STORE) return -1;
+    if (!is_load_or_store(access)) return -1;
     for (int i = 0; i < all->count; i++)
         if (arg(access, 0) == arg(all->accesses[i], 0) && arg(access, 1) == arg(all->accesses[i], 1)) return i;
     return -1;
@@ -49,7 +49,7 @@ static bool add_masked_load(const Op *op, void *data) {
 
 static bool may_clash(const Op *op, void *data) {
     const Accumulators *all = data;
-    if (op->code != OP_LOAD && op->code != OP_STORE) return false;
+    if (!is_load_or_store(op)) return false;
     for (int i = 0; i < all->count; i++)
         if (arg(op, 0) == arg(all->accesses[i], 0) && accumulator_of(all, op) != i &&
             !are_apart(arg(op, 1), arg(all->accesses[i], 1)))
@@ -77,7 +77,7 @@ typedef struct {
 
 static bool separate_access(const Op *op, void *data) {
     Separation *s = data;
-    for (int i = 0; i < s->all.store_count && (op->code == OP_LOAD || op->code == OP_STORE); i++) {
+    for (int i = 0; i < s->all.store_count && is_load_or_store(op); i++) {
         Value *buffer = arg(s->all.accesses[i], 0);
         if (arg(op, 0) == buffer || is_private(arg(op, 0), s->loop)) continue;
         Value *differs = build2(&s->rw->b, OP_NE, mapped(s->rw, arg(op, 0)), mapped(s->rw, buffer));
@@ -99,13 +99,9 @@ Value *accumulators_are_separate(Rewriter *rw, const Op *loop) {
     return separation.are_separate;
 }
 
-static Type element_type(const Op *access) {
-    return access->code == OP_STORE ? arg(access, 2)->type : result(access)->type;
-}
-
 /* Whether each lane has written an element. The flag is as wide as the data, so that setting it needs no repacking. */
 static Value *written_flag(Builder *b, const Op *access, bool is_written) {
-    return const_int(b->module, type_bytes(element_type(access)) == 8 ? TY_I64 : TY_I32, -(int)is_written);
+    return const_int(b->module, type_bytes(type_accessed(access)) == 8 ? TY_I64 : TY_I32, -(int)is_written);
 }
 
 static Value *keep_in_lanes(Builder *b, Value *value, Value *lane, int lanes) {
@@ -120,7 +116,7 @@ void open_accumulators(Rewriter *rw, Accumulators *all, int lanes) {
     for (int i = 0; i < all->count; i++) {
         const Op *access = all->accesses[i];
         Value *buffer = mapped(rw, arg(access, 0)), *bytes = build_bytes_if_any(b, buffer);
-        all->values[i] = build_load_or_zero(b, element_type(access), buffer, bytes, mapped(rw, arg(access, 1)));
+        all->values[i] = build_load_or_zero(b, type_accessed(access), buffer, bytes, mapped(rw, arg(access, 1)));
         if (i >= all->store_count) continue;
         all->values[i] = keep_in_lanes(b, all->values[i], all->lane, lanes);
         all->flags[i] = keep_in_lanes(b, written_flag(b, access, false), all->lane, lanes);

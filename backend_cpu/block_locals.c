@@ -11,16 +11,12 @@ typedef struct {
     int bytes; /* of the elements that are accessed; 0 before the first */
 } Use;
 
-static bool is_access(const Op *op) {
-    return op->code == OP_LOAD || op->code == OP_STORE || op->code == OP_ATOMIC;
-}
-
 static bool is_irregular_use(const Op *op, void *data) {
     Use *use = data;
-    for (int i = is_access(op); i < op->args.count; i++)
+    for (int i = is_element_access(op); i < op->args.count; i++)
         if (arg(op, i) == use->array) return true;
-    if (!is_access(op) || arg(op, 0) != use->array) return false;
-    int bytes = type_bytes(op->code == OP_LOAD ? result(op)->type : arg(op, 2)->type);
+    if (!is_element_access(op) || arg(op, 0) != use->array) return false;
+    int bytes = type_bytes(type_accessed(op));
     if (!use->bytes) use->bytes = bytes;
     return bytes != use->bytes;
 }
@@ -75,7 +71,7 @@ void copy_interleaved(Rewriter *rw, Op *access, int copies, Value *which) {
 }
 
 bool access_spread_local(Block *k, Op *op) {
-    if (!is_access(op) || !arg(op, 0)->op || !k->is_spread[arg(op, 0)->op->id]) return false;
+    if (!is_element_access(op) || !arg(op, 0)->op || !k->is_spread[arg(op, 0)->op->id]) return false;
     copy_interleaved(&k->rw, op, k->capacity, k->phase.thread);
     return true;
 }

@@ -42,7 +42,7 @@ static bool collect_access(const Op *op, void *data) {
         range->obstacle = "a check that follows a store or a `while` could fail";
     if (op->code == OP_ATOMIC) range->obstacle = "it has an atomic operation";
     if (local_bytes(op)) range->obstacle = "it makes arrays";
-    if (op->code != OP_LOAD && op->code != OP_STORE) return false;
+    if (!is_load_or_store(op)) return false;
     all->store_count += op->code == OP_STORE;
     if (all->list.count * all->store_count > MOST_PAIRS) {
         range->obstacle = "it has too many accesses to compare";
@@ -65,7 +65,7 @@ static Value *lies_below(const SafeRange *range, const Access *a, const Access *
 }
 
 static int access_bytes(const Access *access) {
-    return type_bytes(access->op->code == OP_STORE ? arg(access->op, 2)->type : result(access->op)->type);
+    return type_bytes(type_accessed(access->op));
 }
 
 /* Positions in views with elements of two sizes do not compare. */
@@ -190,7 +190,7 @@ typedef struct {
 
 static bool note_buffer(const Op *op, void *data) {
     Buffers *all = data;
-    if (op->code != OP_LOAD && op->code != OP_STORE) return op_flags(op) & WRITES;
+    if (!is_load_or_store(op)) return op_flags(op) & WRITES;
     Value *buffer = arg(op, 0);
     if (value_is_inside(buffer, all->loop)) return !is_local_to(buffer, all->loop);
     ValueList *list = op->code == OP_LOAD ? &all->loaded : &all->stored;

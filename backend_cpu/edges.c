@@ -33,7 +33,7 @@ static void mark_address(SafeRange *range, const Value *value) {
 }
 
 static bool mark_access(const Op *op, void *range) {
-    if (op->code == OP_LOAD || op->code == OP_STORE) mark_address(range, arg(op, 1));
+    if (is_load_or_store(op)) mark_address(range, arg(op, 1));
     return false;
 }
 
@@ -251,13 +251,11 @@ static void settle_offset(SafeRange *range, const Op *load) {
 
 /* The results of an `if` or a block that has only one way out left. */
 static void settle_results(SafeRange *range, const Op *op) {
-    const Op *way_out = NULL;
-    int ways = 0;
-    EACH_REGION (inner, op)
-        if (region_yield(inner) && !range->is_covered[inner->last->id]) way_out = inner->last, ways++;
+    const Value *test = op->code == OP_IF ? settled_truth(range, arg(op, 0)) : NULL;
+    const Op *way_out = op->code == OP_IF && !test ? NULL : region_yield(op->regions[test && !test->integer]);
     EACH (i, op->exits)
-        if (!range->is_covered[op->exits.items[i]->id]) way_out = op->exits.items[i], ways++;
-    if (ways != 1 || way_out->code != OP_YIELD || (op->code == OP_IF && !settled_truth(range, arg(op, 0)))) return;
+        if (!range->is_covered[op->exits.items[i]->id]) return;
+    if (!way_out) return;
     EACH (i, op->results) range->settled[op->results.items[i]->id].value = arg(way_out, i);
 }
 

@@ -40,13 +40,6 @@ static Value *load_first(Module *module, Func *fn, const Op *load, const Linear 
     return result(runs);
 }
 
-static bool replace_operand(const Op *op, void *old_then_new) {
-    Value **values = old_then_new;
-    EACH (i, op->args)
-        if (arg(op, i) == values[0]) op->args.items[i] = values[1];
-    return false;
-}
-
 static void carry(Module *module, Func *fn, Op *load) {
     Region *body = load->parent;
     Op *loop = body->owner;
@@ -60,7 +53,7 @@ static void carry(Module *module, Func *fn, Op *load) {
     PUSH(module->arena, loop->args, first);
     PUSH(module->arena, body->last->args, next);
     op_add_result(module, loop, type);
-    region_find(body, replace_operand, (Value *[]){result(load), region_add_param(module, body, type)});
+    replace_uses(body, result(load), region_add_param(module, body, type));
     op_remove(load);
 }
 

@@ -31,6 +31,10 @@ static inline Variation variation_of(const Vectoriser *v, const Value *value) {
     return shape_of(&v->shapes, value).variation;
 }
 
+LLVMTypeRef vector_type(const Vectoriser *v, LLVMTypeRef scalar);
+/* A vector of the lanes first, first + step and so on. */
+LLVMValueRef pick_lanes(Vectoriser *v, LLVMValueRef vector, int first, int step);
+LLVMValueRef lane_address(Vectoriser *v, LLVMValueRef slot, Type type, LLVMValueRef lane);
 LLVMValueRef splat(Vectoriser *v, LLVMValueRef scalar);
 LLVMValueRef vector_of(Vectoriser *v, const Value *value);
 /* Between a vector of bools and a mask. */
@@ -53,6 +57,7 @@ Fork fork_rarely(Lowering *l, LLVMValueRef is_rare);
 void take_rare_side(Lowering *l, Fork *fork, LLVMValueRef usual);
 LLVMValueRef join_fork(Lowering *l, Fork *fork, LLVMValueRef rare);
 
+void vectorise_access(Vectoriser *v, const Op *op);
 void vectorise_division(Vectoriser *v, const Op *op);
 void vectorise_truncation(Vectoriser *v, const Op *op);
 /* Lowers an op that has no regions and is not an exit or a yield. */

@@ -106,6 +106,14 @@ static Value *constant(Module *module, Type type, int64_t payload) {
     return *entry;
 }
 
+void replace_uses(const Region *region, const Value *old, Value *replacement) {
+    EACH_OP (op, region) {
+        EACH (i, op->args)
+            if (arg(op, i) == old) op->args.items[i] = replacement;
+        EACH_REGION (inner, op) replace_uses(inner, old, replacement);
+    }
+}
+
 Value *const_int(Module *module, Type type, int64_t integer) {
     int spare = 64 - 8 * type_bytes(type);
     return constant(module, type, type == TY_BOOL ? integer & 1 : (int64_t)((uint64_t)integer << spare) >> spare);

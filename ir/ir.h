@@ -295,6 +295,15 @@ static inline bool defined_by(const Value *value, Opcode code) {
 static inline bool is_int(const Value *value, int64_t integer) {
     return value->is_constant && value->type <= TY_I64 && value->integer == integer;
 }
+static inline bool is_load_or_store(const Op *op) {
+    return op->code == OP_LOAD || op->code == OP_STORE;
+}
+static inline bool is_element_access(const Op *op) {
+    return is_load_or_store(op) || op->code == OP_ATOMIC;
+}
+static inline Type type_accessed(const Op *access) {
+    return access->code == OP_STORE ? arg(access, 2)->type : result(access)->type;
+}
 static inline ValueList values_from(ValueList list, int first) {
     return first < list.count ? (ValueList){list.items + first, list.count - first, 0} : (ValueList){0};
 }
@@ -313,6 +322,8 @@ Value *op_add_result(Module *module, Op *op, Type type);
 /* Links an op in ahead of `before`, or at the end if that is NULL. */
 void op_insert(Op *op, Region *region, Op *before);
 void op_remove(Op *op);
+/* Changes the operands of the ops in a region, at any depth. */
+void replace_uses(const Region *region, const Value *old, Value *replacement);
 
 Value *const_int(Module *module, Type type, int64_t integer);
 Value *const_real(Module *module, Type type, double real);

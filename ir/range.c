@@ -1,5 +1,7 @@
 #include "ir/range.h"
 
+#include "ir/drift.h"
+
 enum { PROOF_DEPTH = 4, PROOF_STEPS = 120, CONDITION_DEPTH = 8 };
 
 typedef __int128 Wide;
@@ -319,49 +321,14 @@ static void define_shrinking(Ranges *r, const Region *body, ValueList starts) {
     }
 }
 
-typedef enum { RISES = 1, FALLS = 2, JUMPS = RISES | FALLS } Drift;
-
-static Drift drift_of(const Value *value, const Value *origin, int *steps);
-
-static Drift drift_through(const Op *op, int position, const Value *origin, int *steps) {
-    Drift drift = 0;
-    EACH_REGION (inner, op)
-        if (region_yield(inner)) drift |= drift_of(arg(inner->last, position), origin, steps);
-    EACH (i, op->exits) drift |= drift_of(arg(op->exits.items[i], position), origin, steps);
-    return drift;
-}
-
-/* Which ways a value may have moved from its origin, in small steps. */
-static Drift drift_of(const Value *value, const Value *origin, int *steps) {
-    enum { LONGEST_STEP = 16 };
-    if (value == origin) return 0;
-    if (value->is_constant || --*steps < 0) return JUMPS;
-    const Op *op = value->op ? value->op : value->region->owner;
-    if (op && (op->code == OP_FOR || op->code == OP_LOOP)) {
-        int is_for = op->code == OP_FOR, position = value->position - (is_for && !value->op);
-        if (position < 0 || !op_is_inside(op, origin->region->owner)) return JUMPS;
-        return drift_of(arg(op, 3 * is_for + position), origin, steps) |
-               drift_through(op, position, param(op->regions[0], is_for + position), steps);
-    }
-    if (!value->op) return JUMPS;
-    if (op->code == OP_IF || op->code == OP_BLOCK) return drift_through(op, value->position, origin, steps);
-    if (op->code == OP_SELECT) return drift_of(arg(op, 1), origin, steps) | drift_of(arg(op, 2), origin, steps);
-    if (op->code != OP_ADD) return JUMPS;
-    const Value *step = arg(op, 1);
-    bool is_flag = defined_by(step, OP_ZEXT) && arg(step->op, 0)->type == TY_BOOL;
-    if (!is_flag && (!step->is_constant || step->integer > LONGEST_STEP || step->integer < -LONGEST_STEP)) return JUMPS;
-    return (is_flag || step->integer > 0 ? RISES : FALLS) | drift_of(arg(op, 0), origin, steps);
-}
-
 /* A counter that only takes small steps one way stays on that side of its start. It would need years to wrap round. */
 static void define_counters(Ranges *r, const Region *body, ValueList starts) {
-    enum { MOST_STEPS = 40 };
     const Wide reach = (Wide)1 << 60, far = (Wide)1 << 62;
     int first = body->params.count - starts.count;
     for (int i = 0; region_yield(body) && i < starts.count; i++) {
         Value *carried = param(body, first + i), *start = starts.items[i];
         if (carried->type != TY_I64) continue;
-        Drift drift = drift_of(arg(body->last, i), carried, &(int){MOST_STEPS});
+        Drift drift = drift_in_a_trip(arg(body->last, i), carried);
         Interval from = bounds(r, start);
         if (drift == RISES && from.high <= far) {
             set_bounds(r, carried, from.low, from.high + reach);

@@ -24,7 +24,7 @@ b = np.zeros_like(a)
 
 best = 1e9
 total = 0.0
-for rep in range(5):
+for _ in range(5):
     start = time.perf_counter()
     diffuse(a, b, 100)
     best = min(best, time.perf_counter() - start)

@@ -31,7 +31,7 @@ out = np.zeros(n)
 
 best = 1e9
 total = 0.0
-for rep in range(5):
+for _ in range(5):
     start = time.perf_counter()
     solve(out, mean, eccentricity)
     best = min(best, time.perf_counter() - start)

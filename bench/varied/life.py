@@ -24,7 +24,7 @@ spare = np.zeros_like(board)
 
 best = 1e9
 total = 0.0
-for rep in range(5):
+for _ in range(5):
     start = time.perf_counter()
     for _ in range(5):
         advance(spare, board)

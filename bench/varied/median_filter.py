@@ -26,7 +26,7 @@ out = np.zeros_like(image)
 
 best = 1e9
 total = 0.0
-for rep in range(5):
+for _ in range(5):
     start = time.perf_counter()
     despeckle(out, image)
     best = min(best, time.perf_counter() - start)

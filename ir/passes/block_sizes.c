@@ -25,19 +25,12 @@ static bool passes_another(const Op *op, void *data) {
     return !given->is_constant || given != search->common;
 }
 
-static bool substitute(const Op *op, void *data) {
-    const Search *search = data;
-    EACH (i, op->args)
-        if (arg(op, i) == search->parameter) op->args.items[i] = search->common;
-    return false;
-}
-
 static void fix_size(const Module *module, const Func *launcher, Value *size) {
     if (launcher->is_root || size->region != launcher->body) return;
     Search search = {size, NULL, launcher};
     EACH (i, module->funcs)
         if (region_find(module->funcs.items[i]->body, passes_another, &search)) return;
-    if (search.common) region_find(launcher->body, substitute, &search);
+    if (search.common) replace_uses(launcher->body, size, search.common);
 }
 
 /* The value as it can be computed ahead of a launch, or NULL. */

@@ -14,16 +14,8 @@ typedef struct {
     bool has_changed;
 } Merger;
 
-static bool is_access(const Op *op) {
-    return op->code == OP_LOAD || op->code == OP_STORE;
-}
-
-static Type type_accessed(const Op *op) {
-    return op->code == OP_STORE ? arg(op, 2)->type : result(op)->type;
-}
-
 static bool note_escapes(const Op *op, void *escapes) {
-    for (int i = is_access(op); i < op->args.count; i++)
+    for (int i = is_load_or_store(op); i < op->args.count; i++)
         if (defined_by(arg(op, i), OP_ALLOC)) ((bool *)escapes)[arg(op, i)->id] = true;
     return false;
 }
@@ -43,7 +35,7 @@ static bool may_share_buffer(const Merger *m, const Op *a, const Op *b) {
 static bool is_plain_loop(const Op *op) {
     if (op->code != OP_PARALLEL || op->marks != MARK_ARRAY_OP || op->number != 1 || op->results.count) return false;
     EACH_OP (inner, op->regions[0])
-        if (!is_access(inner) && inner->code != OP_YIELD && !(op_flags(inner) & SPECULATES)) return false;
+        if (!is_load_or_store(inner) && inner->code != OP_YIELD && !(op_flags(inner) & SPECULATES)) return false;
     return true;
 }
 
@@ -55,7 +47,7 @@ static bool is_at_own_element(const Op *access) {
 /* Whether the loop's accesses could tell if another access came before them, in any iteration but the same one. */
 static bool conflicts(const Merger *m, const Op *loop, const Op *other, bool is_in_step) {
     EACH_OP (op, loop->regions[0]) {
-        if (!is_access(op) || (op->code == OP_LOAD && other->code == OP_LOAD) || !may_share_buffer(m, op, other))
+        if (!is_load_or_store(op) || (op->code == OP_LOAD && other->code == OP_LOAD) || !may_share_buffer(m, op, other))
             continue;
         if (!is_in_step || !is_at_own_element(op) || !is_at_own_element(other) ||
             type_accessed(op) != type_accessed(other))
@@ -65,31 +57,25 @@ static bool conflicts(const Merger *m, const Op *loop, const Op *other, bool is_
 }
 
 static bool can_pass(const Merger *m, const Op *loop, const Op *op) {
-    if (is_access(op)) return !conflicts(m, loop, op, false);
+    if (is_load_or_store(op)) return !conflicts(m, loop, op, false);
     return op->code == OP_ALLOC || op->code == OP_LIST_LOAD || (op_flags(op) & SPECULATES);
 }
 
 static bool can_merge(const Merger *m, const Op *first, const Op *second) {
     if (!is_plain_loop(second) || arg(first, 0) != arg(second, 0)) return false;
     int accesses = 0;
-    EACH_OP (op, first->regions[0]) accesses += is_access(op);
+    EACH_OP (op, first->regions[0]) accesses += is_load_or_store(op);
     EACH_OP (op, second->regions[0]) {
-        accesses += is_access(op);
-        if (is_access(op) && conflicts(m, first, op, true)) return false;
+        accesses += is_load_or_store(op);
+        if (is_load_or_store(op) && conflicts(m, first, op, true)) return false;
     }
     return accesses <= MOST_ACCESSES && region_size(first->regions[0]) + region_size(second->regions[0]) <= MOST_OPS;
-}
-
-static void replace_in(const Region *body, const Value *old, Value *replacement) {
-    EACH_OP (op, body)
-        EACH (i, op->args)
-            if (arg(op, i) == old) op->args.items[i] = replacement;
 }
 
 /* The value that an earlier op of the iteration has left in a load's element, or has read there; or NULL. */
 static Value *known_element(const Merger *m, const Op *load) {
     for (const Op *op = load->prev; op; op = op->prev) {
-        if (!is_access(op)) continue;
+        if (!is_load_or_store(op)) continue;
         if (arg(op, 0) == arg(load, 0) && arg(op, 1) == arg(load, 1) && type_accessed(op) == type_accessed(load))
             return op->code == OP_STORE ? arg(op, 2) : result(op);
         if (op->code == OP_STORE && may_share_buffer(m, op, load)) return NULL;
@@ -102,7 +88,7 @@ static void forward_elements(const Merger *m, const Region *body) {
         Value *known = op->code == OP_LOAD ? known_element(m, op) : NULL;
         if (!known) continue;
         if (defined_by(arg(op, 0), OP_ALLOC)) arg(op, 0)->op->marks |= MARK_PRIVATE;
-        replace_in(body, result(op), known);
+        replace_uses(body, result(op), known);
         op_remove(op);
     }
 }
@@ -111,7 +97,7 @@ static void forward_elements(const Merger *m, const Region *body) {
 static void merge(Merger *m, Op *first, Op *second) {
     Region *from = first->regions[0], *to = second->regions[0];
     Op *front = to->first;
-    replace_in(from, param(from, 0), param(to, 0));
+    replace_uses(from, param(from, 0), param(to, 0));
     EACH_OP (op, from) {
         if (op->code == OP_YIELD) break;
         op_remove(op);

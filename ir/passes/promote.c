@@ -10,10 +10,6 @@ typedef struct {
     Value **elements;
 } Candidate;
 
-static Type type_accessed(const Op *op) {
-    return op->code == OP_STORE ? arg(op, 2)->type : result(op)->type;
-}
-
 static bool is_small(const Value *buffer) {
     if (!defined_by(buffer, OP_ALLOC)) return false;
     const Value *bytes = arg(buffer->op, 0);

@@ -16,8 +16,8 @@ typedef struct {
 } State;
 
 static bool is_element_of(State *s, const Op *op) {
-    if (op->code != OP_LOAD && op->code != OP_STORE) return false;
-    Type type = op->code == OP_STORE ? arg(op, 2)->type : result(op)->type;
+    if (!is_load_or_store(op)) return false;
+    Type type = type_accessed(op);
     if (!s->length) {
         s->type = type;
         s->length = (int)(arg(s->next->op, 0)->integer / type_bytes(type));
@@ -67,18 +67,6 @@ static bool can_carry_elements(State *s) {
     return s->length * type_bytes(s->type) == bytes->integer;
 }
 
-typedef struct {
-    const Value *old;
-    Value *replacement;
-} Replacement;
-
-static bool replace(const Op *op, void *data) {
-    const Replacement *r = data;
-    EACH (i, op->args)
-        if (arg(op, i) == r->old) op->args.items[i] = r->replacement;
-    return false;
-}
-
 static Op *if_it_runs(Builder *b, const Op *loop) {
     return build_if(b,
                     build2(b, OP_NE, build_trip_count(b, arg(loop, 0), arg(loop, 1), arg(loop, 2)), build_i64(b, 0)));
@@ -108,7 +96,7 @@ static void rebuild_result(Module *module, const State *s, const Value *old, Val
     build_close(&b, VALUES(array));
     build_enter(&b, choice);
     build_close(&b, VALUES(s->start));
-    region_find(s->loop->parent, replace, &(Replacement){old, result(choice)});
+    replace_uses(s->loop->parent, old, result(choice));
 }
 
 static bool read_carried(const Op *op, void *data) {
@@ -116,7 +104,7 @@ static bool read_carried(const Op *op, void *data) {
     const Region *body = s->loop->regions[0];
     if (op->code != OP_LOAD || arg(op, 0) != s->carried) return false;
     Value *element = param(body, body->params.count - s->length + (int)arg(op, 1)->integer);
-    region_find(op->parent, replace, &(Replacement){result(op), element});
+    replace_uses(op->parent, result(op), element);
     return false;
 }
 

@@ -15,17 +15,13 @@ typedef struct {
     bool is_used, escapes;
 } Usage;
 
-static bool is_access(const Op *op) {
-    return op->code == OP_LOAD || op->code == OP_STORE || op->code == OP_ATOMIC;
-}
-
 static bool note_usage(const Op *op, void *usages) {
     EACH (i, op->args) {
         const Value *buffer = arg(op, i);
         if (!defined_by(buffer, OP_ALLOC)) continue;
         Usage *usage = (Usage *)usages + buffer->id;
-        Type type = !is_access(op) ? TY_BUFFER : op->code == OP_STORE ? arg(op, 2)->type : result(op)->type;
-        usage->escapes |= !is_access(op) || op->code == OP_ATOMIC || (usage->is_used && usage->type != type) ||
+        Type type = !is_element_access(op) ? TY_BUFFER : type_accessed(op);
+        usage->escapes |= !is_element_access(op) || op->code == OP_ATOMIC || (usage->is_used && usage->type != type) ||
                           in_parallel_region(op->parent) != in_parallel_region(buffer->op->parent);
         usage->type = type;
         usage->is_used = true;
@@ -227,7 +223,7 @@ static bool use_workspace(Rewriter *rw, Op *op) {
         if (op->marks & MARK_ZEROED) clear(b, mapped(rw, result(op)), type, mapped(rw, arg(op, 0)), w->slot, w->slots);
         return true;
     }
-    if (!is_access(op) || !is_in_workspace(w, arg(op, 0)->op)) return false;
+    if (!is_element_access(op) || !is_in_workspace(w, arg(op, 0)->op)) return false;
     Value *buffer = mapped(rw, arg(op, 0));
     Value *position = build2(b, OP_ADD, build2(b, OP_MUL, mapped(rw, arg(op, 1)), w->slots), w->slot);
     if (op->code == OP_STORE)
