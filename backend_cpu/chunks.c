@@ -33,17 +33,12 @@ static void build_range(Module *module, Launch *launch) {
     build_op(&rw.b, OP_YIELD, walk_range(&walk, begin, end));
 }
 
-static bool prints(const Op *op, void *unused) {
-    (void)unused;
-    return op->code == OP_RUNTIME && op->runtime.call == RT_print;
-}
-
 static void build_chunk(Module *module, Launch *launch) {
     Func *fn = launch->chunk = func_new(module, arena_printf(module->arena, "%s_chunk", launch->name), launch->loc);
     fn->kind = FUNC_CHUNK;
     fn->is_decorated = !launch->is_rare;
     EACH (i, launch->identities) PUSH(module->arena, fn->result_types, launch->identities.items[i]->type);
-    launch->is_serial |= region_find(launch->body->body, prints, NULL) != NULL; /* so its lines come in order */
+    launch->is_serial |= region_prints(launch->body->body); /* so its lines come in order */
     if (launch->is_grid)
         build_blocks(module, launch);
     else

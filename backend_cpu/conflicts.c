@@ -24,11 +24,6 @@ static Access access_of(SafeRange *range, const Op *op) {
     return access;
 }
 
-static bool is_while(const Op *op, void *unused) {
-    (void)unused;
-    return op->code == OP_LOOP;
-}
-
 static bool collect_access(const Op *op, void *data) {
     Accesses *all = data;
     SafeRange *range = all->range;
@@ -36,7 +31,7 @@ static bool collect_access(const Op *op, void *data) {
     /* Lanes go through a plain `while` in step, so one that fails in it is not kept waiting by one that never ends. */
     all->is_committed |= all->endless && !op_is_inside(op, all->endless);
     if (op_is_loop(op))
-        all->is_committed |= (region_effects(op->regions[0]) & WRITES) || region_find(op->regions[0], is_while, NULL);
+        all->is_committed |= (region_effects(op->regions[0]) & WRITES) || region_has(op->regions[0], OP_LOOP);
     if (op->code == OP_LOOP) all->endless = op;
     if ((op_flags(op) & FAILS) && all->is_committed)
         range->obstacle = "a check that follows a store or a `while` could fail";

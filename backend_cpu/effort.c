@@ -9,11 +9,6 @@
 
 enum { LONG_LOOP_OPS = 300000, UNKNOWN_TRIPS = 1000 };
 
-static bool prints(const Op *op, void *unused) {
-    (void)unused;
-    return op->code == OP_RUNTIME && op->runtime.call == RT_print;
-}
-
 /* About how many ops a region runs. Time spent in the runtime would not shrink, so it is not counted. */
 static double work_in(const Region *region) {
     double work = 0;
@@ -26,7 +21,7 @@ static double work_in(const Region *region) {
 }
 
 static bool is_hot_loop(const Op *op) {
-    if (!op_is_loop(op) || (op->marks & MARK_RARE) || region_find(op->regions[0], prints, NULL)) return false;
+    if (!op_is_loop(op) || (op->marks & MARK_RARE) || region_prints(op->regions[0])) return false;
     int64_t trips = op->code == OP_FOR ? for_trip_count(op) : -1;
     if (trips < 0 && (op->marks & MARK_HOT)) return true;
     return (trips < 0 ? UNKNOWN_TRIPS : (double)trips) * work_in(op->regions[0]) > LONG_LOOP_OPS;
@@ -74,7 +69,7 @@ static bool optimise_callees(const Op *op, void *is_hot) {
     if (op->code == OP_CALL && enclosing_loop(op->parent) &&
         (op->callee->is_primitive || region_has_loop(op->callee->body)))
         repeats = true;
-    if (repeats && !op->callee->is_cold && !op->callee->is_rare && !region_find(op->callee->body, prints, NULL))
+    if (repeats && !op->callee->is_cold && !op->callee->is_rare && !region_prints(op->callee->body))
         op->callee->is_optimised = true;
     return false;
 }

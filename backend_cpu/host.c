@@ -252,11 +252,6 @@ static LLVMTypeRef outer_type(Lowering *l, const Func *fn) {
                             fn->kind == FUNC_CHUNK ? 5 : 2, false);
 }
 
-static bool is_thread_id(const Op *op, void *unused) {
-    (void)unused;
-    return op->code == OP_THREAD_ID;
-}
-
 static void take_parameters(Lowering *l) {
     const Func *fn = l->fn;
     ValueList params = fn->body->params;
@@ -272,7 +267,7 @@ static void take_parameters(Lowering *l) {
         define(l, params.items[1], LLVMGetParam(l->function, 3));
         load_words(l, second, values_from(params, 2));
         l->results = LLVMGetParam(l->function, 4);
-        if (region_find(fn->body, is_thread_id, NULL)) l->thread_id = stack_slot(l, LLVMArrayType2(l->i64, 6));
+        if (region_has(fn->body, OP_THREAD_ID)) l->thread_id = stack_slot(l, LLVMArrayType2(l->i64, 6));
     }
 }
 

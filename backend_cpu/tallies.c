@@ -88,14 +88,9 @@ static bool redirect(Rewriter *rw, Op *op) {
     return false;
 }
 
-static bool is_atomic(const Op *op, void *unused) {
-    (void)unused;
-    return op->code == OP_ATOMIC;
-}
-
 void keep_tallies(Module *module, Func *chunk) {
     const Region *old = chunk->body;
-    if (module->checks_races || !region_yield(old) || !region_find(old, is_atomic, NULL)) return;
+    if (module->checks_races || !region_yield(old) || !region_has(old, OP_ATOMIC)) return;
     Tallies all = {0};
     EACH (i, old->params) {
         Tally tally = {.buffer = param(old, i)};

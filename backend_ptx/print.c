@@ -15,15 +15,6 @@ static LLVMValueRef linear_index(Lowering *l, GridRegister index, GridRegister s
     return linear;
 }
 
-static bool is_print(const Op *op, void *unused) {
-    (void)unused;
-    return op->code == OP_RUNTIME && op->runtime.call == RT_print;
-}
-
-bool region_prints(const Region *region) {
-    return region_find(region, is_print, NULL) != NULL;
-}
-
 static LLVMValueRef phase_counter(Lowering *l) {
     LLVMValueRef *known = (LLVMValueRef *)map_slot(&l->part->globals, (const void *)&l->fn, sizeof(Func *));
     return *known ? *known : (*known = new_counter(l, l->i64));

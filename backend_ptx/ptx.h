@@ -37,8 +37,6 @@ const char *describe_obstacle(const Op *op);
 
 /* ---- print.c */
 
-bool region_prints(const Region *region);
-
 /* ---- captures.c */
 
 typedef struct {

@@ -355,6 +355,8 @@ Op *enclosing_loop(const Region *region);
 bool in_parallel_region(const Region *region);
 /* The first op in a region, at any depth, that satisfies a test. */
 Op *region_find(const Region *region, bool (*test)(const Op *op, void *data), void *data);
+bool region_has(const Region *region, Opcode code);
+bool region_prints(const Region *region);
 bool region_has_loop(const Region *region);
 /* Whether an exit inside the op leaves it. */
 bool op_has_escape(const Op *op);

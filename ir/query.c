@@ -190,6 +190,23 @@ static bool test_loop(const Op *op, void *unused) {
     return op_is_loop(op);
 }
 
+static bool has_code(const Op *op, void *code) {
+    return op->code == *(Opcode *)code;
+}
+
+bool region_has(const Region *region, Opcode code) {
+    return region_find(region, has_code, &code);
+}
+
+static bool is_print(const Op *op, void *unused) {
+    (void)unused;
+    return op->code == OP_RUNTIME && op->runtime.call == RT_print;
+}
+
+bool region_prints(const Region *region) {
+    return region_find(region, is_print, NULL) != NULL;
+}
+
 bool region_has_loop(const Region *region) {
     return region_find(region, test_loop, NULL) != NULL;
 }

@@ -82,11 +82,6 @@ static void run_round(const Walk *walk, Value *first, Value *length, ValueList l
     build_close(b, (ValueList){0});
 }
 
-static bool is_call(const Op *op, void *unused) {
-    (void)unused;
-    return op->code == OP_CALL;
-}
-
 /* Whole rounds of the lanes have a constant length, so their vector loop needs no bounds and no tail. */
 static void run_rounds(const Walk *walk, Value *begin, Value *end, ValueList lanes) {
     Builder *b = walk->b;
@@ -96,7 +91,7 @@ static void run_rounds(const Walk *walk, Value *begin, Value *end, ValueList lan
     Op *rounds = count_up(b, begin, whole_end, width, (ValueList){0});
     run_round(walk, param(b->region, 0), width, lanes, 0);
     build_close(b, (ValueList){0});
-    bool is_dear = region_find(rounds->regions[0], is_call, NULL);
+    bool is_dear = region_has(rounds->regions[0], OP_CALL);
     run_round(walk, whole_end, rest, lanes, is_dear ? 0 : MARK_RARE);
 }
 

@@ -44,11 +44,6 @@ static ValueList add_trips(const Stage *s, Place place, Value *first, Value *fro
     return loop->results;
 }
 
-static bool is_call(const Op *op, void *unused) {
-    (void)unused;
-    return op->code == OP_CALL;
-}
-
 /* Whether a mask would cost the CPU about as much as the terms, so that a copy of the loop without one pays. */
 static bool has_cheap_terms(const Stage *s) {
     if (s->sources.count || s->rw->b.module->targets_gpu) return false;
@@ -56,7 +51,7 @@ static bool has_cheap_terms(const Stage *s) {
     int size = 0;
     EACH (i, ops) {
         const Region *body = ops.items[i]->regions[0];
-        if (body) size += region_find(body, is_call, NULL) ? MOST_COPIED_OPS : region_size(body);
+        if (body) size += region_has(body, OP_CALL) ? MOST_COPIED_OPS : region_size(body);
     }
     return size < MOST_COPIED_OPS;
 }

@@ -41,7 +41,7 @@ Value *target_of(const Op *op) {
     return op->code == OP_STORE || op->code == OP_ATOMIC ? arg(op, 0) : NULL;
 }
 
-Type type_accessed(const Op *op) {
+Type type_moved(const Op *op) {
     const Value *data = source_of(op) ? result(op) : arg(op, op->code == OP_ASSIGN ? op->args.count - 1 : 2);
     return data->type == TY_TENSOR ? data->op->tensor.type.element : data->type;
 }

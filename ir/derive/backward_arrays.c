@@ -64,7 +64,7 @@ static Value *adjoint_map(Expression *e, const Op *op, Value *adjoint, ValueList
     ValueList operands = primal_operands(e, op, e->shape), captures = active_captures(d, op), outer = {0},
               changes = {0};
     PUSH(b->module->arena, operands, adjoint);
-    bool takes_result = region_yield(body) && region_find(body, is_call, NULL);
+    bool takes_result = region_yield(body) && region_has(body, OP_CALL);
     if (takes_result) PUSH(b->module->arena, operands, build_stretched(b, primal_tensor(e, op), e->shape));
     EACH (i, captures) {
         PUSH(b->module->arena, outer, d->adjoints[captures.items[i]->id]);

@@ -41,7 +41,7 @@ bool may_follow(const Op *later, const Op *earlier, const Region *region);
 Value *source_of(const Op *op);
 Value *target_of(const Op *op);
 /* The type of the scalars that such an op moves. */
-Type type_accessed(const Op *op);
+Type type_moved(const Op *op);
 /* The words of the item that an op puts in a list; none for any other op. */
 ValueList item_stored_by(const Op *op);
 /* Whether an op, or one inside it, has anything active or writes to an array. */
@@ -122,7 +122,6 @@ typedef Value *(*Primal)(Deriver *d, Value *old);
 bool has_rule(const Op *op);
 /* `change` times the derivative of a result by an operand, of the given type; NULL if it is zero. */
 Value *chain_rule(Deriver *d, const Op *op, int of_result, int by_operand, Value *change, Type type, Primal primal);
-bool is_call(const Op *op, void *unused);
 /* Either may be NULL for zero. */
 Value *add_changes(Builder *b, Value *x, Value *y);
 

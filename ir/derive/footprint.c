@@ -135,7 +135,7 @@ static bool add_write(const Op *op, void *data) {
     Interval x = op->code == OP_ASSIGN ? positions_assigned(f, op) : interval_of(f, arg(op, 1));
     if (!x.low) return true;
     x.high = build2(b, OP_ADD, x.high, build_i64(b, 1));
-    x = scaled(b, x, build_i64(b, type_bytes(type_accessed(op))));
+    x = scaled(b, x, build_i64(b, type_bytes(type_moved(op))));
     f->bytes = f->bytes.low ? hull(b, f->bytes, x) : x;
     return false;
 }

@@ -61,11 +61,11 @@ static void inspect_call(const Inspector *in, const Op *op) {
 }
 
 static void inspect_access(const Inspector *in, const Op *op, const Value *buffer) {
-    if (!is_active(in->activity, buffer) || type_accessed(op) == TY_BOOL) return;
+    if (!is_active(in->activity, buffer) || type_moved(op) == TY_BOOL) return;
     Type *type = &in->types[buffer->id];
-    if (*type != TY_BOOL && *type != type_accessed(op))
+    if (*type != TY_BOOL && *type != type_moved(op))
         refuse_to_derive(in->module, op, "a view of an array as another type", "convert it with astype()");
-    *type = type_accessed(op);
+    *type = type_moved(op);
 }
 
 static bool inspect(const Op *op, void *data) {

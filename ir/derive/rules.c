@@ -32,11 +32,6 @@ static int floats_before(ValueList values, int position) {
     return count;
 }
 
-bool is_call(const Op *op, void *unused) {
-    (void)unused;
-    return op->code == OP_CALL;
-}
-
 /* A partial derivative takes no more room on a tape than the operands would. And the forward loop, which scatters
  * nothing, is the likelier one to be vectorised. */
 static const Op *rule_beside(Module *module, const Op *call) {
@@ -57,7 +52,7 @@ static Value *partial_of_call(Deriver *d, const Op *op, int of_result, int by_op
     Value *entry =
         derivative->entries.items[floats_before(op->results, of_result) * width + floats_before(op->args, by_operand)];
     if (entry->is_constant) return entry;
-    bool is_costly = d->scope && region_find(derivative->rule->body, is_call, NULL);
+    bool is_costly = d->scope && region_has(derivative->rule->body, OP_CALL);
     const Op *forward = is_costly ? call_with_taped_operands(d, op) : NULL;
     if (forward) return saved_value(d, rule_beside(b->module, forward)->results.items[entry->position]);
     ValueList inputs = {0};

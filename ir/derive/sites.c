@@ -61,13 +61,13 @@ static bool accesses(const Op *op, void *data) {
 }
 
 static bool accesses_floats(const Op *op, void *use) {
-    return accesses(op, use) && type_is_float(type_accessed(op));
+    return accesses(op, use) && type_is_float(type_moved(op));
 }
 
 static Type element_of(const Func *fn, Use use) {
     const Op *access = region_find(fn->body, accesses_floats, &use);
     if (!access) access = region_find(fn->body, accesses, &use);
-    return access ? type_accessed(access) : TY_BUFFER;
+    return access ? type_moved(access) : TY_BUFFER;
 }
 
 static Type integer_like(Type type) {

@@ -78,7 +78,7 @@ void sweep_for_tangents(Deriver *d, Op *op) {
         map_value(rw, result(op), dual_map(d, op, false));
     } else if (target) {
         /* The tangent is written first, since it is computed from what is about to be overwritten. */
-        if (has_dual(d, target) && type_is_float(type_accessed(op))) copy_on_duals(d, op, data_of(d, op));
+        if (has_dual(d, target) && type_is_float(type_moved(op))) copy_on_duals(d, op, data_of(d, op));
         copy_op(rw, op);
     } else {
         copy_without_duals(d, op);

@@ -66,7 +66,7 @@ void write_with_undo(Deriver *d, Op *op) {
         view.buffer = buffer;
         old = build_buffer(b, build_read(b, &view));
     } else if (needs_undo(d, op)) {
-        old = build_load(b, type_accessed(op), buffer, as_mapped(d, arg(op, 1)));
+        old = build_load(b, type_moved(op), buffer, as_mapped(d, arg(op, 1)));
     }
     if (old) PUSH(b->module->arena, d->records[op->id].saved, old);
     copy_op(&d->rw, op);
@@ -135,7 +135,7 @@ static void open_logs(Deriver *d, const Writes *w) {
     EACH (i, w->writes) {
         const Op *write = w->writes.items[i];
         ValueList *saved = &d->records[write->id].saved;
-        Type type = type_accessed(write);
+        Type type = type_moved(write);
         if (w->is_by_element) {
             PUSH(b->module->arena, *saved, build_private(b, build_size(b, count, build_i64(b, 8)), MARK_ZEROED));
             PUSH(b->module->arena, *saved, build_private(b, build_size(b, count, build_i64(b, type_bytes(type))), 0));
@@ -162,7 +162,7 @@ void log_store(Deriver *d, const Op *store) {
         iteration = build2(b, OP_ADD, build2(b, OP_MUL, iteration, as_mapped(d, arg(region, axis))),
                            as_mapped(d, param(region->regions[0], axis)));
     build_store(b, log.items[0], iteration, build2(b, OP_ADD, position, build_i64(b, 1)));
-    build_store(b, log.items[1], iteration, build_load(b, type_accessed(store), as_mapped(d, arg(store, 0)), position));
+    build_store(b, log.items[1], iteration, build_load(b, type_moved(store), as_mapped(d, arg(store, 0)), position));
 }
 
 void run_region_with_undo(Deriver *d, Op *op) {
@@ -186,7 +186,7 @@ static void undo_stores(Deriver *d, const Writes *w) {
         ValueList log = d->records[store->id].saved;
         Value *mark = build_load(b, TY_I64, saved_value(d, log.items[0]), nest.place.index[0]);
         Op *has_run = build_if(b, build2(b, OP_NE, mark, build_i64(b, 0)));
-        Value *old = build_load(b, type_accessed(store), saved_value(d, log.items[1]), nest.place.index[0]);
+        Value *old = build_load(b, type_moved(store), saved_value(d, log.items[1]), nest.place.index[0]);
         PUSH(b->module->arena, d->undoings,
              build_store(b, primal_of(d, arg(store, 0)), build2(b, OP_SUB, mark, build_i64(b, 1)), old));
         build_close_alone(b, has_run);
@@ -202,8 +202,8 @@ void undo_region(Deriver *d, const Op *op) {
         const Op *write = w.writes.items[i];
         if (repeats_target(&w, i)) continue;
         Value *old = saved_value(d, d->records[write->id].saved.items[0]), *bytes = bytes_in(b, old);
-        View saved = whole_view(b, old, bytes, type_accessed(write));
-        View whole = whole_view(b, primal_of(d, target_of(write)), bytes, type_accessed(write));
+        View saved = whole_view(b, old, bytes, type_moved(write));
+        View whole = whole_view(b, primal_of(d, target_of(write)), bytes, type_moved(write));
         PUSH(b->module->arena, d->undoings, build_assign(b, &whole, build_read(b, &saved)));
     }
 }

@@ -226,17 +226,12 @@ static void unlock(Module *module, Func *fn, Op *region) {
     }
 }
 
-static bool is_atomic(const Op *op, void *unused) {
-    (void)unused;
-    return op->code == OP_ATOMIC;
-}
-
 static void unlock_in(Module *module, Func *fn, Region *region) {
     EACH_OP (op, region) {
         if (op->code != OP_PARALLEL) {
             EACH_REGION (inner, op) unlock_in(module, fn, inner);
         } else if (!(op->marks & (MARK_GRID | MARK_RARE | MARK_SERIAL)) && !op->results.count &&
-                   region_yield(op->regions[0]) && region_find(op->regions[0], is_atomic, NULL)) {
+                   region_yield(op->regions[0]) && region_has(op->regions[0], OP_ATOMIC)) {
             unlock(module, fn, op);
         }
     }

@@ -219,13 +219,8 @@ static void give_extents_alone(const Batch *batch) {
 
 /* ---- The pass */
 
-static bool is_batch(const Op *op, void *unused) {
-    (void)unused;
-    return op->code == OP_BATCH;
-}
-
 static bool lower_innermost(Rewriter *rw, Op *op) {
-    if (op->code != OP_BATCH || region_find(op->regions[0], is_batch, NULL)) return false;
+    if (op->code != OP_BATCH || region_has(op->regions[0], OP_BATCH)) return false;
     const Func *sizes = rw->data;
     Batch batch = {
         rw, op, mapped(rw, arg(op, 0)), NEW_ARRAY(rw->b.module->arena, bool, sizes->size), true, sizes->value_count};
@@ -245,7 +240,7 @@ static bool lower_innermost(Rewriter *rw, Op *op) {
 void lower_batches(Module *module) {
     EACH (i, module->funcs) {
         Func *fn = module->funcs.items[i];
-        while ((fn->effects & LAUNCHES) && region_find(fn->body, is_batch, NULL)) {
+        while ((fn->effects & LAUNCHES) && region_has(fn->body, OP_BATCH)) {
             Func sizes = *fn;
             rewrite_func(module, fn, lower_innermost, &sizes);
             simplify_func(module, fn);

@@ -197,14 +197,9 @@ static bool intercept(Rewriter *rw, Op *op) {
     return true;
 }
 
-static bool is_try(const Op *op, void *unused) {
-    (void)unused;
-    return op->code == OP_TRY;
-}
-
 static bool has_handlers(const Module *module) {
     EACH (i, module->funcs)
-        if (region_find(module->funcs.items[i]->body, is_try, NULL)) return true;
+        if (region_has(module->funcs.items[i]->body, OP_TRY)) return true;
     return false;
 }
 

@@ -255,11 +255,6 @@ static bool intercept(Rewriter *rw, Op *op) {
     return true;
 }
 
-static bool is_product(const Op *op, void *unused) {
-    (void)unused;
-    return op->code == OP_DOT;
-}
-
 static Lowerer survey(Module *module, const Func *fn) {
     Lowerer lowerer = {NEW_ARRAY(module->arena, int, fn->value_count), NEW_ARRAY(module->arena, bool, fn->value_count),
                        NEW_ARRAY(module->arena, Value *, fn->value_count)};
@@ -271,7 +266,7 @@ static Lowerer survey(Module *module, const Func *fn) {
 void lower_products(Module *module) {
     EACH (i, module->funcs) {
         Func *fn = module->funcs.items[i];
-        if (!(fn->effects & LAUNCHES) || !region_find(fn->body, is_product, NULL)) continue;
+        if (!(fn->effects & LAUNCHES) || !region_has(fn->body, OP_DOT)) continue;
         Lowerer lowerer = survey(module, fn);
         join_factors(&lowerer, fn->body);
         remove_dead(module, fn);

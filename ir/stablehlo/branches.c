@@ -8,13 +8,8 @@ typedef struct {
     ChangeList changes;
 } Arm;
 
-static bool is_exit(const Op *op, void *unused) {
-    (void)unused;
-    return op->code == OP_EXIT;
-}
-
 static bool leaves(const Region *arm) {
-    return !region_yield(arm) && region_find(arm, is_exit, NULL) && op_has_escape(arm->owner);
+    return !region_yield(arm) && region_has(arm, OP_EXIT) && op_has_escape(arm->owner);
 }
 
 static bool excuse_raise(const Op *op, void *t) {

@@ -61,14 +61,9 @@ static void flatten(Module *module, const Traced *traced, bool is_last) {
 /* ---- Regular exits: those that the translation can take for yields. What follows a guard, which is an `if` with an
  * arm that leaves, is taken to be in its other arm. */
 
-static bool is_any_exit(const Op *op, void *unused) {
-    (void)unused;
-    return op->code == OP_EXIT;
-}
-
 static bool is_guard(const Op *op) {
     if (op->code != OP_IF || !region_yield(op->regions[0]) == !region_yield(op->regions[1])) return false;
-    return !region_find(op->regions[!region_yield(op->regions[0])], is_any_exit, NULL);
+    return !region_has(op->regions[!region_yield(op->regions[0])], OP_EXIT);
 }
 
 const Op *loop_guard(const Op *loop) {
