@@ -23,10 +23,10 @@ Value *build_assumptions(Rewriter *rw, const Op *loop) {
     return assumption.holds;
 }
 
-StagedList staged_in(const SafeRange *range, const Func *fn) {
+StagedList staged_in(const SafeRange *range) {
     Arena *scratch = &range->module->cx->scratch;
     if (!region_has_loop(range->loop->regions[0])) return (StagedList){0};
-    Shapes shapes = analyse_shapes(scratch, fn, range->loop, range);
+    Shapes shapes = analyse_shapes(scratch, range->fn, range->loop, range);
     return find_staged(scratch, range, &shapes);
 }
 

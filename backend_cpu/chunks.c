@@ -43,9 +43,9 @@ static void build_chunk(Module *module, Launch *launch) {
         build_blocks(module, launch);
     else
         build_range(module, launch);
-    launch->body = NULL;
     hoist_func(module, fn);
-    if (!launch->is_rare) keep_tallies(module, fn);
+    if (!launch->is_rare) keep_tallies(module, fn, launch->body->body);
+    launch->body = NULL;
 }
 
 void build_chunks(Module *module) {

@@ -13,7 +13,7 @@ void track_residency(Module *module);
 void report_host_work(Module *module);
 
 /* Lets a chunk update its own copies of the small arrays that it would update atomically. */
-void keep_tallies(Module *module, Func *chunk);
+void keep_tallies(Module *module, Func *chunk, const Region *iteration);
 
 /* The bytes in the target's widest useful vector register. */
 int host_vector_bytes(const Module *module);
@@ -72,6 +72,7 @@ typedef struct {
 
 typedef struct {
     Module *module;
+    const Func *fn;
     const Op *loop;
     bool *is_covered; /* by op: checks that hold throughout the safe range, and ops that it never reaches */
     Settled *settled; /* by value; NULL unless the range leaves out the edges */

@@ -136,7 +136,8 @@ static void settle_remainder(SafeRange *range, const Op *op, Value *period) {
     Value *length = build_form(range->rw, (Linear[]){form_in_range(range, period)});
     map_value(range->rw, settled->shift, build_shift(range, &low, length));
     require_that(range, build2(b, OP_SLT, build_i64(b, 0), length));
-    if (op->code == OP_UMOD) require_order(range, build_i64(b, 0), 0, moving);
+    /* The dividend must not wrap round within the range, and an unsigned one must not pass for negative. */
+    require_order(range, build_i64(b, op->code == OP_UMOD ? 0 : -(INT64_C(1) << MODEST_BITS)), 0, moving);
     require_order(range, build_i64(b, 0), 0, value);
     require_order(range, value, 1, period);
 }

@@ -229,7 +229,7 @@ static bool split_loop(Rewriter *rw, Op *op) {
     report_loop(rw->b.module, op, plan, range.is_covered);
     if (!plan->lanes && !range.covered_count) return false;
     if (op->marks & MARK_INDEPENDENT && plan->lanes) splitter->lanes = plan->lanes;
-    splitter->staged = plan->lanes ? staged_in(&range, splitter->fn) : (StagedList){0};
+    splitter->staged = plan->lanes ? staged_in(&range) : (StagedList){0};
     build_safe_range(&range, rw, plan);
     if (plan->lanes) range.last = build_select(&rw->b, build_assumptions(rw, op), range.last, range.first);
     Value *stop = mapped(rw, arg(op, 1));

@@ -16,7 +16,7 @@ typedef struct {
     int lanes;
 } Splitter;
 
-StagedList staged_in(const SafeRange *range, const Func *fn);
+StagedList staged_in(const SafeRange *range);
 /* The test of what the vector copy takes for granted, beyond its safe range. */
 Value *build_assumptions(Rewriter *rw, const Op *loop);
 /* Returns false for an op that is copied as it is. */

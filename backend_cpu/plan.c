@@ -33,8 +33,8 @@ static bool is_scalar_only(const Op *op, void *unused) {
     return (op_flags(op) & HOST) || (op->code == OP_CALL && !op->callee->is_primitive);
 }
 
-static bool outgrows_stack(const Op *op, void *total) {
-    return local_bytes(op) > MOST_LOCAL_BYTES || (*(int64_t *)total += local_bytes(op)) > MOST_LOCAL_BYTES;
+static bool outgrows_stack(const Op *op, void *room) {
+    return (*(int64_t *)room -= local_bytes(op)) < 0;
 }
 
 static bool synchronises(const Op *op, void *unused) {
@@ -87,7 +87,7 @@ static const char *find_obstacle(const Planner *p, const Op *loop) {
     if (!is_int(arg(loop, 2), 1)) return "its step is not a small constant";
     if (op_has_escape(loop)) return "it can end early";
     if (region_find(loop->regions[0], is_scalar_only, NULL) ||
-        region_find(loop->regions[0], outgrows_stack, &(int64_t){0}))
+        region_find(loop->regions[0], outgrows_stack, &(int64_t){p->fn->is_recursive ? 0 : MOST_LOCAL_BYTES}))
         return "it makes arrays, uses lists or strings, or calls what cannot be inlined";
     /* A lane that spins on a lock would keep the lane that holds it from ever letting go. */
     if (region_find(loop->regions[0], may_spin, NULL)) return "one iteration may wait for another";

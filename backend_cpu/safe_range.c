@@ -203,7 +203,7 @@ static void cover_region(SafeRange *range, const Region *region) {
 
 SafeRange analyse_safe_range(Module *module, const Func *fn, const Op *loop, bool trims_edges) {
     Arena *arena = &module->cx->scratch;
-    SafeRange range = {.module = module, .loop = loop, .is_covered = NEW_ARRAY(arena, bool, fn->size)};
+    SafeRange range = {.module = module, .fn = fn, .loop = loop, .is_covered = NEW_ARRAY(arena, bool, fn->size)};
     if (trims_edges) {
         range.settled = NEW_ARRAY(arena, Settled, fn->value_count);
         range.is_address = NEW_ARRAY(arena, bool, fn->value_count);

@@ -54,7 +54,8 @@ static bool consider(const Op *op, void *data) {
 
 StagedList find_staged(Arena *arena, const SafeRange *range, const Shapes *shapes) {
     Search search = {arena, range, shapes, {0}};
-    region_find(range->loop->regions[0], consider, &search);
+    /* A recursive function's frames must stay small. */
+    if (!range->fn->is_recursive) region_find(range->loop->regions[0], consider, &search);
     return search.found;
 }
 

@@ -3,7 +3,10 @@
  * A histogram's bins would otherwise cost a lock at each update, and their cache lines would go back and forth between
  * the cores. The chunk counts in a *tally* on its stack, and at its end applies the elements that it changed. An array
  * that is too large, or is also known by another name, is updated directly. */
+#include <math.h>
+
 #include "backend_cpu/cpu.h"
+#include "ir/kernel.h"
 #include "ir/passes/passes.h"
 #include "ir/reduction.h"
 
@@ -56,7 +59,9 @@ static void open_tally(Rewriter *rw, const Func *chunk, Tally *tally) {
             tally->is_used = build2(b, OP_AND, tally->is_used, build2(b, OP_NE, params.items[i], buffer));
     tally->length = build_select(b, tally->is_used, length, build_i64(b, 0));
     tally->copy = build_scratch(b, TALLY_BYTES);
-    tally->identity = combiner_identity(b->module, atomic_combiner(tally->model), type);
+    bool skips_nan = tally->model->number == ATOMIC_NANMIN || tally->model->number == ATOMIC_NANMAX;
+    tally->identity = skips_nan ? const_real(b->module, type, NAN)
+                                : combiner_identity(b->module, atomic_combiner(tally->model), type);
     for_each_element(b, tally);
     build_store(b, tally->copy, param(b->region, 0), tally->identity);
     build_close(b, (ValueList){0});
@@ -88,15 +93,32 @@ static bool redirect(Rewriter *rw, Op *op) {
     return false;
 }
 
-void keep_tallies(Module *module, Func *chunk) {
+typedef struct {
+    const Value *buffer;
+    int count;
+} Additions;
+
+static bool adds_again(const Op *op, void *data) {
+    Additions *all = data;
+    if (op->code != OP_ATOMIC || arg(op, 0) != all->buffer || atomic_combiner(op) != OP_FADD) return false;
+    return all->count++ || enclosing_loop(op->parent);
+}
+
+/* Floats that one thread adds to an element have an order, which a tally would not keep. */
+static bool can_keep(Tally *tally, const Region *chunk, const Region *iteration) {
+    enum { FIRST_CAPTURE = 2 };
+    if (tally->buffer->type != TY_BUFFER || region_find(chunk, rules_out, tally) || !tally->model) return false;
+    return !region_find(iteration, adds_again,
+                        &(Additions){param(iteration, tally->buffer->position - FIRST_CAPTURE), 0});
+}
+
+void keep_tallies(Module *module, Func *chunk, const Region *iteration) {
     const Region *old = chunk->body;
     if (module->checks_races || !region_yield(old) || !region_has(old, OP_ATOMIC)) return;
     Tallies all = {0};
     EACH (i, old->params) {
         Tally tally = {.buffer = param(old, i)};
-        if (tally.buffer->type == TY_BUFFER && all.count < MOST_TALLIES && !region_find(old, rules_out, &tally) &&
-            tally.model)
-            all.items[all.count++] = tally;
+        if (all.count < MOST_TALLIES && can_keep(&tally, old, iteration)) all.items[all.count++] = tally;
     }
     if (!all.count) return;
     chunk->body = region_new(module, NULL);

@@ -59,6 +59,6 @@ static void end_phase(Lowering *l, const Op *op) {
 
 bool lower_print_op(Lowering *l, const Op *op) {
     if ((op_info[op->code].flags & CONVERGENT) && launch_of(l)->prints) end_phase(l, op);
-    if (is_print(op, NULL)) lower_print(l, op);
+    if (is_print(op)) lower_print(l, op);
     return op->code == OP_RUNTIME; /* the only other call is a flush, and the log is printed when the kernel ends */
 }

@@ -295,6 +295,9 @@ static inline bool defined_by(const Value *value, Opcode code) {
 static inline bool is_int(const Value *value, int64_t integer) {
     return value->is_constant && value->type <= TY_I64 && value->integer == integer;
 }
+static inline bool is_print(const Op *op) {
+    return op->code == OP_RUNTIME && op->runtime.call == RT_print;
+}
 static inline bool is_load_or_store(const Op *op) {
     return op->code == OP_LOAD || op->code == OP_STORE;
 }

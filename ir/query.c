@@ -198,13 +198,13 @@ bool region_has(const Region *region, Opcode code) {
     return region_find(region, has_code, &code);
 }
 
-static bool is_print(const Op *op, void *unused) {
+static bool prints(const Op *op, void *unused) {
     (void)unused;
-    return op->code == OP_RUNTIME && op->runtime.call == RT_print;
+    return is_print(op);
 }
 
 bool region_prints(const Region *region) {
-    return region_find(region, is_print, NULL) != NULL;
+    return region_find(region, prints, NULL) != NULL;
 }
 
 bool region_has_loop(const Region *region) {

@@ -4,6 +4,8 @@
  * filter has five taps. Where every call says so, it gets the constant: short loops then unroll, strides are known and
  * small arrays go on the stack. Larger numbers would gain little, and would tie the cached code to the problem's size.
  *
+ * Code under fast-math is left alone, since how it is contracted and regrouped depends on its shape.
+ *
  * Needs: products lowered, so that the outcome cannot depend on the device. */
 #include "ir/passes/passes.h"
 
@@ -74,17 +76,26 @@ static bool substitute(const Op *op, void *data) {
     return false;
 }
 
+static bool is_fast_math(const Op *op, void *unused) {
+    (void)unused;
+    return op->marks & MARK_FAST_MATH;
+}
+
+static bool may_reshape(const Func *fn) {
+    return !region_find(fn->body, is_fast_math, NULL);
+}
+
 void spread_constants(Module *module) {
     if (module->targets_gpu) return;
     EACH (i, module->funcs)
-        if (region_find(module->funcs.items[i]->body, has_known_result, NULL))
+        if (region_find(module->funcs.items[i]->body, has_known_result, NULL) && may_reshape(module->funcs.items[i]))
             rewrite_func(module, module->funcs.items[i], forward_results, NULL);
     Map agreed = {.arena = module->arena};
     /* Callers come last. */
     for (int i = module->funcs.count - 1; i >= 0; i--) {
         Func *fn = module->funcs.items[i];
         Substitution s = {fn, (Value **)map_get(&agreed, (const void *)&fn, sizeof(Func *)), false};
-        if (s.constants) region_find(fn->body, substitute, &s);
+        if (s.constants && may_reshape(fn)) region_find(fn->body, substitute, &s);
         if (s.has_changed) simplify_func(module, fn);
         region_find(fn->body, note_arguments, &agreed);
     }
