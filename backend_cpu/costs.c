@@ -117,7 +117,7 @@ static double own_scalar_cost(const Op *op) {
     bool widens_load = (op->code == OP_SEXT || op->code == OP_ZEXT) && defined_by(arg(op, 0), OP_LOAD);
     bool is_address = op->code == OP_ADD && result(op)->type == TY_I64 && !is_data(arg(op, 0)) && !is_data(arg(op, 1));
     if (op->code == OP_INDEX || widens_load || is_address) return 0.5;
-    return op->code == OP_SMIN || op->code == OP_SMAX ? 2 : scalar_cost(op);
+    return op->code == OP_SMIN || op->code == OP_SMAX ? 2 : op->code == OP_FTOS ? 1 : scalar_cost(op);
 }
 
 double whole_scalar_cost(const Op *op, double inside) {

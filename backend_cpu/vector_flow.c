@@ -133,7 +133,8 @@ static void vectorise_if(Vectoriser *v, const Op *op) {
     LLVMBasicBlockRef otherwise = new_block(v->l, "else");
     LLVMValueRef taken = NULL;
     if (v->shapes.is_divergent[op->id]) {
-        taken = mask_of(v, arg(op, 0));
+        bool is_combined = v->mask || v->masks[arg(op, 0)->id];
+        taken = is_combined ? mask_of(v, arg(op, 0)) : widen_mask(v, vector_of(v, arg(op, 0)));
     } else {
         LLVMBasicBlockRef then = new_block(v->l, "then");
         LLVMBuildCondBr(v->b, value_of(v->l, arg(op, 0)), then, otherwise);

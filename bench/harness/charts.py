@@ -26,7 +26,7 @@ def draw_ratios(axes: Any, title: str, rows: Results) -> None:
     bars = axes.barh(names, [ratios[name] - 1 for name in names], left=1, color=colours)
     for bar, name in zip(bars, names, strict=True):
         middle = bar.get_y() + bar.get_height() / 2
-        axes.text(1.08 * max(ratios[name], 1), middle, f"{ratios[name]:.1f}", va="center", fontsize=8)
+        axes.text(1.08 * max(ratios[name], 1), middle, f"{ratios[name]:.2g}", va="center", fontsize=8)
     axes.set(xscale="log", xlim=(TICKS[0], 2.2 * max(TICKS[-2], *ratios.values())), title=title)
     axes.set_xticks(TICKS[:-1], [f"{tick:g}" for tick in TICKS[:-1]])
     axes.minorticks_off()

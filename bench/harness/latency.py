@@ -1,15 +1,29 @@
 """From the command to the answer, for whole scripts."""
 
+import math
 import statistics
 import sys
 from collections.abc import Iterator
 from functools import partial
+from itertools import starmap, zip_longest
 from pathlib import Path
 
 from harness.running import BENCH, Bench, BenchmarkError, Command, execute, progress
 from harness.tables import Row, Table, figure, in_turn, ratio
 
 SCRIPTS = BENCH.parent / "tests" / "programs" / "acceptance" / "numba"
+
+
+def same_words(one: str, other: str) -> bool:
+    """Numba's sums and elementary functions may differ from akc's in their last digits."""
+    try:
+        return one == other or math.isclose(float(one), float(other), rel_tol=1e-9, abs_tol=1e-12)
+    except ValueError:
+        return False
+
+
+def same_answers(one: str, other: str) -> bool:
+    return all(starmap(same_words, zip_longest(one.split(), other.split(), fillvalue="")))
 
 
 def measure(bench: Bench, script: Path) -> Row:
@@ -25,7 +39,7 @@ def measure(bench: Bench, script: Path) -> Row:
     }
     trials["akc, cached"]()
     runs = in_turn(bench.rounds, trials)
-    if len({run.output for own in runs.values() for run in own}) > 1:
+    if not all(same_answers(run.output, runs["Numba"][0].output) for own in runs.values() for run in own):
         raise BenchmarkError(f"{script.name}: akc's output differs from Numba's")
     times = {name: figure(run.seconds for run in own) for name, own in runs.items()}
     return {

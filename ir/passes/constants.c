@@ -9,7 +9,7 @@
  * Needs: products lowered, so that the outcome cannot depend on the device. */
 #include "ir/passes/passes.h"
 
-enum { LARGEST = 16 };
+enum { LARGEST = 16, MOST_UNROLLED_OPS = 250, OPS_IN_A_CALL = 40 };
 
 static bool is_small(const Value *value) {
     return value->is_constant && (value->type == TY_I64 || value->type == TY_BOOL) && value->integer >= 0 &&
@@ -76,6 +76,28 @@ static bool substitute(const Op *op, void *data) {
     return false;
 }
 
+/* Returns the ops that a region would have if its constant loops were unrolled. The program did not write those as
+ * short loops, so one that would take long to compile loses the mark that lets it be unrolled. */
+static int64_t limit_unrolling(const Region *region) {
+    int64_t size = 0;
+    EACH_OP (op, region) {
+        int64_t inside = 0, trips = op->code == OP_FOR ? for_trip_count(op) : -1;
+        EACH_REGION (inner, op) inside += limit_unrolling(inner);
+        if (trips > 0 && inside > MOST_UNROLLED_OPS / trips)
+            op->marks &= ~(unsigned)MARK_HOT;
+        else if (trips > 0)
+            inside *= trips;
+        size += inside + (op->code == OP_CALL ? OPS_IN_A_CALL : 1);
+    }
+    return size;
+}
+
+static void fold_constants(Module *module, Func *fn) {
+    rewrite_func(module, fn, NULL, NULL);
+    limit_unrolling(fn->body);
+    simplify_func(module, fn);
+}
+
 static bool is_fast_math(const Op *op, void *unused) {
     (void)unused;
     return op->marks & MARK_FAST_MATH;
@@ -96,7 +118,7 @@ void spread_constants(Module *module) {
         Func *fn = module->funcs.items[i];
         Substitution s = {fn, (Value **)map_get(&agreed, (const void *)&fn, sizeof(Func *)), false};
         if (s.constants && may_reshape(fn)) region_find(fn->body, substitute, &s);
-        if (s.has_changed) simplify_func(module, fn);
+        if (s.has_changed) fold_constants(module, fn);
         region_find(fn->body, note_arguments, &agreed);
     }
 }
