@@ -84,6 +84,7 @@ static Value *copy_with_overlap(Rewriter *rw, const Op *op, int lanes, Value *st
     Value *count = build2(b, OP_SUB, stop, start), *rest = build2(b, OP_AND, count, build_i64(b, lanes - 1));
     Value *has_tail = build2(b, OP_AND, build2(b, OP_SLT, one, rest), build2(b, OP_SLT, width, count));
     Value *runs = build_select(b, build2(b, OP_AND, can_repeat, has_tail), build_i64(b, 2), one);
+    runs = build_select(b, build2(b, OP_SLT, count, width), zero, runs); /* a short row skips all the setting up */
     Op *loop = build_for(b, zero, runs, one, VALUES(start));
     loop->marks = MARK_RARE;
     Value *is_first = build2(b, OP_EQ, param(b->region, 0), zero), *last = build2(b, OP_SUB, stop, width);

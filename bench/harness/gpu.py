@@ -8,7 +8,18 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from harness.running import BENCH, NO_GPU, Bench, BenchmarkError, Command, Run, check_agreement, execute, progress
+from harness.running import (
+    BENCH,
+    NO_GPU,
+    Bench,
+    BenchmarkError,
+    Command,
+    Run,
+    check_agreement,
+    execute,
+    progress,
+    python,
+)
 from harness.tables import Row, Table, figure, in_turn, ratio
 
 ON_GPU, CONTRACTED, DEVICE_COPY = "akc, GPU", "akc, GPU, contracted", "Device copy"
@@ -17,11 +28,11 @@ KERNELS = BENCH / "kernels"
 ARRAY_PEERS = KERNELS / "peers" / "array_libraries.py"
 ARRAY_KERNELS, STREAMING_KERNEL = ("interference", "saxpy"), "saxpy"
 
-# Each peer's module, and a program that fails unless it can use the GPU.
-PROBES = {
-    "numba-cuda": ("numba_cuda", "from numba import cuda\n@cuda.jit\ndef empty(): pass\nempty[1, 1]()"),
-    "CuPy": ("cupy", "import cupy\ncupy.arange(2).sum().item()"),
-    "JAX": ("jax", "import jax\njax.devices('gpu')"),
+# Each peer's module, and a command that fails unless it can use the GPU.
+PROBES: dict[str, tuple[str, Command]] = {
+    "numba-cuda": ("numba_cuda", python(KERNELS / "small_launches.py")),
+    "CuPy": ("cupy", [sys.executable, "-c", "import cupy; cupy.arange(2).sum().item()"]),
+    "JAX": ("jax", [sys.executable, "-c", "import jax; jax.devices('gpu')"]),
 }
 
 # A row of --compare that has figures: the runs, the three differences, and the times of the CPU, kernel and transfers.
@@ -55,11 +66,11 @@ def is_installed(peer: str) -> bool:
 
 
 def probe_of(peer: str) -> Command:
-    return [sys.executable, "-c", PROBES[peer][1]]
+    return PROBES[peer][1]
 
 
 def peer_commands(program: Path) -> dict[str, Command]:
-    commands: dict[str, Command] = {"numba-cuda": [sys.executable, program]}
+    commands: dict[str, Command] = {"numba-cuda": python(program)}
     if program.stem in ARRAY_KERNELS:
         commands |= {peer: [sys.executable, ARRAY_PEERS, program.stem, peer] for peer in ("CuPy", "JAX")}
     return commands

@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from harness.peer import mend_numpy_for_numba_cuda
 from harness.running import Bench, execute, progress
 from harness.tables import Row, Table, figure, in_turn, ratio
 
@@ -101,6 +102,7 @@ def race(bench: Bench, dialect: str, stage: str, with_peer: Callable[[Record, Pa
 
 
 def pairs(bench: Bench) -> Iterator[Table]:
+    mend_numpy_for_numba_cuda()
     with warnings.catch_warnings(action="ignore"):
         rows = {name: race(bench, *entry) for name, entry in RACES.items()}
     yield Table("pairs", "The time for one pair", rows)

@@ -27,11 +27,18 @@ def decorate_for_numba(tree: ast.Module, program: Path) -> None:
     ast.fix_missing_locations(tree)
 
 
+def mend_numpy_for_numba_cuda() -> None:
+    """numba-cuda 0.30 registers a function that NumPy 2.5 has dropped."""
+    numpy = importlib.import_module("numpy")
+    vars(numpy).setdefault("row_stack", lambda arrays: numpy.vstack(arrays))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
     parser.add_argument("--njit", choices=("serial", "parallel"), help="compile a plain NumPy program with Numba")
     options = parser.parse_args()
+    mend_numpy_for_numba_cuda()
     sys.path[0] = str(options.program.parent)
     tree = ast.parse(options.program.read_text(encoding="utf-8"))
     names = sys.modules["__main__"].__dict__ | {"__file__": str(options.program)}
