@@ -83,9 +83,10 @@ static int64_t limit_unrolling(const Region *region) {
     EACH_OP (op, region) {
         int64_t inside = 0, trips = op->code == OP_FOR ? for_trip_count(op) : -1;
         EACH_REGION (inner, op) inside += limit_unrolling(inner);
-        if (trips > 0 && inside > MOST_UNROLLED_OPS / trips)
+        bool is_short = trips > 0 && trips <= LARGEST;
+        if (is_short && inside * trips > MOST_UNROLLED_OPS)
             op->marks &= ~(unsigned)MARK_HOT;
-        else if (trips > 0)
+        else if (is_short)
             inside *= trips;
         size += inside + (op->code == OP_CALL ? OPS_IN_A_CALL : 1);
     }
