@@ -21,6 +21,7 @@ enum {
     SPINS_BETWEEN_CLOCKS = 32,
     YIELD_AFTER_NANOSECONDS = 10 * 1000,
     SLEEP_AFTER_NANOSECONDS = 500 * 1000,
+    NANOSECONDS_BETWEEN_MOVES = 10 * 1000 * 1000,
 };
 
 /* The caller moves IDLE or ASLEEP to OFFERED, OFFERED back to IDLE, and RUNNING to AWAITED. The worker does the rest.
@@ -31,6 +32,7 @@ typedef struct {
     _Alignas(2 * CACHE_LINE) atomic_uint state; /* processors fetch lines in pairs */
     PoolTask task;
     void *argument;
+    atomic_int callers_cpu;
     pthread_t id;
 } Worker;
 
@@ -80,10 +82,24 @@ static void sleep_until_offered(Worker *worker) {
     }
 }
 
+/* The kernel may start or wake a worker on its caller's CPU, and take many launches to part them. */
+static void leave_callers_cpu(const Worker *worker, int64_t *last_move) {
+    int cpu = sched_getcpu();
+    if (cpu < 0 || cpu != atomic_load_explicit(&worker->callers_cpu, memory_order_relaxed)) return;
+    int64_t now = akc_rt_clock(MONOTONIC_CLOCK);
+    cpu_set_t allowed;
+    if (now - *last_move < NANOSECONDS_BETWEEN_MOVES || sched_getaffinity(0, sizeof allowed, &allowed)) return;
+    *last_move = now;
+    cpu_set_t others = allowed;
+    CPU_CLR(cpu, &others);
+    if (sched_setaffinity(0, sizeof others, &others) == 0) sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 static void *work(void *argument) {
     Worker *worker = argument;
-    for (;;) {
+    for (int64_t last_move = 0;;) {
         if (!spin_while(worker, IDLE)) sleep_until_offered(worker);
+        leave_callers_cpu(worker, &last_move);
         if (!change_state(worker, OFFERED, RUNNING)) continue;
         worker->task(worker->argument, (int)(worker - pool.workers) + 1);
         if (atomic_exchange(&worker->state, IDLE) == AWAITED) futex(&worker->state, FUTEX_WAKE_PRIVATE, 1);
@@ -123,9 +139,11 @@ static void start_workers(int count) {
 
 static void offer(int count, PoolTask task, void *argument) {
     bool any_asleep = false;
+    int cpu = sched_getcpu();
     for (Worker *worker = pool.workers; worker < pool.workers + count; worker++) {
         worker->task = task;
         worker->argument = argument;
+        atomic_store_explicit(&worker->callers_cpu, cpu, memory_order_relaxed);
         any_asleep |= atomic_exchange(&worker->state, OFFERED) == ASLEEP;
     }
     if (!any_asleep) return;
